@@ -1,0 +1,50 @@
+# One Makefile builds everything; each folder's local.mk adds its own part.
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNINGS)
+PLUGIN_LDFLAGS = -module -avoid-version -shared -export-symbols-regex '^yoke_plugin_entry$$'
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = yoke.pc
+pkginclude_HEADERS = include/yoke/yoke.h include/yoke/types.h include/yoke/launch.h \
+	include/yoke/plugin.h
+plugin_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md docs
+
+# Automake allows one rule of each -local name, so the parts add their targets to these.
+ALL_LOCAL =
+INSTALL_LOCAL =
+UNINSTALL_LOCAL =
+CLEAN_LOCAL =
+
+include core/local.mk
+include core/setup/local.mk
+include core/program/local.mk
+include core/observe/local.mk
+include plugins/mock/local.mk
+include plugins/opencl/local.mk
+include plugins/cuda/local.mk
+include plugins/cuda/clc/local.mk
+include plugins/spirv/local.mk
+include conf/local.mk
+include tools/local.mk
+include tools/conform/local.mk
+include bindings/python/local.mk
+include bindings/octave/local.mk
+include examples/local.mk
+include bench/local.mk
+include tests/local.mk
+
+all-local: $(ALL_LOCAL)
+install-data-local: $(INSTALL_LOCAL)
+uninstall-local: $(UNINSTALL_LOCAL)
+clean-local: $(CLEAN_LOCAL)

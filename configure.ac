@@ -1,0 +1,42 @@
+AC_PREREQ([2.69])
+AC_INIT([yoke], [1.0.0])
+AC_CONFIG_SRCDIR([include/yoke/yoke.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([disable-static dlopen])
+PKG_PROG_PKG_CONFIG
+AC_PATH_PROG([CTEST], [ctest], [ctest])
+
+dnl The core finds this folder from its own path, so an install can be moved.
+AC_SUBST([plugindir], ['${libdir}/yoke'])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+YOKE_CORE
+YOKE_MOCK
+YOKE_OPENCL
+YOKE_CUDA
+YOKE_SPIRV
+YOKE_TOOLS
+YOKE_PYTHON
+YOKE_OCTAVE
+YOKE_EXAMPLES
+YOKE_TESTS
+
+AC_CONFIG_FILES([Makefile yoke.pc CTestTestfile.cmake:tests/CTestTestfile.cmake.in])
+AC_OUTPUT
+
+AS_ECHO(["
+yoke $PACKAGE_VERSION, to be installed in $prefix
+$yoke_summary
+"])

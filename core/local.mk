@@ -1,0 +1,17 @@
+lib_LTLIBRARIES = libyoke.la
+libyoke_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/core -DYOKE_SYSCONFDIR='"$(sysconfdir)"'
+libyoke_la_LIBADD = $(CORE_LIBS)
+# nodelete: the library's own threads may outlive a dlclose.
+libyoke_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(top_srcdir)/core/yoke.map \
+	-Wl,-z,nodelete
+EXTRA_libyoke_la_DEPENDENCIES = core/yoke.map
+EXTRA_DIST += core/yoke.map
+
+libyoke_la_SOURCES = \
+	core/abi.h core/list.h core/error.c core/error.h core/types.c
+
+# The core looks for plugins in yoke/ beside itself, in the build tree as in an install.
+ALL_LOCAL += plugin-link
+.PHONY: plugin-link
+plugin-link: libyoke.la
+	@test -h .libs/yoke || $(LN_S) ../plugins/.libs .libs/yoke

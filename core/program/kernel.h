@@ -1,0 +1,49 @@
+/* What the rest of the core sees of programs and kernels. Call it all with the context locked. */
+#ifndef CORE_PROGRAM_KERNEL_H
+#define CORE_PROGRAM_KERNEL_H
+
+#include "device.h"
+
+/* A kernel as built for one device. It lasts while its program is open or held. */
+typedef struct kernel_target {
+    struct kernel_target *next;
+    yoke_device *device;
+    /* At our own size, as are its params, in the plugin's order; max_group_items and
+     * preferred_group_items are never 0. */
+    yoke_plugin_kernel_info info;
+    uint16_t *slots; /* for each of the kernel's parameters, its index in info.params */
+
+    /* The launch path's memory of the last group that it picked; starts as zeros. */
+    uint64_t picked_size[3], picked_group[3];
+} kernel_target;
+
+/* Constant but for `targets`, and allocated as long as the program's handle is. */
+struct yoke_kernel {
+    struct yoke_kernel *next;
+    object *program; /* the yoke_program */
+    yoke_device *home;
+    char *name;
+    char *signature;
+    yoke_param *params; /* in the caller's order, as the home device's build has them */
+    size_t param_count;
+    kernel_target *targets;
+};
+
+/* Finds the target, or else builds it, which unlocks meanwhile. Fails for a kernel with a
+ * `problem`. The caller holds the program. */
+yoke_status kernel_target_for(yoke_kernel *kernel, yoke_device *device, kernel_target **target);
+
+/* A hold keeps the handle allocated and its builds loaded, past the program's close. Dropping the
+ * last one of a closed program unloads them, which may unlock meanwhile. */
+void program_hold(object *program);
+void program_drop(object *program);
+
+/* At the context's close, after every program's: frees the context's `builds`. */
+void builds_free(yoke_context *context);
+
+/* Implemented in memory/, for yoke_program_global: a buffer over a module's variable, which holds
+ * `program` for as long as it lives. */
+yoke_status buffer_wrap_global(yoke_device *device, object *program, void *pointer, uint64_t bytes,
+                               yoke_type type, yoke_buffer **buffer);
+
+#endif

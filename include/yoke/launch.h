@@ -1,0 +1,190 @@
+/* YOKE_LAUNCH: the short way to call yoke_launch from C and C++. yoke.h includes this file.
+ *
+ *     YOKE_LAUNCH(saxpy, YOKE_SIZE(n), y, x, 2.0);
+ *     YOKE_LAUNCH_ON(queue, sum, yoke_with_group(YOKE_SIZE(w, h), 16, 16, 1),
+ *                    YOKE_OUT(total), YOKE_ARRAY(x, w * h, YOKE_F32), YOKE_LOCAL(1024));
+ *
+ * An argument is a number, a yoke_buffer * or a yoke_arg, and C takes up to 24. Nothing here is
+ * part of the ABI. */
+#ifndef YOKE_LAUNCH_H
+#define YOKE_LAUNCH_H
+
+#include <string.h>
+#include <yoke/yoke.h>
+
+static inline yoke_geometry yoke_size(uint32_t dims, uint64_t x, uint64_t y, uint64_t z) {
+    yoke_geometry geometry = {sizeof geometry, dims, 0, {x, y, z}, {0, 0, 0}, {0, 0, 0}, 0};
+    return geometry;
+}
+
+static inline yoke_geometry yoke_with_group(yoke_geometry geometry, uint64_t x, uint64_t y,
+                                            uint64_t z) {
+    geometry.group[0] = x;
+    geometry.group[1] = y;
+    geometry.group[2] = z;
+    return geometry;
+}
+
+static inline yoke_arg yoke_arg_data(yoke_arg_kind kind, const void *data, size_t count,
+                                     yoke_type type) {
+    yoke_arg arg;
+    memset(&arg, 0, sizeof arg);
+    arg.struct_size = sizeof arg;
+    arg.kind = kind;
+    arg.value.data = data;
+    arg.count = count;
+    arg.type = type;
+    return arg;
+}
+
+static inline yoke_arg yoke_arg_buffer(yoke_buffer *buffer) {
+    yoke_arg arg = yoke_arg_data(YOKE_ARG_BUFFER, NULL, 0, YOKE_UNKNOWN);
+    arg.value.buffer = buffer;
+    return arg;
+}
+
+static inline yoke_arg yoke_arg_int(int64_t value) {
+    yoke_arg arg = yoke_arg_data(YOKE_ARG_INT, NULL, 0, YOKE_UNKNOWN);
+    arg.value.i = value;
+    return arg;
+}
+
+static inline yoke_arg yoke_arg_uint(uint64_t value) {
+    yoke_arg arg = yoke_arg_data(YOKE_ARG_UINT, NULL, 0, YOKE_UNKNOWN);
+    arg.value.u = value;
+    return arg;
+}
+
+static inline yoke_arg yoke_arg_float(double value) {
+    yoke_arg arg = yoke_arg_data(YOKE_ARG_FLOAT, NULL, 0, YOKE_UNKNOWN);
+    arg.value.f = value;
+    return arg;
+}
+
+static inline yoke_arg yoke_arg_marked(yoke_arg arg, uint32_t marks) {
+    arg.marks |= marks;
+    return arg;
+}
+
+static inline yoke_arg yoke_arg_named(const char *name, yoke_arg arg) {
+    arg.name = name;
+    return arg;
+}
+
+static inline yoke_arg yoke_arg_same(yoke_arg arg) {
+    return arg;
+}
+
+static inline yoke_status yoke_launch_sized(yoke_kernel *kernel, yoke_queue *queue,
+                                            yoke_geometry geometry, const yoke_arg *args,
+                                            size_t count) {
+    return yoke_launch(kernel, queue, &geometry, args, count);
+}
+
+/* YOKE_SIZE(n), YOKE_SIZE(width, height) or YOKE_SIZE(x, y, z). */
+#define YOKE_SIZE(...) YOKE_SIZE_OF(YOKE_FOURTH(__VA_ARGS__, 3, 2, 1, 0), __VA_ARGS__, 1, 1, 1)
+#define YOKE_FOURTH(a, b, c, d, ...) d
+#define YOKE_SIZE_OF(dims, x, y, z, ...)                                                           \
+    yoke_size(dims, (uint64_t)(x), (uint64_t)(y), (uint64_t)(z))
+
+#define YOKE_READONLY(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_READONLY)
+#define YOKE_INOUT(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_INOUT)
+#define YOKE_OUT(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_OUT)
+#define YOKE_RAW(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_RAW)
+#define YOKE_WHOLE(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_WHOLE)
+#define YOKE_NAMED(name, x) yoke_arg_named(name, YOKE_ARG(x))
+#define YOKE_LOCAL(bytes) yoke_arg_data(YOKE_ARG_LOCAL, NULL, bytes, YOKE_UNKNOWN)
+#define YOKE_ARRAY(data, count, type) yoke_arg_data(YOKE_ARG_ARRAY, data, count, type)
+#define YOKE_VECTOR(data, count, type) yoke_arg_data(YOKE_ARG_VECTOR, data, count, type)
+/* The bytes of a variable, such as a struct. */
+#define YOKE_BYTES(variable) yoke_arg_data(YOKE_ARG_BYTES, &(variable), sizeof(variable), YOKE_U8)
+#define YOKE_CHUNK_SIZE yoke_arg_data(YOKE_ARG_CHUNK_SIZE, NULL, 0, YOKE_UNKNOWN)
+#define YOKE_CHUNK_START yoke_arg_data(YOKE_ARG_CHUNK_START, NULL, 0, YOKE_UNKNOWN)
+
+/* YOKE_LAUNCH(kernel, geometry, arguments...) */
+#define YOKE_LAUNCH(kernel, ...) YOKE_LAUNCH_ON(NULL, kernel, __VA_ARGS__)
+
+#ifdef __cplusplus
+
+extern "C++" {
+#include <type_traits>
+
+inline yoke_arg yoke_arg_of(yoke_arg arg) {
+    return arg;
+}
+
+inline yoke_arg yoke_arg_of(yoke_buffer *buffer) {
+    return yoke_arg_buffer(buffer);
+}
+
+template <typename T> yoke_arg yoke_arg_of(T value) {
+    return std::is_floating_point<T>::value ? yoke_arg_float(static_cast<double>(value))
+           : std::is_unsigned<T>::value     ? yoke_arg_uint(static_cast<uint64_t>(value))
+                                            : yoke_arg_int(static_cast<int64_t>(value));
+}
+
+template <typename... T>
+yoke_status yoke_launch_with(yoke_kernel *kernel, yoke_queue *queue, yoke_geometry geometry,
+                             T... values) {
+    const yoke_arg args[] = {yoke_arg_of(values)..., yoke_arg_int(0)};
+    return yoke_launch(kernel, queue, &geometry, args, sizeof...(T));
+}
+}
+
+#define YOKE_ARG(x) yoke_arg_of(x)
+#define YOKE_LAUNCH_ON(queue, kernel, ...) yoke_launch_with(kernel, queue, __VA_ARGS__)
+
+#else
+
+/* It has no default, so a plain pointer does not compile: see YOKE_ARRAY. */
+/* clang-format off */
+#define YOKE_ARG(x)                                                                                \
+    _Generic((x), yoke_arg: yoke_arg_same, yoke_buffer *: yoke_arg_buffer,                         \
+             float: yoke_arg_float, double: yoke_arg_float,                                        \
+             _Bool: yoke_arg_int, char: yoke_arg_int, signed char: yoke_arg_int,                   \
+             short: yoke_arg_int, int: yoke_arg_int, long: yoke_arg_int, long long: yoke_arg_int,  \
+             unsigned char: yoke_arg_uint, unsigned short: yoke_arg_uint, unsigned: yoke_arg_uint, \
+             unsigned long: yoke_arg_uint, unsigned long long: yoke_arg_uint)(x)
+/* clang-format on */
+
+#define YOKE_LAUNCH_ON(queue, kernel, ...)                                                         \
+    YOKE_LAUNCH_COUNTED(YOKE_COUNT(__VA_ARGS__), queue, kernel, __VA_ARGS__)
+#define YOKE_LAUNCH_COUNTED(n, ...) YOKE_LAUNCH_PASTED(n, __VA_ARGS__)
+#define YOKE_LAUNCH_PASTED(n, queue, kernel, ...)                                                  \
+    yoke_launch_sized(kernel, queue, YOKE_FIRST(__VA_ARGS__, 0),                                   \
+                      (const yoke_arg[]){YOKE_ARGS_##n(__VA_ARGS__)}, (n)-1)
+#define YOKE_FIRST(a, ...) a
+#define YOKE_COUNT(...)                                                                            \
+    YOKE_NTH(__VA_ARGS__, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, \
+             6, 5, 4, 3, 2, 1, 0)
+#define YOKE_NTH(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18,  \
+                 a19, a20, a21, a22, a23, a24, a25, n, ...)                                        \
+    n
+#define YOKE_ARGS_1(g) yoke_arg_int(0)
+#define YOKE_ARGS_2(g, a) YOKE_ARG(a)
+#define YOKE_ARGS_3(g, a, ...) YOKE_ARG(a), YOKE_ARGS_2(g, __VA_ARGS__)
+#define YOKE_ARGS_4(g, a, ...) YOKE_ARG(a), YOKE_ARGS_3(g, __VA_ARGS__)
+#define YOKE_ARGS_5(g, a, ...) YOKE_ARG(a), YOKE_ARGS_4(g, __VA_ARGS__)
+#define YOKE_ARGS_6(g, a, ...) YOKE_ARG(a), YOKE_ARGS_5(g, __VA_ARGS__)
+#define YOKE_ARGS_7(g, a, ...) YOKE_ARG(a), YOKE_ARGS_6(g, __VA_ARGS__)
+#define YOKE_ARGS_8(g, a, ...) YOKE_ARG(a), YOKE_ARGS_7(g, __VA_ARGS__)
+#define YOKE_ARGS_9(g, a, ...) YOKE_ARG(a), YOKE_ARGS_8(g, __VA_ARGS__)
+#define YOKE_ARGS_10(g, a, ...) YOKE_ARG(a), YOKE_ARGS_9(g, __VA_ARGS__)
+#define YOKE_ARGS_11(g, a, ...) YOKE_ARG(a), YOKE_ARGS_10(g, __VA_ARGS__)
+#define YOKE_ARGS_12(g, a, ...) YOKE_ARG(a), YOKE_ARGS_11(g, __VA_ARGS__)
+#define YOKE_ARGS_13(g, a, ...) YOKE_ARG(a), YOKE_ARGS_12(g, __VA_ARGS__)
+#define YOKE_ARGS_14(g, a, ...) YOKE_ARG(a), YOKE_ARGS_13(g, __VA_ARGS__)
+#define YOKE_ARGS_15(g, a, ...) YOKE_ARG(a), YOKE_ARGS_14(g, __VA_ARGS__)
+#define YOKE_ARGS_16(g, a, ...) YOKE_ARG(a), YOKE_ARGS_15(g, __VA_ARGS__)
+#define YOKE_ARGS_17(g, a, ...) YOKE_ARG(a), YOKE_ARGS_16(g, __VA_ARGS__)
+#define YOKE_ARGS_18(g, a, ...) YOKE_ARG(a), YOKE_ARGS_17(g, __VA_ARGS__)
+#define YOKE_ARGS_19(g, a, ...) YOKE_ARG(a), YOKE_ARGS_18(g, __VA_ARGS__)
+#define YOKE_ARGS_20(g, a, ...) YOKE_ARG(a), YOKE_ARGS_19(g, __VA_ARGS__)
+#define YOKE_ARGS_21(g, a, ...) YOKE_ARG(a), YOKE_ARGS_20(g, __VA_ARGS__)
+#define YOKE_ARGS_22(g, a, ...) YOKE_ARG(a), YOKE_ARGS_21(g, __VA_ARGS__)
+#define YOKE_ARGS_23(g, a, ...) YOKE_ARG(a), YOKE_ARGS_22(g, __VA_ARGS__)
+#define YOKE_ARGS_24(g, a, ...) YOKE_ARG(a), YOKE_ARGS_23(g, __VA_ARGS__)
+#define YOKE_ARGS_25(g, a, ...) YOKE_ARG(a), YOKE_ARGS_24(g, __VA_ARGS__)
+
+#endif
+#endif

@@ -1,0 +1,3 @@
+AC_DEFUN([YOKE_CUDA], [
+  YOKE_PART([cuda], [the cuda plugin], [:])
+])

@@ -1,0 +1,3 @@
+AC_DEFUN([YOKE_EXAMPLES], [
+  YOKE_PART([examples], [the examples], [:])
+])

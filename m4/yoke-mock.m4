@@ -1,0 +1,3 @@
+AC_DEFUN([YOKE_MOCK], [
+  YOKE_PART([mock], [the mock plugin], [:])
+])

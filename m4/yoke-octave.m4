@@ -1,0 +1,3 @@
+AC_DEFUN([YOKE_OCTAVE], [
+  YOKE_PART([octave], [the Octave binding], [:])
+])

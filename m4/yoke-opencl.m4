@@ -1,0 +1,3 @@
+AC_DEFUN([YOKE_OPENCL], [
+  YOKE_PART([opencl], [the opencl plugin], [:])
+])

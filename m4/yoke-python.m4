@@ -1,0 +1,3 @@
+AC_DEFUN([YOKE_PYTHON], [
+  YOKE_PART([python], [the Python binding], [:])
+])

@@ -1,0 +1,3 @@
+AC_DEFUN([YOKE_SPIRV], [
+  YOKE_PART([spirv], [the spirv plugin], [:])
+])

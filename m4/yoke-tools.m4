@@ -1,0 +1,3 @@
+AC_DEFUN([YOKE_TOOLS], [
+  YOKE_PART([tools], [the tools], [:])
+])

@@ -1,0 +1,1 @@
+EXTRA_DIST += tests/octave/tests.cmake
