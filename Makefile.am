@@ -2,7 +2,7 @@
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNINGS)
-PLUGIN_LDFLAGS = -module -avoid-version -shared -export-symbols-regex '^yoke_plugin_entry$$'
+plugin_flags = -module -avoid-version -shared -export-symbols-regex '^yoke_plugin_entry$$'
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = yoke.pc
