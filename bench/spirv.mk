@@ -1,0 +1,1 @@
+# The spirv backend beside the cuda one.
