@@ -1,0 +1,56 @@
+#include "format.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+/* The bytes of the printable character at `at`, or 0. The locale is the program's to set, so
+ * mbrlen cannot be asked. */
+static size_t character_bytes(const unsigned char *at) {
+    if (at[0] < 0x80)
+        return at[0] >= ' ' && at[0] != 0x7f;
+    size_t count = at[0] < 0xc2 || at[0] > 0xf4 ? 0 : at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;
+    uint32_t code = at[0] & (0x7fU >> count);
+    for (size_t i = 1; i < count; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (at[i] & 0x3fU);
+    }
+    static const uint32_t least[] = {0, 0, 0xa0, 0x800, 0x10000};
+    return code < least[count] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : count;
+}
+
+phrase format_name(const char *name) {
+    phrase out;
+    size_t length = 0;
+    while (*name && length < sizeof out.text - 4 - sizeof "...") {
+        size_t count = character_bytes((const unsigned char *)name);
+        size_t step = count ? count : 1;
+        memcpy(out.text + length, count ? name : "?", step);
+        length += step;
+        name += step;
+    }
+    memcpy(out.text + length, *name ? "..." : "", *name ? sizeof "..." : 1);
+    return out;
+}
+
+/* Three digits, in the largest unit that leaves at least 1. */
+static phrase scaled(double value, double step, const char *const *units) {
+    const char *const *unit = units;
+    for (; value >= step && unit[1]; unit++)
+        value /= step;
+    int decimals = unit == units || value >= 100 ? 0 : value >= 10 ? 1 : 2;
+    phrase out;
+    (void)snprintf(out.text, sizeof out.text, "%.*f %s", decimals, value, *unit);
+    return out;
+}
+
+phrase format_bytes(uint64_t bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", NULL};
+    return scaled((double)bytes, 1024, units);
+}
+
+phrase format_time(double ns) {
+    static const char *const units[] = {"ns", "us", "ms", "s", NULL};
+    return scaled(ns, 1000, units);
+}

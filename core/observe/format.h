@@ -1,0 +1,22 @@
+/* Names and quantities as people read them. */
+#ifndef CORE_OBSERVE_FORMAT_H
+#define CORE_OBSERVE_FORMAT_H
+
+#include <stdint.h>
+
+#define NAME_BYTES 128
+
+/* Returned by value, so that it can stand in a list of arguments: format_bytes(n).text. */
+typedef struct phrase {
+    char text[NAME_BYTES];
+} phrase;
+
+/* A user's name as one line of valid UTF-8: control characters and stray bytes become '?', and a
+ * long one ends in "...". */
+phrase format_name(const char *name);
+/* "512 B", "1.34 MiB". */
+phrase format_bytes(uint64_t bytes);
+/* "850 ns", "12.5 us", "3.20 s". */
+phrase format_time(double ns);
+
+#endif
