@@ -1,0 +1,163 @@
+#include "disk.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#define ENDING ".yoke"
+#define NAME_BYTES 96
+#define MAX_ENTRY_BYTES ((size_t)1 << 30)
+/* A file still being written after this long was left by a process that died. */
+#define ABANDONED_SECONDS 3600
+
+static void make_folders(const char *path) {
+    char partial[PATH_MAX];
+    for (size_t end = 1; end < sizeof partial && path[end - 1]; end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        memcpy(partial, path, end);
+        partial[end] = '\0';
+        (void)mkdir(partial, 0700);
+    }
+}
+
+static bool is_private(const struct stat *facts) {
+    return facts->st_uid == geteuid() && !(facts->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+int disk_open(const char *path, const char **obstacle) {
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0 && errno == ENOENT) {
+        make_folders(path);
+        folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    }
+    if (folder < 0) {
+        *obstacle = "cache_dir cannot be made or opened";
+        return -1;
+    }
+    struct stat facts;
+    if (fstat(folder, &facts) == 0 && is_private(&facts))
+        return folder;
+    *obstacle = "cache_dir is another user's, or others may write it";
+    close(folder);
+    return -1;
+}
+
+static void name_entry(digest key, char name[NAME_BYTES]) {
+    digest_spell(key, name);
+    memcpy(name + DIGEST_DIGITS, ENDING, sizeof ENDING);
+}
+
+entry *disk_read(int folder, digest key) {
+    char name[NAME_BYTES];
+    name_entry(key, name);
+    int file = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (file < 0)
+        return NULL;
+    struct stat facts;
+    text bytes = {0};
+    entry *found = NULL;
+    if (fstat(file, &facts) == 0 && S_ISREG(facts.st_mode) && is_private(&facts) &&
+        facts.st_size <= (off_t)MAX_ENTRY_BYTES && text_read(&bytes, file, MAX_ENTRY_BYTES) == 0)
+        found = entry_decode(key, &bytes);
+    if (found)
+        (void)futimens(file, NULL);
+    text_free(&bytes);
+    close(file);
+    return found;
+}
+
+typedef struct stored {
+    struct timespec used;
+    uint64_t bytes;
+    char name[NAME_BYTES];
+} stored;
+
+static int oldest_first(const void *left, const void *right) {
+    const struct timespec *a = &((const stored *)left)->used, *b = &((const stored *)right)->used;
+    if (a->tv_sec != b->tv_sec)
+        return a->tv_sec < b->tv_sec ? -1 : 1;
+    return (a->tv_nsec > b->tv_nsec) - (a->tv_nsec < b->tv_nsec);
+}
+
+/* The folder may hold the user's other files, which are neither counted nor removed. */
+static bool is_ours(const char *name) {
+    return strspn(name, "0123456789abcdef") == DIGEST_DIGITS && strlen(name) < NAME_BYTES &&
+           strncmp(name + DIGEST_DIGITS, ENDING, strlen(ENDING)) == 0;
+}
+
+/* Lists the entries but for `spared`, and removes abandoned files on the way. */
+static void list_entries(int folder, const char *spared, text *found) {
+    int own = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = own < 0 ? NULL : fdopendir(own);
+    if (!listing) {
+        if (own >= 0)
+            close(own);
+        return;
+    }
+    for (const struct dirent *item; (item = readdir(listing));) {
+        struct stat facts;
+        if (!is_ours(item->d_name) || strcmp(item->d_name, spared) == 0 ||
+            fstatat(folder, item->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        stored file = {facts.st_mtim, (uint64_t)facts.st_size, ""};
+        memcpy(file.name, item->d_name, strlen(item->d_name));
+        if (strlen(file.name) == DIGEST_DIGITS + strlen(ENDING))
+            text_append(found, &file, sizeof file);
+        else if (time(NULL) - facts.st_mtim.tv_sec > ABANDONED_SECONDS)
+            (void)unlinkat(folder, file.name, 0);
+    }
+    closedir(listing);
+}
+
+static void trim(int folder, const char *spared, uint64_t room) {
+    text found = {0};
+    list_entries(folder, spared, &found);
+    stored *files = (stored *)(void *)found.data;
+    size_t count = found.size / sizeof *files;
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += files[i].bytes;
+    if (total > room)
+        qsort(files, count, sizeof *files, oldest_first);
+    for (size_t i = 0; i < count && total > room; i++) {
+        (void)unlinkat(folder, files[i].name, 0);
+        total -= files[i].bytes;
+    }
+    text_free(&found);
+}
+
+/* Writing past `ulimit -f` would end the process with a signal. */
+static bool may_write(size_t bytes) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
+}
+
+bool disk_write(int folder, const entry *item, uint64_t limit) {
+    size_t size = item->bytes.size;
+    if (size > limit || size > MAX_ENTRY_BYTES || !may_write(size))
+        return false;
+    char name[NAME_BYTES], temporary[NAME_BYTES];
+    name_entry(item->key, name);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    (void)snprintf(temporary, sizeof temporary, "%.40s.%ld.%ld", name, (long)getpid(), now.tv_nsec);
+    int file = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0)
+        return false;
+    /* No fsync: what a crash leaves half written fails its checksum. */
+    bool whole = write(file, item->bytes.data, size) == (ssize_t)size;
+    if (close(file) != 0 || !whole || renameat(folder, temporary, folder, name) != 0) {
+        (void)unlinkat(folder, temporary, 0);
+        return false;
+    }
+    trim(folder, name, limit - size);
+    return true;
+}

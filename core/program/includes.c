@@ -1,0 +1,206 @@
+#include "includes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_FILES 4096
+#define MAX_DEPTH 200
+#define MAX_BYTES ((size_t)64 << 20)
+
+static const char short_of_memory[] = "memory ran short";
+static const char too_much[] = "it includes too many files";
+
+typedef struct walk {
+    const char *const *options;
+    digest *key;
+    text seen; /* digests of (file, folder); through a link, a file has other neighbours */
+    size_t bytes, depth;
+    const char *obstacle;
+} walk;
+
+static void scan(walk *self, text *contents, const char *folder);
+
+/* Notes the file, and says whether it is new. */
+static bool first_visit(walk *self, const struct stat *file, const char *folder) {
+    struct stat parent = {0};
+    (void)stat(folder, &parent);
+    const uint64_t numbers[] = {file->st_dev, file->st_ino, parent.st_dev, parent.st_ino};
+    digest place = XXH3_128bits(numbers, sizeof numbers);
+    size_t count = self->seen.size / sizeof place, index = 0;
+    while (index < count &&
+           memcmp(self->seen.data + index * sizeof place, &place, sizeof place) != 0)
+        index++;
+    digest_add_number(self->key, index);
+    if (index < count)
+        return false;
+    text_append(&self->seen, &place, sizeof place);
+    if (self->seen.failed)
+        self->obstacle = short_of_memory;
+    else if (count == MAX_FILES || self->depth == MAX_DEPTH)
+        self->obstacle = too_much;
+    return !self->obstacle;
+}
+
+/* Cuts `path` down to its folder. */
+static void read_file(walk *self, char *path, const struct stat *facts) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) {
+        self->obstacle = "an included file cannot be read";
+        return;
+    }
+    strrchr(path, '/')[1] = '\0';
+    text contents = {0};
+    bool wanted = first_visit(self, facts, path);
+    int problem = wanted ? text_read(&contents, file, MAX_BYTES) : 0;
+    close(file);
+    self->bytes += contents.size;
+    if (self->bytes > MAX_BYTES) {
+        self->obstacle = too_much;
+    } else if (problem) {
+        self->obstacle = "an included file cannot be read";
+    } else if (wanted) {
+        digest_add(self->key, contents.data, contents.size);
+        self->depth++;
+        scan(self, &contents, path);
+        self->depth--;
+    }
+    text_free(&contents);
+}
+
+static void try_folder(walk *self, const char *folder, const char *name, size_t length) {
+    if (self->obstacle)
+        return;
+    text path = {0};
+    text_add(&path, "%s/", folder);
+    text_append(&path, name, length);
+    struct stat facts;
+    if (path.failed)
+        self->obstacle = short_of_memory;
+    else if (stat(path.data, &facts) != 0 || S_ISDIR(facts.st_mode))
+        digest_add_string(self->key, "absent");
+    else if (S_ISREG(facts.st_mode))
+        read_file(self, path.data, &facts);
+    else
+        self->obstacle = "it includes what is not a plain file";
+    text_free(&path);
+}
+
+static void try_name(walk *self, const char *folder, const char *name, size_t length) {
+    if (name[0] == '/') {
+        try_folder(self, "", name, length);
+        return;
+    }
+    if (folder)
+        try_folder(self, folder, name, length);
+    for (const char *const *option = self->options; *option; option++)
+        if (strncmp(*option, "-I", 2) == 0)
+            try_folder(self, *option + 2, name, length);
+    /* Some drivers add the current folder by themselves. */
+    try_folder(self, ".", name, length);
+}
+
+/* Joins the lines that end in a backslash, and turns each NUL and carriage return into a space or
+ * a newline, so that what follows can use the string functions. */
+static void splice_lines(text *contents) {
+    char *data = contents->data;
+    size_t kept = 0;
+    for (size_t i = 0; i < contents->size; i++) {
+        size_t end = data[i] == '\\' ? i + 1 + strspn(data + i + 1, " \t") : i;
+        if (end > i && (data[end] == '\n' || data[end] == '\r'))
+            i = end + (data[end] == '\r' && data[end + 1] == '\n');
+        else
+            data[kept++] = (char)(data[i] == '\r' ? '\n' : data[i] ? data[i] : ' ');
+    }
+    data[kept] = '\0';
+}
+
+static const char *skip_blanks(const char *at) {
+    for (;;) {
+        at += strspn(at, " \t\f\v");
+        const char *end = at[0] == '/' && at[1] == '*' ? strstr(at + 2, "*/") : NULL;
+        if (!end)
+            return at;
+        at = end + 2;
+    }
+}
+
+/* What follows the word at `at`, if that is one of those that name a file. */
+static const char *after_keyword(const char *at) {
+    static const char *const keywords[] = {"include", "include_next", "import", "embed"};
+    size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz_");
+    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+        if (strlen(keywords[i]) == length && memcmp(at, keywords[i], length) == 0)
+            return skip_blanks(at + length);
+    return NULL;
+}
+
+static void follow(walk *self, const char *folder, const char *at) {
+    if (*at != '"' && *at != '<') {
+        self->obstacle = "a macro names a file that it includes";
+        return;
+    }
+    size_t length = strcspn(at + 1, *at == '"' ? "\"\n" : ">\n");
+    if (length > 0)
+        try_name(self, folder, at + 1, length);
+}
+
+static void scan_directives(walk *self, const char *data, const char *folder) {
+    if (strncmp(data, "\xef\xbb\xbf", 3) == 0)
+        data += 3;
+    /* A line may start inside a comment, and its directive after that comment's end. */
+    for (const char *at = data; *at && !self->obstacle; at++) {
+        if (at > data && at[-1] != '\n' && !(at - data >= 2 && at[-2] == '*' && at[-1] == '/'))
+            continue;
+        at += strspn(at, " \t\f\v");
+        size_t mark = *at == '#' ? 1 : !strncmp(at, "%:", 2) ? 2 : !strncmp(at, "?\?=", 3) ? 3 : 0;
+        const char *name = mark ? after_keyword(skip_blanks(at + mark)) : NULL;
+        if (name)
+            follow(self, folder, name);
+        if (!*at)
+            break;
+    }
+}
+
+static void scan(walk *self, text *contents, const char *folder) {
+    if (contents->size == 0)
+        return;
+    splice_lines(contents);
+    scan_directives(self, contents->data, folder);
+    const char *at = contents->data;
+    while (!self->obstacle && (at = strstr(at, "__has_"))) {
+        at += strlen("__has_");
+        const char *bracket = after_keyword(at);
+        if (bracket && *bracket == '(')
+            follow(self, folder, skip_blanks(bracket + 1));
+    }
+}
+
+/* Such as -include, -isystem, --include-path and @file. */
+static bool names_other_files(const char *option) {
+    static const char *const starts[] = {"-i",    "--include", "--pre-include", "-pre-include",
+                                         "--sys", "-Wp,",      "-Xclang",       "@"};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (strncmp(option, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+const char *includes_digest(const yoke_plugin_source *source, digest *key) {
+    for (const char *const *option = source->options; *option; option++)
+        if (names_other_files(*option))
+            return "an option other than -I may name files";
+    if (!source_is_text(source))
+        return NULL;
+    walk self = {.options = source->options, .key = key};
+    text contents = {0};
+    text_append(&contents, source->data, source->size);
+    if (contents.failed)
+        return short_of_memory;
+    scan(&self, &contents, NULL);
+    text_free(&contents);
+    text_free(&self.seen);
+    return self.obstacle;
+}

@@ -1,0 +1,249 @@
+/* Kernels by name, and their builds for each device. All of them live in the program's arena. */
+#include "program.h"
+
+#include "abi.h"
+#include "setup/spelling.h"
+#include "signature.h"
+#include <stdlib.h>
+
+#define LISTED_NAMES 40
+
+typedef struct handle {
+    yoke_kernel kernel;
+    bool by_name; /* the caller gave the order, so variants are matched by their names */
+} handle;
+
+/* The caller's order of parameters; NULL `names` means the source's. */
+typedef struct order {
+    const char *const *names;
+    size_t count;
+} order;
+
+static yoke_status no_such_kernel(const module *built, const char *name) {
+    const char *source = built->sources[0]->name;
+    if (built->kernel_count == 0)
+        return error_set(YOKE_ERROR_NOT_FOUND, "%s has no kernel '%s', nor any other", source,
+                         name);
+    const char **names = calloc(built->kernel_count, sizeof *names);
+    if (!names)
+        return error_host_memory();
+    text message = {0};
+    for (size_t i = 0; i < built->kernel_count; i++) {
+        names[i] = built->kernels[i].name;
+        if (i < LISTED_NAMES)
+            text_add(&message, "%s%s", i ? ", " : "", names[i]);
+    }
+    if (built->kernel_count > LISTED_NAMES)
+        text_add(&message, " and %zu more", built->kernel_count - LISTED_NAMES);
+    const char *nearest = spelling_nearest(name, names, built->kernel_count);
+    if (nearest)
+        text_add(&message, "; did you mean '%s'?", nearest);
+    error_format("%s has no kernel '%s'; it has %s", source, name, text_string(&message));
+    text_free(&message);
+    free(names);
+    return YOKE_ERROR_NOT_FOUND;
+}
+
+static yoke_status find_usable(const module *built, const char *name,
+                               const yoke_plugin_kernel_info **found) {
+    const yoke_plugin_kernel_info *info = module_kernel(built, name);
+    if (!info)
+        return no_such_kernel(built, name);
+    if (info->problem)
+        return error_set(YOKE_ERROR_UNSUPPORTED, "%s cannot run on %s: %s", name,
+                         built->device->label, info->problem);
+    if (info->param_count > YOKE_MAX_PARAMS)
+        return error_set(YOKE_ERROR_BUILD, "%s has %zu parameters, and a kernel may have %d", name,
+                         info->param_count, YOKE_MAX_PARAMS);
+    uint64_t bytes = signature_value_bytes(info->params, info->param_count);
+    if (bytes > YOKE_MAX_VALUE_BYTES)
+        return error_set(YOKE_ERROR_BUILD,
+                         "%s takes %llu bytes by value, and a kernel may take %d; pass a buffer",
+                         name, (unsigned long long)bytes, YOKE_MAX_VALUE_BYTES);
+    *found = info;
+    return YOKE_OK;
+}
+
+static kernel_target *find_target(const yoke_kernel *kernel, const yoke_device *device) {
+    kernel_target *target = kernel->targets;
+    while (target && target->device != device)
+        target = target->next;
+    return target;
+}
+
+static yoke_status add_target(yoke_kernel *kernel, const module *built, kernel_target **made) {
+    const yoke_plugin_kernel_info *info = NULL;
+    yoke_status status = find_usable(built, kernel->name, &info);
+    if (status == YOKE_ERROR_NOT_FOUND)
+        return error_set(YOKE_ERROR_BUILD, "the variant for %s differs from that for %s: %s",
+                         built->device->label, kernel->home->label, yoke_last_error());
+    TRY(status);
+    uint16_t slots[YOKE_MAX_PARAMS];
+    TRY(variants_match(kernel, ((handle *)kernel)->by_name, built, info, slots));
+    arena *memory = &((yoke_program *)kernel->program)->memory;
+    kernel_target *target = arena_array(memory, 1, sizeof *target);
+    void *kept = arena_copy(memory, slots, kernel->param_count * sizeof *slots);
+    if (!target || !kept)
+        return error_host_memory();
+    *target = (kernel_target){
+        .next = kernel->targets, .device = built->device, .info = *info, .slots = kept};
+    *made = kernel->targets = target;
+    return YOKE_OK;
+}
+
+yoke_status kernel_target_for(yoke_kernel *kernel, yoke_device *device, kernel_target **target) {
+    *target = find_target(kernel, device);
+    if (*target)
+        return YOKE_OK;
+    module *built;
+    TRY(program_module((yoke_program *)kernel->program, device, &built));
+    *target = find_target(kernel, device);
+    return *target ? YOKE_OK : add_target(kernel, built, target);
+}
+
+static yoke_status bad_order(const yoke_plugin_kernel_info *info, const char *fault,
+                             const char *name) {
+    text signature = {0};
+    signature_write(&signature, info->name, info->params, info->param_count);
+    error_format("%s: the order %s '%s'; it must name each parameter of %s once", info->name, fault,
+                 name, text_string(&signature));
+    text_free(&signature);
+    return YOKE_ERROR_ARGUMENT;
+}
+
+static yoke_status check_order(const yoke_plugin_kernel_info *info, order wanted) {
+    bool named[YOKE_MAX_PARAMS] = {false};
+    for (size_t i = 0; i < wanted.count; i++) {
+        const char *name = wanted.names[i] ? wanted.names[i] : "(NULL)";
+        size_t index = signature_find(info->params, info->param_count, name);
+        if (index == info->param_count || named[index])
+            return bad_order(info, index == info->param_count ? "has the unknown" : "repeats",
+                             name);
+        named[index] = true;
+    }
+    for (size_t i = 0; i < info->param_count; i++)
+        if (!named[i])
+            return bad_order(info, "leaves out", info->params[i].name);
+    return YOKE_OK;
+}
+
+static bool is_kernel(const yoke_kernel *kernel, const char *name, order wanted) {
+    if (strcmp(kernel->name, name) != 0 || ((const handle *)kernel)->by_name != !!wanted.names)
+        return false;
+    for (size_t i = 0; i < wanted.count; i++)
+        if (strcmp(kernel->params[i].name, wanted.names[i]) != 0)
+            return false;
+    return true;
+}
+
+/* The strings are copied, since the handle outlives the build. */
+static yoke_param *copy_params(arena *memory, const yoke_plugin_kernel_info *info, order wanted) {
+    yoke_param *params = arena_array(memory, info->param_count, sizeof *params);
+    for (size_t i = 0; params && i < info->param_count; i++) {
+        size_t from =
+            i < wanted.count ? signature_find(info->params, info->param_count, wanted.names[i]) : i;
+        params[i] = info->params[from];
+        params[i].name = arena_string(memory, params[i].name);
+        params[i].type_name = arena_string(memory, params[i].type_name);
+        if (!params[i].name || !params[i].type_name)
+            return NULL;
+    }
+    return params;
+}
+
+static yoke_status add_kernel(yoke_program *program, const yoke_plugin_kernel_info *info,
+                              order wanted, yoke_kernel **made) {
+    handle *self = arena_array(&program->memory, 1, sizeof *self);
+    yoke_param *params = copy_params(&program->memory, info, wanted);
+    if (!self || !params)
+        return error_host_memory();
+    text signature = {0};
+    signature_write(&signature, info->name, params, info->param_count);
+    self->by_name = wanted.names;
+    self->kernel = (yoke_kernel){.next = program->kernels,
+                                 .program = &program->base,
+                                 .home = program->home,
+                                 .name = arena_string(&program->memory, info->name),
+                                 .signature = arena_take(&program->memory, &signature),
+                                 .params = params,
+                                 .param_count = info->param_count};
+    if (!self->kernel.name || !self->kernel.signature)
+        return error_host_memory();
+    *made = program->kernels = &self->kernel;
+    return YOKE_OK;
+}
+
+static yoke_status find_kernel(yoke_program *program, const char *name, order wanted,
+                               yoke_kernel **kernel) {
+    module *built;
+    const yoke_plugin_kernel_info *info = NULL;
+    TRY(program_module(program, program->home, &built));
+    TRY(find_usable(built, name, &info));
+    if (wanted.names)
+        TRY(check_order(info, wanted));
+    for (*kernel = program->kernels; *kernel; *kernel = (*kernel)->next)
+        if (is_kernel(*kernel, name, wanted))
+            return YOKE_OK;
+    return add_kernel(program, info, wanted, kernel);
+}
+
+yoke_status yoke_program_kernel(yoke_program *program, const char *name, yoke_kernel **kernel) {
+    if (!name || !kernel)
+        return error_null(name ? "kernel" : "name");
+    *kernel = NULL;
+    TRY(program_enter(program, NULL, __func__));
+    return program_leave(program, find_kernel(program, name, (order){0}, kernel));
+}
+
+yoke_status yoke_program_kernel_ordered(yoke_program *program, const char *name,
+                                        const char *const *names, size_t count,
+                                        yoke_kernel **kernel) {
+    if (!name || !kernel || (!names && count > 0))
+        return error_null(!name ? "name" : !kernel ? "kernel" : "order");
+    *kernel = NULL;
+    TRY(program_enter(program, NULL, __func__));
+    return program_leave(program, find_kernel(program, name, (order){names, count}, kernel));
+}
+
+/* The copy lasts as long as the handle, and is made once. */
+static yoke_status name_at(yoke_program *program, size_t index, const char **name) {
+    module *built;
+    TRY(program_module(program, program->home, &built));
+    if (index >= built->kernel_count)
+        return error_set(YOKE_ERROR_NOT_FOUND, "%s has %zu kernels, so none at index %zu",
+                         built->sources[0]->name, built->kernel_count, index);
+    if (!program->names)
+        program->names = arena_array(&program->memory, built->kernel_count, sizeof *program->names);
+    if (program->names && !program->names[index])
+        program->names[index] = arena_string(&program->memory, built->kernels[index].name);
+    *name = program->names ? program->names[index] : NULL;
+    return *name ? YOKE_OK : error_host_memory();
+}
+
+yoke_status yoke_program_kernel_name(yoke_program *program, size_t index, const char **name) {
+    if (!name)
+        return error_null("name");
+    TRY(program_enter(program, NULL, __func__));
+    return program_leave(program, name_at(program, index, name));
+}
+
+const char *yoke_kernel_name(const yoke_kernel *kernel) {
+    return kernel ? kernel->name : "";
+}
+
+const char *yoke_kernel_signature(const yoke_kernel *kernel) {
+    return kernel ? kernel->signature : "";
+}
+
+size_t yoke_kernel_param_count(const yoke_kernel *kernel) {
+    return kernel ? kernel->param_count : 0;
+}
+
+yoke_status yoke_kernel_param(const yoke_kernel *kernel, size_t index, yoke_param *param) {
+    if (!kernel)
+        return error_null("kernel");
+    if (index >= kernel->param_count)
+        return error_set(YOKE_ERROR_NOT_FOUND, "%s has %zu parameters, so none at index %zu",
+                         kernel->name, kernel->param_count, index);
+    return ABI_WRITE(yoke_param, param, &kernel->params[index]);
+}

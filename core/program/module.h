@@ -1,0 +1,34 @@
+/* A build that is loaded on a device, shared by the programs that have its key.
+ * Call it all with the context locked. */
+#ifndef CORE_PROGRAM_MODULE_H
+#define CORE_PROGRAM_MODULE_H
+
+#include "job.h"
+
+/* Constant from `loading` down, once it has loaded. */
+typedef struct module {
+    list link; /* in the context's modules, while others may share it */
+    size_t users;
+    bool loading;
+    yoke_device *device;
+    digest key;
+    recipe *recipe;
+    const yoke_plugin_source *const *sources; /* those of the recipe that were built */
+    size_t source_count;
+    entry *entry; /* NULL for a plugin without `compile` */
+    loaded plugin;
+    arena memory;
+    yoke_plugin_kernel_info *kernels; /* as kernel_target has them */
+    size_t kernel_count;
+    const char *log, *code;
+} module;
+
+/* Finds or builds it, which unlocks meanwhile. After a failure, `log` has what the compiler said,
+ * for the caller to free. */
+yoke_status module_obtain(recipe *from, yoke_device *device, module **found, text *log);
+/* The last user's drop waits for the device and unloads, which unlocks meanwhile. */
+void module_drop(module *self);
+/* NULL if it has none of that name. */
+const yoke_plugin_kernel_info *module_kernel(const module *self, const char *name);
+
+#endif

@@ -1,0 +1,122 @@
+#include "options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Words end to end, each with its NUL. */
+typedef struct word_list {
+    text bytes;
+    size_t count;
+} word_list;
+
+static const char *skip_spaces(const char *at) {
+    while (isspace((unsigned char)*at))
+        at++;
+    return at;
+}
+
+/* Appends the word at `*cursor`, without its quotes, and moves on to the next. */
+static yoke_status read_word(const char *line, const char **cursor, text *word) {
+    const char *at = *cursor;
+    char quote = 0;
+    for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
+        if (*at == '\\' && quote != '\'' && at[1] && strchr(quote ? "\"\\" : "\"'\\ ", at[1]))
+            text_append(word, ++at, 1);
+        else if (*at == quote)
+            quote = 0;
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+        else
+            text_append(word, at, 1);
+    }
+    if (quote)
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "the build options open a quote (%c) and do not close it: %s", quote,
+                         line);
+    *cursor = skip_spaces(at);
+    return word->failed ? error_host_memory() : YOKE_OK;
+}
+
+static void end_word(word_list *words) {
+    text_append(&words->bytes, "", 1);
+    words->count++;
+}
+
+/* The folder is made absolute, so that a later build finds it wherever the process has moved. */
+static yoke_status add_folder(word_list *words, const char *folder, size_t length) {
+    text_add(&words->bytes, "-I");
+    if (length == 0 || folder[0] != '/') {
+        char here[PATH_MAX];
+        if (!getcwd(here, sizeof here))
+            return error_set(YOKE_ERROR_IO,
+                             "cannot find the current folder, where '%.*s' starts: %s; give an "
+                             "absolute path",
+                             (int)length, folder, strerror(errno));
+        if (length == 1 && folder[0] == '.')
+            length = 0;
+        text_add(&words->bytes, "%s%s", here, length && here[1] ? "/" : "");
+    }
+    text_append(&words->bytes, folder, length);
+    end_word(words);
+    return YOKE_OK;
+}
+
+static bool awaits_value(const text *word) {
+    return word->size == 2 && word->data[0] == '-' && strchr("DIU", word->data[1]);
+}
+
+static yoke_status add_option(word_list *words, const char *line, const char **cursor, text *word) {
+    TRY(read_word(line, cursor, word));
+    if (awaits_value(word) && **cursor != '-')
+        TRY(read_word(line, cursor, word));
+    if (awaits_value(word))
+        return error_set(YOKE_ERROR_ARGUMENT, "the build option %s needs %s after it: %s",
+                         word->data, word->data[1] == 'I' ? "a folder" : "a name", line);
+    if (strncmp(text_string(word), "-I", 2) == 0)
+        return add_folder(words, word->data + 2, word->size - 2);
+    if (word->size > 0) {
+        text_append(&words->bytes, word->data, word->size);
+        end_word(words);
+    }
+    return YOKE_OK;
+}
+
+static yoke_status add_line(word_list *words, const char *line) {
+    for (const char *cursor = skip_spaces(line ? line : ""); *cursor;) {
+        text word = {0};
+        yoke_status status = add_option(words, line, &cursor, &word);
+        text_free(&word);
+        TRY(status);
+    }
+    return YOKE_OK;
+}
+
+static yoke_status gather(word_list *words, const char *path, const char *shared, const char *own) {
+    if (path) {
+        const char *slash = strrchr(path, '/');
+        TRY(add_folder(words, path, slash ? (size_t)(slash - path) + (slash == path) : 0));
+    }
+    TRY(add_line(words, shared));
+    return add_line(words, own);
+}
+
+yoke_status options_for_source(arena *memory, const char *path, const char *shared, const char *own,
+                               const char *const **words) {
+    word_list found = {0};
+    yoke_status status = gather(&found, path, shared, own);
+    if (status != YOKE_OK) {
+        text_free(&found.bytes);
+        return status;
+    }
+    const char *word = arena_take(memory, &found.bytes);
+    const char **array = arena_array(memory, found.count + 1, sizeof *array);
+    if (!word || !array)
+        return error_host_memory();
+    for (size_t i = 0; i < found.count; i++, word += strlen(word) + 1)
+        array[i] = word;
+    *words = array;
+    return YOKE_OK;
+}

@@ -1,0 +1,147 @@
+#include "recipe.h"
+
+#include "abi.h"
+#include "signature.h"
+#include <stdlib.h>
+
+static const char *const no_words[] = {NULL};
+
+void recipe_drop(recipe *self) {
+    if (!self || --self->references > 0)
+        return;
+    arena_free(&self->memory);
+    free(self);
+}
+
+/* With room for `count` sources, which `sources` gets to fill. */
+static recipe *recipe_new(size_t count, yoke_plugin_source **sources) {
+    recipe *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (recipe){
+        .references = 1, .count = count, .name_expressions = no_words, .constants = no_words};
+    self->sources = arena_array(&self->memory, count, sizeof *self->sources);
+    *sources = arena_array(&self->memory, count, sizeof **sources);
+    if (!self->sources || !*sources) {
+        recipe_drop(self);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++)
+        self->sources[i] = &(*sources)[i];
+    return self;
+}
+
+static yoke_status hand_over(recipe *self, yoke_status status, recipe **made) {
+    if (status == YOKE_OK)
+        *made = self;
+    else
+        recipe_drop(self);
+    return status;
+}
+
+static yoke_status copy_words(arena *memory, const char *const *words, const char *const **copy) {
+    size_t count = 0;
+    while (words && words[count])
+        count++;
+    if (count == 0)
+        return YOKE_OK;
+    const char **array = arena_array(memory, count + 1, sizeof *array);
+    if (!array)
+        return error_host_memory();
+    for (size_t i = 0; i < count; i++) {
+        array[i] = arena_string(memory, words[i]);
+        if (!array[i])
+            return error_host_memory();
+    }
+    *copy = array;
+    return YOKE_OK;
+}
+
+static yoke_status check_constants(const char *const *constants) {
+    for (; *constants; constants++) {
+        const char *equals = strchr(*constants, '=');
+        if (!equals || equals == *constants || !equals[1])
+            return error_set(YOKE_ERROR_ARGUMENT,
+                             "a specialization constant is set as NAME=VALUE or ID=VALUE, not '%s'",
+                             *constants);
+    }
+    return YOKE_OK;
+}
+
+static yoke_status fill_from_params(recipe *self, const yoke_program_params *params,
+                                    yoke_plugin_source *sources) {
+    self->link = params->flags & YOKE_PROGRAM_LINK;
+    TRY(copy_words(&self->memory, params->name_expressions, &self->name_expressions));
+    TRY(copy_words(&self->memory, params->constants, &self->constants));
+    TRY(check_constants(self->constants));
+    for (size_t i = 0; i < self->count; i++) {
+        yoke_source given;
+        TRY(ABI_READ(yoke_source, &given, abi_element(params->sources, i)));
+        TRY(source_prepare(&self->memory, &given, params->options, &sources[i]));
+    }
+    return YOKE_OK;
+}
+
+yoke_status recipe_from_params(const yoke_program_params *params, recipe **made) {
+    if (!params->sources || params->source_count == 0)
+        return error_set(YOKE_ERROR_ARGUMENT, "a program needs at least one source, and has none");
+    yoke_plugin_source *sources;
+    recipe *self = recipe_new(params->source_count, &sources);
+    if (!self)
+        return error_host_memory();
+    return hand_over(self, fill_from_params(self, params, sources), made);
+}
+
+static yoke_status add_function(arena *memory, const yoke_function *given,
+                                yoke_plugin_function *functions, size_t index) {
+    if (!given->name || !*given->name)
+        return error_set(YOKE_ERROR_ARGUMENT, "function %zu has no name", index);
+    if (!given->run)
+        return error_set(YOKE_ERROR_ARGUMENT, "%s: its `run` is NULL", given->name);
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(functions[i].name, given->name) == 0)
+            return error_set(YOKE_ERROR_ARGUMENT, "functions %zu and %zu are both named '%s'", i,
+                             index, given->name);
+    yoke_plugin_function *function = &functions[index];
+    function->struct_size = sizeof *function;
+    function->run = given->run;
+    function->user = given->user;
+    function->name = arena_string(memory, given->name);
+    if (!function->name)
+        return error_host_memory();
+    return signature_parse(memory, given->name, given->signature ? given->signature : "",
+                           &function->params, &function->param_count);
+}
+
+static yoke_status fill_from_functions(recipe *self, const yoke_function *given, size_t count,
+                                       yoke_plugin_source *source) {
+    /* The spare element stands for the NUL that follows every source. */
+    yoke_plugin_function *functions =
+        count < SIZE_MAX ? arena_array(&self->memory, count + 1, sizeof *functions) : NULL;
+    if (!functions)
+        return error_host_memory();
+    for (size_t i = 0; i < count; i++) {
+        yoke_function function;
+        TRY(ABI_READ(yoke_function, &function, abi_element(given, i)));
+        TRY(add_function(&self->memory, &function, functions, i));
+    }
+    *source = (yoke_plugin_source){.struct_size = sizeof *source,
+                                   .language = "host",
+                                   .name = "<functions>",
+                                   .data = functions,
+                                   .size = count * sizeof *functions,
+                                   .options = no_words,
+                                   .kernel_name = "main"};
+    return YOKE_OK;
+}
+
+yoke_status recipe_from_functions(const yoke_function *functions, size_t count, recipe **made) {
+    if (!functions || count == 0)
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "a program needs at least one function, and has none");
+    yoke_plugin_source *source;
+    recipe *self = recipe_new(1, &source);
+    if (!self)
+        return error_host_memory();
+    return hand_over(self, fill_from_functions(self, functions, count, source), made);
+}

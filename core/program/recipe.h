@@ -1,0 +1,24 @@
+/* All that a program is built from: a checked copy of what the caller gave. */
+#ifndef CORE_PROGRAM_RECIPE_H
+#define CORE_PROGRAM_RECIPE_H
+
+#include "source.h"
+
+/* Constant but for `references`, which the context's lock guards. Each build holds one, since a
+ * plugin may point into the sources and the build may outlive the program that made it. */
+typedef struct recipe {
+    size_t references;
+    arena memory;
+    const yoke_plugin_source **sources;
+    size_t count;
+    const char *const *name_expressions, *const *constants;
+    bool link;
+} recipe;
+
+/* Both read files or parse, so call them with the context unlocked. */
+yoke_status recipe_from_params(const yoke_program_params *params, recipe **made);
+yoke_status recipe_from_functions(const yoke_function *functions, size_t count, recipe **made);
+/* Takes NULL. */
+void recipe_drop(recipe *self);
+
+#endif

@@ -1,0 +1,90 @@
+#include "show.h"
+
+#include "observe/observe.h"
+#include "program.h"
+#include "signature.h"
+#include <inttypes.h>
+
+void show_sources(const job *work) {
+    yoke_context *context = work->device->context;
+    if (!context_has(context, YOKE_MODE_SHOW_CODE))
+        return;
+    for (size_t i = 0; i < work->build.source_count; i++) {
+        const yoke_plugin_source *source = work->build.sources[i];
+        text options = {0};
+        for (const char *const *option = source->options; *option; option++)
+            text_add(&options, " %s", *option);
+        observe_log(context, "yoke: source %s (%s%s) for %s", source->name, source->language,
+                    text_string(&options), work->device->label);
+        text_free(&options);
+        if (source_is_text(source))
+            observe_log(context, "%s", (const char *)source->data);
+    }
+}
+
+static const char *role(const yoke_param *param) {
+    switch (param->kind) {
+    case YOKE_PARAM_BUFFER:
+        return param->access == YOKE_READ ? "buffer, read" : "buffer, read-write";
+    case YOKE_PARAM_LOCAL:
+        return "local memory";
+    case YOKE_PARAM_WORD:
+        return "buffer or value";
+    default:
+        return "value";
+    }
+}
+
+static void write_param(text *out, const yoke_param *param) {
+    text_add(out, "\n  %-16s %-20s %s", param->name, param->type_name, role(param));
+    if (param->size)
+        text_add(out, ", %" PRIu32 " byte%s%s", param->size, param->size == 1 ? "" : "s",
+                 param->kind == YOKE_PARAM_BUFFER || param->kind == YOKE_PARAM_LOCAL ? " each"
+                                                                                     : "");
+    if (param->min_bytes)
+        text_add(out, ", at least %" PRIu64 " bytes", param->min_bytes);
+}
+
+static void write_model(text *out, yoke_device *device, const yoke_plugin_kernel_info *info) {
+    signature_write(out, info->name, info->params, info->param_count);
+    text_add(out, " on %s", device->label);
+    for (size_t i = 0; i < info->param_count; i++)
+        write_param(out, &info->params[i]);
+    if (info->problem) {
+        text_add(out, "\n  cannot be launched: %s", info->problem);
+        return;
+    }
+    if (info->required_group[0])
+        text_add(out, "\n  required group = %" PRIu64 "x%" PRIu64 "x%" PRIu64,
+                 info->required_group[0], info->required_group[1], info->required_group[2]);
+    const char *name;
+    for (size_t i = 0; (name = attribute_name(device, info, i)); i++) {
+        int64_t value;
+        if (attribute_get(device, info, name, &value) == YOKE_OK)
+            text_add(out, "\n  %s = %" PRId64, name, value);
+    }
+}
+
+void show_module(const module *built, const job *work, uint64_t elapsed_ns) {
+    yoke_device *device = built->device;
+    yoke_context *context = device->context;
+    const char *name = built->sources[0]->name;
+    bool unkept = work->compiled && work->obstacle;
+    if (context_has(context, YOKE_MODE_INFO))
+        observe_log(context, "yoke: %s for %s: %s, %.1f ms%s%s", name, device->label, work->origin,
+                    (double)elapsed_ns / 1e6, unkept ? "; not kept on disk: " : "",
+                    unkept ? work->obstacle : "");
+    if (context_has(context, YOKE_MODE_SHOW_CODE) && *built->code)
+        observe_log(context, "yoke: code made from %s for %s\n%s", name, device->label,
+                    built->code);
+    if (!context_has(context, YOKE_MODE_SHOW_KERNEL_MODEL))
+        return;
+    for (size_t i = 0; i < built->kernel_count; i++) {
+        text model = {0};
+        context_unlock(context);
+        write_model(&model, device, &built->kernels[i]);
+        context_lock(context);
+        observe_log(context, "yoke: kernel %s", text_string(&model));
+        text_free(&model);
+    }
+}

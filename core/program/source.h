@@ -1,0 +1,19 @@
+/* One source, from what the caller gives to what a plugin gets. */
+#ifndef CORE_PROGRAM_SOURCE_H
+#define CORE_PROGRAM_SOURCE_H
+
+#include "error.h"
+#include "text.h"
+#include <yoke/plugin.h>
+
+#define SOURCE_MAX_BYTES ((size_t)256 << 20)
+
+/* Reads and checks it. `options` are the program's. */
+yoke_status source_prepare(arena *memory, const yoke_source *given, const char *options,
+                           yoke_plugin_source *source);
+
+bool source_is_host(const yoke_plugin_source *source);
+/* False for machine code and host functions, and for a vendor's language with a NUL in it. */
+bool source_is_text(const yoke_plugin_source *source);
+
+#endif
