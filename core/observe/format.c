@@ -20,8 +20,8 @@ static size_t character_bytes(const unsigned char *at) {
     return code < least[count] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : count;
 }
 
-phrase format_name(const char *name) {
-    phrase out;
+brief format_name(const char *name) {
+    brief out;
     size_t length = 0;
     while (*name && length < sizeof out.text - 4 - sizeof "...") {
         size_t count = character_bytes((const unsigned char *)name);
@@ -35,22 +35,22 @@ phrase format_name(const char *name) {
 }
 
 /* Three digits, in the largest unit that leaves at least 1. */
-static phrase scaled(double value, double step, const char *const *units) {
+static brief scaled(double value, double step, const char *const *units) {
     const char *const *unit = units;
     for (; value >= step && unit[1]; unit++)
         value /= step;
     int decimals = unit == units || value >= 100 ? 0 : value >= 10 ? 1 : 2;
-    phrase out;
+    brief out;
     (void)snprintf(out.text, sizeof out.text, "%.*f %s", decimals, value, *unit);
     return out;
 }
 
-phrase format_bytes(uint64_t bytes) {
+brief format_bytes(uint64_t bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", NULL};
     return scaled((double)bytes, 1024, units);
 }
 
-phrase format_time(double ns) {
+brief format_time(double ns) {
     static const char *const units[] = {"ns", "us", "ms", "s", NULL};
     return scaled(ns, 1000, units);
 }

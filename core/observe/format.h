@@ -7,16 +7,16 @@
 #define NAME_BYTES 128
 
 /* Returned by value, so that it can stand in a list of arguments: format_bytes(n).text. */
-typedef struct phrase {
+typedef struct brief {
     char text[NAME_BYTES];
-} phrase;
+} brief;
 
 /* A user's name as one line of valid UTF-8: control characters and stray bytes become '?', and a
  * long one ends in "...". */
-phrase format_name(const char *name);
+brief format_name(const char *name);
 /* "512 B", "1.34 MiB". */
-phrase format_bytes(uint64_t bytes);
+brief format_bytes(uint64_t bytes);
 /* "850 ns", "12.5 us", "3.20 s". */
-phrase format_time(double ns);
+brief format_time(double ns);
 
 #endif

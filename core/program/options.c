@@ -112,7 +112,7 @@ yoke_status options_for_source(arena *memory, const char *path, const char *shar
         return status;
     }
     const char *word = arena_take(memory, &found.bytes);
-    const char **array = arena_array(memory, found.count + 1, sizeof *array);
+    const char **array = arena_zeroed(memory, found.count + 1, sizeof *array);
     if (!word || !array)
         return error_host_memory();
     for (size_t i = 0; i < found.count; i++, word += strlen(word) + 1)

@@ -9,7 +9,7 @@ static const char *const no_words[] = {NULL};
 void recipe_drop(recipe *self) {
     if (!self || --self->references > 0)
         return;
-    arena_free(&self->memory);
+    arena_clear(&self->memory);
     free(self);
 }
 
@@ -20,8 +20,8 @@ static recipe *recipe_new(size_t count, yoke_plugin_source **sources) {
         return NULL;
     *self = (recipe){
         .references = 1, .count = count, .name_expressions = no_words, .constants = no_words};
-    self->sources = arena_array(&self->memory, count, sizeof *self->sources);
-    *sources = arena_array(&self->memory, count, sizeof **sources);
+    self->sources = arena_zeroed(&self->memory, count, sizeof *self->sources);
+    *sources = arena_zeroed(&self->memory, count, sizeof **sources);
     if (!self->sources || !*sources) {
         recipe_drop(self);
         return NULL;
@@ -45,7 +45,7 @@ static yoke_status copy_words(arena *memory, const char *const *words, const cha
         count++;
     if (count == 0)
         return YOKE_OK;
-    const char **array = arena_array(memory, count + 1, sizeof *array);
+    const char **array = arena_zeroed(memory, count + 1, sizeof *array);
     if (!array)
         return error_host_memory();
     for (size_t i = 0; i < count; i++) {
@@ -117,7 +117,7 @@ static yoke_status fill_from_functions(recipe *self, const yoke_function *given,
                                        yoke_plugin_source *source) {
     /* The spare element stands for the NUL that follows every source. */
     yoke_plugin_function *functions =
-        count < SIZE_MAX ? arena_array(&self->memory, count + 1, sizeof *functions) : NULL;
+        count < SIZE_MAX ? arena_zeroed(&self->memory, count + 1, sizeof *functions) : NULL;
     if (!functions)
         return error_host_memory();
     for (size_t i = 0; i < count; i++) {

@@ -247,7 +247,7 @@ yoke_status signature_parse(arena *memory, const char *function, const char *sig
     if (most > YOKE_MAX_PARAMS)
         return error_set(YOKE_ERROR_ARGUMENT, "%s has %zu parameters, and a kernel may have %d",
                          function, most, YOKE_MAX_PARAMS);
-    yoke_param *found = arena_array(memory, most, sizeof *found);
+    yoke_param *found = arena_zeroed(memory, most, sizeof *found);
     if (!found)
         return error_host_memory();
     parser p = {function, signature, signature, 0};

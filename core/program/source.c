@@ -161,7 +161,7 @@ static yoke_status take_contents(arena *memory, const char *data, size_t size,
             size--;
         TRY(check_text(source, data, size));
     }
-    source->data = arena_copy(memory, data, size);
+    source->data = arena_bytes(memory, data, size);
     source->size = size;
     return source->data ? YOKE_OK : error_host_memory();
 }
@@ -189,7 +189,7 @@ static const char *main_name(arena *memory, const yoke_source *given) {
         return arena_string(memory, given->kernel_name);
     const char *name = given->path ? file_name(given->path) : "";
     size_t length = strcspn(name, ".");
-    return length ? arena_copy(memory, name, length) : "main";
+    return length ? arena_bytes(memory, name, length) : "main";
 }
 
 yoke_status source_prepare(arena *memory, const yoke_source *given, const char *options,

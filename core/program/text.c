@@ -82,7 +82,7 @@ union block {
     max_align_t alignment;
 };
 
-void *arena_array(arena *self, size_t count, size_t size) {
+void *arena_zeroed(arena *self, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         return NULL;
@@ -94,22 +94,22 @@ void *arena_array(arena *self, size_t count, size_t size) {
     return block + 1;
 }
 
-char *arena_copy(arena *self, const void *data, size_t size) {
-    char *copy = size < SIZE_MAX ? arena_array(self, size + 1, 1) : NULL;
+char *arena_bytes(arena *self, const void *data, size_t size) {
+    char *copy = size < SIZE_MAX ? arena_zeroed(self, size + 1, 1) : NULL;
     return copy ? memcpy(copy, data, size) : NULL;
 }
 
 char *arena_string(arena *self, const char *string) {
-    return arena_copy(self, string, strlen(string));
+    return arena_bytes(self, string, strlen(string));
 }
 
 char *arena_take(arena *self, text *from) {
-    char *copy = from->failed ? NULL : arena_copy(self, text_string(from), from->size);
+    char *copy = from->failed ? NULL : arena_bytes(self, text_string(from), from->size);
     text_free(from);
     return copy;
 }
 
-void arena_free(arena *self) {
+void arena_clear(arena *self) {
     while (self->newest) {
         union block *block = self->newest;
         self->newest = block->older;

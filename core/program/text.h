@@ -30,12 +30,12 @@ typedef struct arena {
 } arena;
 
 /* Zeroed. */
-void *arena_array(arena *self, size_t count, size_t size);
+void *arena_zeroed(arena *self, size_t count, size_t size);
 /* With a NUL after it. */
-char *arena_copy(arena *self, const void *data, size_t size);
+char *arena_bytes(arena *self, const void *data, size_t size);
 char *arena_string(arena *self, const char *string);
 /* Copies `from` unless it has failed, and frees it. */
 char *arena_take(arena *self, text *from);
-void arena_free(arena *self);
+void arena_clear(arena *self);
 
 #endif
