@@ -1,0 +1,207 @@
+/* Device memory, its sub-buffers, and blocking transfers. */
+#include "opencl.h"
+
+#include <inttypes.h>
+
+static uint64_t next_serial(void) {
+    static atomic_uint_fast64_t last;
+    return atomic_fetch_add_explicit(&last, 1, memory_order_relaxed) + 1;
+}
+
+static void CL_CALLBACK free_host(cl_mem handle, void *host) {
+    (void)handle;
+    free(host);
+}
+
+/* The plugin owns the bytes, so a transfer is a memcpy that waits for no busy worker thread. */
+static cl_int create_in_place(yoke_plugin_device *device, yoke_plugin_memory *memory) {
+    size_t alignment = device->info->offset_alignment;
+    void *host = NULL;
+    if (posix_memalign(&host, alignment < 256 ? 256 : alignment, memory->whole.bytes) != 0)
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    cl_int code = CL_SUCCESS;
+    cl_mem handle = clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                   memory->whole.bytes, host, &code);
+    if (code == CL_SUCCESS)
+        code = clSetMemObjectDestructorCallback(handle, free_host, host);
+    if (code != CL_SUCCESS) {
+        if (handle)
+            clReleaseMemObject(handle);
+        free(host);
+        return code;
+    }
+    memory->whole.handle = handle;
+    memory->host = host;
+    return CL_SUCCESS;
+}
+
+/* A blocking write promises only that `from` is free again; its event says that the bytes have
+ * arrived, for the commands of other queues. */
+static cl_int write_and_wait(yoke_plugin_device *device, cl_mem to, uint64_t offset,
+                             const void *from, uint64_t bytes) {
+    cl_event done = NULL;
+    cl_int code =
+        clEnqueueWriteBuffer(device->uploads, to, CL_TRUE, offset, bytes, from, 0, NULL, &done);
+    if (code == CL_SUCCESS) {
+        code = clWaitForEvents(1, &done);
+        clReleaseEvent(done);
+    }
+    return code;
+}
+
+/* Drivers allocate at a buffer's first use, so this uses it, while a failure still has a cure. */
+static cl_int create_on_device(yoke_plugin_device *device, yoke_plugin_memory *memory) {
+    cl_int code = CL_SUCCESS;
+    cl_mem handle =
+        clCreateBuffer(device->context, CL_MEM_READ_WRITE, memory->whole.bytes, NULL, &code);
+    if (code != CL_SUCCESS)
+        return code;
+    const char byte = 0;
+    code = write_and_wait(device, handle, 0, &byte, 1);
+    if (code == CL_SUCCESS)
+        memory->whole.handle = handle;
+    else
+        clReleaseMemObject(handle);
+    return code;
+}
+
+static yoke_plugin_memory *memory_new(uint64_t bytes) {
+    yoke_plugin_memory *memory = calloc(1, sizeof *memory);
+    if (memory)
+        memory->whole = (region){.serial = next_serial(), .bytes = bytes};
+    return memory;
+}
+
+static yoke_status no_room(yoke_plugin_device *device, cl_int code, uint64_t bytes) {
+    if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_INVALID_BUFFER_SIZE) {
+        yoke_status status = command_fail(device, code, "allocate memory");
+        if (status == YOKE_ERROR_DEVICE_LOST || code != CL_OUT_OF_RESOURCES)
+            return status;
+    }
+    return yoke_plugin_fail(device->host, YOKE_ERROR_DEVICE_MEMORY, code,
+                            "%s has no room for %" PRIu64 " bytes (it has %" PRIu64
+                            " in all, and at most %" PRIu64 " in one buffer)",
+                            device->info->name, bytes, device->info->memory_bytes,
+                            device->info->max_allocation_bytes);
+}
+
+yoke_status opencl_memory_create(yoke_plugin_device *device, uint64_t bytes,
+                                 yoke_plugin_memory **memory) {
+    if (bytes > device->info->memory_bytes || (size_t)bytes != bytes)
+        return no_room(device, CL_INVALID_BUFFER_SIZE, bytes);
+    yoke_plugin_memory *made = memory_new(bytes);
+    if (!made)
+        return out_of_memory(device->host);
+    cl_int code = device->info->flags & YOKE_DEVICE_SHARES_HOST_MEMORY
+                      ? create_in_place(device, made)
+                      : create_on_device(device, made);
+    if (code != CL_SUCCESS) {
+        free(made);
+        return no_room(device, code, bytes);
+    }
+    *memory = made;
+    return YOKE_OK;
+}
+
+yoke_status opencl_memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
+                                 yoke_access access, yoke_plugin_memory **memory) {
+    if (!(device->info->flags & YOKE_DEVICE_SHARES_HOST_MEMORY) ||
+        bytes > device->info->max_allocation_bytes)
+        return yoke_plugin_fail(device->host, YOKE_ERROR_UNSUPPORTED, 0,
+                                "%s cannot work on %" PRIu64 " bytes of host memory in place",
+                                device->info->name, bytes);
+    yoke_plugin_memory *made = memory_new(bytes);
+    if (!made)
+        return out_of_memory(device->host);
+    cl_mem_flags flags = access == YOKE_READ ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
+    cl_int code = CL_SUCCESS;
+    made->host = host;
+    made->whole.handle =
+        clCreateBuffer(device->context, flags | CL_MEM_USE_HOST_PTR, bytes, host, &code);
+    if (code != CL_SUCCESS) {
+        free(made);
+        return driver_fail(device->host, code, "use host memory in place");
+    }
+    *memory = made;
+    return YOKE_OK;
+}
+
+/* The driver keeps a released sub-buffer until the commands that use it have ended. */
+static void release_parts(region **link) {
+    while (*link) {
+        region *part = *link;
+        *link = part->next;
+        clReleaseMemObject(part->handle);
+        free(part);
+    }
+}
+
+void opencl_memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
+    (void)device;
+    release_parts(&memory->parts);
+    clReleaseMemObject(memory->whole.handle);
+    free(memory);
+}
+
+static cl_int part_create(yoke_plugin_memory *memory, uint64_t offset, uint64_t bytes,
+                          region **part) {
+    region *made = malloc(sizeof *made);
+    if (!made)
+        return CL_OUT_OF_HOST_MEMORY;
+    const cl_buffer_region range = {offset, bytes};
+    cl_int code = CL_SUCCESS;
+    *made = (region){.serial = next_serial(), .offset = offset, .bytes = bytes};
+    made->handle =
+        clCreateSubBuffer(memory->whole.handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &range, &code);
+    if (code == CL_SUCCESS)
+        *part = made;
+    else
+        free(made);
+    return code;
+}
+
+cl_int memory_part(yoke_plugin_memory *memory, uint64_t offset, uint64_t bytes, size_t keep,
+                   const region **part) {
+    region **link = &memory->parts;
+    for (size_t seen = 0; *link && ((*link)->offset != offset || (*link)->bytes != bytes); seen++) {
+        if (seen == keep)
+            release_parts(link);
+        else
+            link = &(*link)->next;
+    }
+    region *found = *link;
+    if (found) {
+        *link = found->next;
+    } else {
+        cl_int code = part_create(memory, offset, bytes, &found);
+        if (code != CL_SUCCESS)
+            return code;
+    }
+    found->next = memory->parts;
+    memory->parts = found;
+    *part = found;
+    return CL_SUCCESS;
+}
+
+yoke_status opencl_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
+                          const void *from, uint64_t bytes, uint32_t flags) {
+    (void)flags;
+    if (to->host) {
+        memcpy(to->host + offset, from, bytes);
+        return YOKE_OK;
+    }
+    cl_int code = write_and_wait(device, to->whole.handle, offset, from, bytes);
+    return code == CL_SUCCESS ? YOKE_OK : command_fail(device, code, "upload");
+}
+
+yoke_status opencl_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
+                            uint64_t offset, uint64_t bytes, uint32_t flags) {
+    (void)flags;
+    if (from->host) {
+        memcpy(to, from->host + offset, bytes);
+        return YOKE_OK;
+    }
+    cl_int code = clEnqueueReadBuffer(device->downloads, from->whole.handle, CL_TRUE, offset, bytes,
+                                      to, 0, NULL, NULL);
+    return code == CL_SUCCESS ? YOKE_OK : command_fail(device, code, "download");
+}

@@ -1,0 +1,160 @@
+/* The opencl plugin's devices, memory, queues and fences. It calls OpenCL 1.2 alone.
+ * Functions named opencl_* are the operations of plugin.h, and keep its contracts. */
+#ifndef OPENCL_OPENCL_H
+#define OPENCL_OPENCL_H
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <yoke/plugin.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* ---- error.c ---- */
+
+/* Fails with "opencl: cannot `action`: CL_...", and the status that suits `code`. */
+yoke_status driver_fail(const yoke_host *host, cl_int code, const char *action);
+/* The same for a command that failed while running, which may have taken the device with it.
+ * Finding that out waits for the device. */
+yoke_status command_fail(yoke_plugin_device *device, cl_int code, const char *action);
+const char *code_name(cl_int code);
+
+static inline yoke_status out_of_memory(const yoke_host *host) {
+    (void)host->fail(YOKE_ERROR_HOST_MEMORY, 0, "opencl: out of host memory");
+    return YOKE_ERROR_HOST_MEMORY;
+}
+
+/* ---- signals.c ---- */
+
+/* Leaving puts back the signal handlers that the driver has replaced since entering. Several
+ * threads may be between the two. */
+void signals_enter(void);
+void signals_leave(void);
+
+/* ---- backend.c ---- */
+
+/* What listing a device found out, beyond its yoke_device_info. */
+typedef struct device_entry {
+    cl_platform_id platform;
+    cl_device_id id;
+    bool is_pocl;
+    bool is_nvidia;
+    cl_ulong max_constant_bytes;
+    clCreateProgramWithILKHR_fn create_with_il; /* NULL if it takes no SPIR-V */
+    char name[256];
+    char vendor[256];
+    char driver[256];
+    char compiler[1024]; /* the blob's layout, and the platform's version */
+} device_entry;
+
+struct yoke_plugin_backend {
+    const yoke_host *host;
+    size_t count;
+    device_entry *entries;
+    yoke_device_info *infos;
+};
+
+yoke_status opencl_open(const yoke_host *host, yoke_plugin_backend **backend,
+                        const yoke_device_info **infos, size_t *count);
+void opencl_close(yoke_plugin_backend *backend);
+
+/* ---- device.c, attribute.c ---- */
+
+struct yoke_plugin_device {
+    const yoke_host *host;
+    const device_entry *entry;
+    const yoke_device_info *info;
+    cl_context context;
+    cl_command_queue uploads; /* also for the plugin's own small jobs */
+    cl_command_queue downloads;
+    atomic_bool has_built;
+    pthread_mutex_t lock;          /* guards `compiled` */
+    yoke_plugin_program *compiled; /* built by `compile`, and waiting for `load` */
+};
+
+/* Whether a CPU device's commands and the host see each other's writes to CL_MEM_USE_HOST_PTR
+ * memory, at any address and without a map. OpenCL allows that, but does not promise it. */
+bool device_works_in_place(const device_entry *entry);
+yoke_status opencl_device_open(yoke_plugin_backend *backend, size_t index,
+                               yoke_plugin_device **device);
+void opencl_device_close(yoke_plugin_device *device);
+const char *opencl_attribute_name(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
+                                  size_t index);
+yoke_status opencl_attribute_get(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
+                                 const char *name, int64_t *value);
+
+/* ---- memory.c ---- */
+
+/* A buffer or a sub-buffer. Drivers reuse the values of freed handles, so `serial` tells which
+ * one a kernel's argument holds; it is never 0. */
+typedef struct region {
+    struct region *next;
+    cl_mem handle;
+    uint64_t serial;
+    uint64_t offset;
+    uint64_t bytes;
+} region;
+
+struct yoke_plugin_memory {
+    region whole;
+    region *parts;       /* the last used comes first */
+    unsigned char *host; /* where the bytes are, on a device that works in place */
+};
+
+/* Finds or makes a sub-buffer. The `keep` last used ones of this memory stay valid. */
+cl_int memory_part(yoke_plugin_memory *memory, uint64_t offset, uint64_t bytes, size_t keep,
+                   const region **part);
+yoke_status opencl_memory_create(yoke_plugin_device *device, uint64_t bytes,
+                                 yoke_plugin_memory **memory);
+yoke_status opencl_memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
+                                 yoke_access access, yoke_plugin_memory **memory);
+void opencl_memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
+yoke_status opencl_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
+                          const void *from, uint64_t bytes, uint32_t flags);
+yoke_status opencl_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
+                            uint64_t offset, uint64_t bytes, uint32_t flags);
+
+/* ---- queue.c, launch.c ---- */
+
+/* PoCL queues commands without bound, at about 1 KiB each. So one command in PACE_STRIDE gets an
+ * event, and a queue is full when PACE_EVENTS of those have not happened. */
+enum { PACE_STRIDE = 256, PACE_EVENTS = 16 };
+
+struct yoke_plugin_queue {
+    yoke_plugin_device *device;
+    cl_command_queue handle;
+    cl_command_queue untimed; /* what `handle` was before the first timed fence */
+    uint64_t commands;
+    cl_event pace[PACE_EVENTS];
+};
+
+/* Waits for room, and gives the `event` argument for the next command: nearly always NULL. */
+cl_event *queue_pace(yoke_plugin_queue *queue);
+/* Makes the queue time its commands from now on. */
+cl_int queue_start_timing(yoke_plugin_queue *queue);
+yoke_status opencl_queue_create(yoke_plugin_device *device, int priority,
+                                yoke_plugin_queue **queue);
+void opencl_queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue);
+yoke_status opencl_flush(yoke_plugin_queue *queue);
+yoke_status opencl_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
+                        yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes);
+yoke_status opencl_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
+                        uint64_t bytes, const void *pattern, size_t pattern_size);
+yoke_status opencl_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch);
+
+/* ---- fence.c ---- */
+
+yoke_status opencl_fence_create(yoke_plugin_queue *queue, uint32_t flags,
+                                yoke_plugin_fence **fence);
+void opencl_fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence);
+yoke_status opencl_fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence,
+                              uint64_t timeout_ns);
+yoke_status opencl_fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns);
+yoke_status opencl_queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence);
+
+#endif

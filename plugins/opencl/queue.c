@@ -1,0 +1,91 @@
+/* Queues, and the commands other than launches. */
+#include "opencl.h"
+
+yoke_status opencl_queue_create(yoke_plugin_device *device, int priority,
+                                yoke_plugin_queue **queue) {
+    (void)priority; /* OpenCL 1.2 has none */
+    yoke_plugin_queue *made = calloc(1, sizeof *made);
+    if (!made)
+        return out_of_memory(device->host);
+    cl_int code = CL_SUCCESS;
+    made->device = device;
+    made->handle = clCreateCommandQueue(device->context, device->entry->id, 0, &code);
+    if (code != CL_SUCCESS) {
+        free(made);
+        return driver_fail(device->host, code, "make a queue");
+    }
+    *queue = made;
+    return YOKE_OK;
+}
+
+void opencl_queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue) {
+    (void)device;
+    for (size_t i = 0; i < PACE_EVENTS; i++)
+        if (queue->pace[i])
+            clReleaseEvent(queue->pace[i]);
+    if (queue->untimed)
+        clReleaseCommandQueue(queue->untimed);
+    clReleaseCommandQueue(queue->handle);
+    free(queue);
+}
+
+cl_event *queue_pace(yoke_plugin_queue *queue) {
+    if (++queue->commands % PACE_STRIDE != 0)
+        return NULL;
+    cl_event *oldest = &queue->pace[queue->commands / PACE_STRIDE % PACE_EVENTS];
+    if (*oldest) {
+        clWaitForEvents(1, oldest); /* a failure is the next fence's to report */
+        clReleaseEvent(*oldest);
+        *oldest = NULL;
+    }
+    return oldest;
+}
+
+/* Timing slows every command and is fixed when an OpenCL queue is made, so a second queue takes
+ * over from the first, and starts by waiting for it. */
+cl_int queue_start_timing(yoke_plugin_queue *queue) {
+    if (queue->untimed)
+        return CL_SUCCESS;
+    cl_int code = CL_SUCCESS;
+    cl_command_queue timed = clCreateCommandQueue(queue->device->context, queue->device->entry->id,
+                                                  CL_QUEUE_PROFILING_ENABLE, &code);
+    if (code != CL_SUCCESS)
+        return code;
+    cl_event last = NULL;
+    code = clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &last);
+    if (code == CL_SUCCESS) {
+        code = clFlush(queue->handle);
+        if (code == CL_SUCCESS)
+            code = clEnqueueBarrierWithWaitList(timed, 1, &last, NULL);
+        clReleaseEvent(last);
+    }
+    if (code != CL_SUCCESS) {
+        clReleaseCommandQueue(timed);
+        return code;
+    }
+    queue->untimed = queue->handle;
+    queue->handle = timed;
+    return CL_SUCCESS;
+}
+
+static yoke_status queued(const yoke_plugin_queue *queue, cl_int code, const char *action) {
+    return code == CL_SUCCESS ? YOKE_OK : driver_fail(queue->device->host, code, action);
+}
+
+yoke_status opencl_flush(yoke_plugin_queue *queue) {
+    return queued(queue, clFlush(queue->handle), "flush a queue");
+}
+
+yoke_status opencl_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
+                        yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
+    cl_int code = clEnqueueCopyBuffer(queue->handle, from->whole.handle, to->whole.handle,
+                                      from_offset, to_offset, bytes, 0, NULL, queue_pace(queue));
+    return queued(queue, code, "queue a copy");
+}
+
+yoke_status opencl_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
+                        uint64_t bytes, const void *pattern, size_t pattern_size) {
+    cl_int code = clEnqueueFillBuffer(queue->handle, to->whole.handle, pattern, pattern_size,
+                                      offset, bytes, 0, NULL, queue_pace(queue));
+    return queued(queue, code, "queue a fill");
+}

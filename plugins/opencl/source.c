@@ -1,0 +1,249 @@
+/* Hands a source and its options to the driver's compiler, and passes on what that says.
+ *
+ * Drivers differ in how they split their one string of options, so no word in it may need quoting:
+ * -D becomes a #define, and a folder with an awkward name goes by an open descriptor's path. */
+#include "program.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define ALIAS_PREFIX "/proc/self/fd/"
+#define AWKWARD " \t\n\v\f\r\"'\\#"
+
+typedef struct alias {
+    struct alias *next;
+    const char *folder;
+    int descriptor;
+} alias;
+
+/* One run of the compiler. */
+typedef struct job {
+    yoke_plugin_device *device;
+    const yoke_plugin_build *build;
+    bool is_quiet;
+    text options;
+    alias *aliases;
+} job;
+
+static void job_end(job *run) {
+    free(run->options.data);
+    while (run->aliases) {
+        alias *first = run->aliases;
+        run->aliases = first->next;
+        close(first->descriptor);
+        free(first);
+    }
+}
+
+static void add_folder(job *run, const char *folder) {
+    if (!strpbrk(folder, AWKWARD)) {
+        text_format(&run->options, " -I %s", folder);
+        return;
+    }
+    int descriptor = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return; /* a compiler passes over a folder that is not there, too */
+    alias *added = malloc(sizeof *added);
+    if (!added) {
+        close(descriptor);
+        run->options.failed = true;
+        return;
+    }
+    *added = (alias){run->aliases, folder, descriptor};
+    run->aliases = added;
+    text_format(&run->options, " -I " ALIAS_PREFIX "%d", descriptor);
+}
+
+static bool is_option(const char *word, char letter) {
+    return word[0] == '-' && word[1] == letter && word[2] != '\0';
+}
+
+static void add_options(job *run, const yoke_plugin_source *source, bool is_text) {
+    text_put(&run->options, is_text ? "-cl-kernel-arg-info" : "");
+    /* Some drivers cache by the source and options alone, and would miss a changed #include. */
+    if (is_text)
+        text_format(&run->options, " -DYOKE_FINGERPRINT=0x%s", run->build->fingerprint);
+    /* PoCL's clang prints "1 error generated." unless it has this flag. PoCL checks its options
+     * between spaces, and clang gets them split at tabs too. */
+    if (is_text && run->device->entry->is_pocl)
+        text_put(&run->options, " -DYOKE_QUIET\t-fno-caret-diagnostics");
+    for (const char *const *word = source->options; *word; word++) {
+        if (is_option(*word, 'I') && is_text)
+            add_folder(run, *word + 2);
+        else if (!is_option(*word, 'I') && !is_option(*word, 'D') && !is_option(*word, 'U'))
+            text_format(&run->options, " %s", *word);
+    }
+}
+
+static void add_macro(text *to, const char *word) {
+    if (!is_option(word, 'D') && !is_option(word, 'U'))
+        return;
+    const char *name = word + 2;
+    int length = (int)strcspn(name, "=\r\n");
+    const char *value = name[length] == '=' ? name + length + 1 : "1";
+    if (word[1] == 'U')
+        text_format(to, "#undef %.*s\n", length, name);
+    else /* the empty line is for a final backslash to swallow */
+        text_format(to, "#define %.*s %.*s\n\n", length, name, (int)strcspn(value, "\r\n"), value);
+}
+
+static void add_source(text *to, const yoke_plugin_source *source) {
+    text_put(to, "#ifdef cl_khr_fp64\n"
+                 "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+                 "#endif\n"
+                 "#line 1 \"<options>\"\n");
+    for (const char *const *word = source->options; *word; word++)
+        add_macro(to, *word);
+    text_put(to, "#line 1 \"");
+    for (const char *at = source->name; *at; at++) {
+        if (strchr("\"\\?\r\n", *at))
+            text_format(to, "\\%03o", (unsigned)*at);
+        else
+            text_add(to, at, 1);
+    }
+    text_put(to, "\"\n");
+    text_add(to, source->data, source->size);
+    text_put(to, "\n\n");
+}
+
+/* Copies `log`, with each aliased folder under its real name. */
+static void add_log(const job *run, const char *log, text *to) {
+    for (const char *at; (at = strstr(log, ALIAS_PREFIX));) {
+        char *end = NULL;
+        long descriptor = strtol(at + strlen(ALIAS_PREFIX), &end, 10);
+        const alias *match = run->aliases;
+        while (match && match->descriptor != descriptor)
+            match = match->next;
+        text_add(to, log, (size_t)((match ? at : end) - log));
+        text_put(to, match ? match->folder : "");
+        log = end;
+    }
+    text_put(to, log);
+}
+
+static yoke_status emit_log(const job *run, cl_program handle) {
+    cl_device_id id = run->device->entry->id;
+    size_t size = 0;
+    if (run->is_quiet || !handle ||
+        clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
+        return YOKE_OK;
+    char *raw = calloc(size + 1, 1);
+    if (!raw)
+        return out_of_memory(run->device->host);
+    clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, size, raw, NULL);
+    text log = {0};
+    if (raw[strspn(raw, " \r\n")])
+        add_log(run, raw, &log);
+    yoke_status status = log.failed ? out_of_memory(run->device->host) : YOKE_OK;
+    if (status == YOKE_OK && log.size)
+        status = run->build->emit(run->build, YOKE_OUTPUT_LOG, log.data, log.size);
+    free(log.data);
+    free(raw);
+    return status;
+}
+
+static yoke_status bad_options(const job *run, const yoke_plugin_source *source, cl_int code) {
+    text given = {0};
+    text_put(&given, "");
+    for (const char *const *word = source->options; *word; word++)
+        if (!is_option(*word, 'I') && !is_option(*word, 'D'))
+            text_format(&given, "%s%s", given.size ? " " : "", *word);
+    yoke_status status = given.failed
+                             ? out_of_memory(run->device->host)
+                             : yoke_plugin_fail(run->device->host, YOKE_ERROR_BUILD, code,
+                                                "%s: the OpenCL compiler refuses the options '%s'",
+                                                source->name, given.data);
+    free(given.data);
+    return status;
+}
+
+/* Emits the log of a step that returned `code`, and gives its status. */
+static yoke_status conclude(const job *run, const yoke_plugin_source *source, cl_program handle,
+                            cl_int code) {
+    yoke_status status = emit_log(run, handle);
+    if (status != YOKE_OK || code == CL_SUCCESS)
+        return status;
+    const yoke_host *host = run->device->host;
+    if (code == CL_OUT_OF_HOST_MEMORY)
+        return out_of_memory(host);
+    if (code == CL_INVALID_BUILD_OPTIONS || code == CL_INVALID_COMPILER_OPTIONS)
+        return bad_options(run, source, code);
+    return yoke_plugin_fail(host, YOKE_ERROR_BUILD, code, "%s does not %s for %s", source->name,
+                            code == CL_LINK_PROGRAM_FAILURE ? "link" : "build",
+                            run->device->info->name);
+}
+
+/* Makes an executable of one source or, in a build that links, an object. */
+static yoke_status translate(job run, const yoke_plugin_source *source, const char *suffix,
+                             cl_program *handle) {
+    const cl_device_id *id = &run.device->entry->id;
+    text whole = {0};
+    add_source(&whole, source);
+    text_put(&whole, suffix ? suffix : "");
+    add_options(&run, source, true);
+
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    cl_program made = NULL;
+    if (!whole.failed && !run.options.failed) {
+        const char *data = whole.data;
+        made = clCreateProgramWithSource(run.device->context, 1, &data, &whole.size, &code);
+    }
+    if (code == CL_SUCCESS && (run.build->flags & YOKE_BUILD_LINK))
+        code = clCompileProgram(made, 1, id, run.options.data, 0, NULL, NULL, NULL, NULL);
+    else if (code == CL_SUCCESS)
+        code = clBuildProgram(made, 1, id, run.options.data, NULL, NULL);
+    yoke_status status = conclude(&run, source, made, code);
+    if (status == YOKE_OK)
+        *handle = made;
+    else if (made)
+        clReleaseProgram(made);
+    free(whole.data);
+    job_end(&run);
+    return status;
+}
+
+static yoke_status link_objects(const job *run, const cl_program *objects, cl_program *handle) {
+    cl_int code = CL_SUCCESS;
+    /* PoCL looks for this among the linker's options, where OpenCL does not list it. */
+    const char *options = run->device->entry->is_pocl ? "-cl-kernel-arg-info" : "";
+    cl_program made = clLinkProgram(run->device->context, 1, &run->device->entry->id, options,
+                                    (cl_uint)run->build->source_count, objects, NULL, NULL, &code);
+    yoke_status status = conclude(run, run->build->sources[0], made, code);
+    if (status == YOKE_OK)
+        *handle = made;
+    else if (made)
+        clReleaseProgram(made);
+    return status;
+}
+
+yoke_status source_build(yoke_plugin_device *device, const yoke_plugin_build *build, size_t index,
+                         const char *suffix, cl_program *handle) {
+    const job run = {.device = device, .build = build, .is_quiet = suffix != NULL};
+    if (!(build->flags & YOKE_BUILD_LINK))
+        return translate(run, build->sources[0], suffix, handle);
+
+    cl_program *objects = calloc(build->source_count, sizeof(cl_program));
+    if (!objects)
+        return out_of_memory(device->host);
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; i < build->source_count && status == YOKE_OK; i++)
+        status = translate(run, build->sources[i], i == index ? suffix : NULL, &objects[i]);
+    if (status == YOKE_OK)
+        status = link_objects(&run, objects, handle);
+    for (size_t i = 0; i < build->source_count && objects[i]; i++)
+        clReleaseProgram(objects[i]);
+    free(objects);
+    return status;
+}
+
+yoke_status source_finish(yoke_plugin_device *device, const yoke_plugin_build *build,
+                          cl_program handle) {
+    job run = {.device = device, .build = build};
+    add_options(&run, build->sources[0], false);
+    cl_int code = run.options.failed
+                      ? CL_OUT_OF_HOST_MEMORY
+                      : clBuildProgram(handle, 1, &device->entry->id, run.options.data, NULL, NULL);
+    yoke_status status = conclude(&run, build->sources[0], handle, code);
+    job_end(&run);
+    return status;
+}
