@@ -1,0 +1,260 @@
+#include "config.h"
+
+#include "ini.h"
+#include "path.h"
+#include "spelling.h"
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define MAX_OPTIONS 1024
+
+#define KEY(key, kind, initial, text)                                                              \
+    { .name = (key), .type = (kind), .default_value = (initial), .help = (text) }
+
+static const yoke_plugin_key main_keys[] = {
+    KEY("backend", KEY_BACKENDS, "auto", "auto, a backend's name, or names to try in order"),
+    KEY("device", KEY_DEVICE, "auto",
+        "auto, gpu, cpu, an index, backend:index, part of a name, or rank"),
+    KEY("require_fp64", YOKE_KEY_SWITCH, "off", "choose only devices with double precision"),
+    KEY("minimize_copies", YOKE_KEY_SWITCH, "on",
+        "copy only what is stale; off uploads, downloads and waits at every launch"),
+    KEY("trace", KEY_TRACE, "off", "print a line for each of: copies, launches, calls"),
+    KEY("profile", YOKE_KEY_SWITCH, "off", "time each command, and print a timeline"),
+    KEY("profile_file", KEY_PROFILE_FILE, "", "write the profile to this .json or .html file"),
+    KEY("show_code", YOKE_KEY_SWITCH, "off", "print each source and the code made from it"),
+    KEY("show_kernel_model", YOKE_KEY_SWITCH, "off", "print each kernel's signature and access"),
+    KEY("show_compute_model", YOKE_KEY_SWITCH, "off",
+        "print each compute bracket's commands and dependencies as Graphviz DOT"),
+    KEY("info", YOKE_KEY_SWITCH, "off", "print the chosen device, and why"),
+    KEY("synchronous", YOKE_KEY_SWITCH, "off",
+        "wait after each command, so that a fault names its kernel"),
+    KEY("plugin_path", KEY_FOLDERS, "",
+        "folders, separated by ':', to search for plugins before the installed one"),
+    KEY("cache_dir", KEY_CACHE_DIR, "on", "the folder for compiled kernels, or off"),
+    KEY("cache_size", YOKE_KEY_SIZE, "512M", "the most that the cache keeps"),
+    KEY("memory_limit", KEY_LIMIT, "off", "the most memory to use on each device, or off"),
+};
+
+/* Where some assignments come from. */
+typedef struct layer {
+    config *config;
+    const char *origin;
+    const char *folder; /* a file's; NULL for the options */
+    bool beats_variables;
+} layer;
+
+typedef struct assignment {
+    list link;
+    layer layer;
+    const char *section, *key, *value, *place;
+} assignment;
+
+static yoke_status add_assignment(void *user, const char *section, const char *key,
+                                  const char *value, unsigned line) {
+    const layer *from = user;
+    arena *pool = &from->config->pool;
+    assignment *item = arena_array(pool, 1, sizeof *item);
+    char *name = arena_copy(pool, key);
+    if (!item || !name)
+        return error_host_memory();
+    name = text_lower(text_trim(name));
+    if (!*section)
+        section = MAIN_SECTION;
+    char *dot = strchr(name, '.');
+    if (dot && dot != name && strcmp(section, MAIN_SECTION) == 0) {
+        *dot = '\0';
+        section = name;
+        name = dot + 1;
+    }
+    *item = (assignment){
+        .layer = *from,
+        .section = arena_copy(pool, section),
+        .key = name,
+        .value = arena_copy(pool, value),
+        .place = line ? arena_format(pool, "%s:%u", from->origin, line) : from->origin,
+    };
+    if (!item->section || !item->value || !item->place)
+        return error_host_memory();
+    list_append(&from->config->assignments, &item->link);
+    return YOKE_OK;
+}
+
+enum { FILE_REQUIRED = 1 << 0, FILE_BEATS_VARIABLES = 1 << 1 };
+
+static yoke_status read_file(config *self, const char *path, unsigned flags) {
+    layer from = {.config = self, .beats_variables = flags & FILE_BEATS_VARIABLES};
+    TRY(path_absolute(&self->pool, path, NULL, &from.origin));
+    int folder_length = (int)(strrchr(from.origin, '/') - from.origin);
+    from.folder = arena_format(&self->pool, "%.*s", folder_length, from.origin);
+    if (!from.folder)
+        return error_host_memory();
+    return ini_read(from.origin, flags & FILE_REQUIRED, add_assignment, &from);
+}
+
+static yoke_status read_system_files(config *self) {
+    TRY(read_file(self, YOKE_SYSCONFDIR "/yoke/yoke.conf", 0));
+    char **paths = NULL;
+    TRY(folder_list(&self->pool, YOKE_SYSCONFDIR "/yoke/conf.d", ".conf", &paths));
+    for (; paths && *paths; paths++)
+        TRY(read_file(self, *paths, 0));
+    return YOKE_OK;
+}
+
+static yoke_status read_user_files(config *self) {
+    const char *path = NULL;
+    TRY(path_of_user(&self->pool, "XDG_CONFIG_HOME", ".config", "yoke/yoke.conf", &path));
+    if (path)
+        TRY(read_file(self, path, 0));
+    path = secure_getenv("YOKE_CONFIG");
+    yoke_status status = path && *path ? read_file(self, path, FILE_REQUIRED) : YOKE_OK;
+    return status == YOKE_OK ? status
+                             : error_set(status, "%s (from YOKE_CONFIG)", yoke_last_error());
+}
+
+static bool names_file(const char *key) {
+    return strcasecmp(key, "config") == 0;
+}
+
+static yoke_status read_options(config *self, const char *const *keys, const char *const *values,
+                                size_t count) {
+    if (count > MAX_OPTIONS)
+        return error_set(YOKE_ERROR_CONFIG, "%zu options are more than the limit of %d", count,
+                         MAX_OPTIONS);
+    for (size_t i = 0; i < count; i++) {
+        if (!keys || !values || !keys[i] || !values[i])
+            return error_set(YOKE_ERROR_ARGUMENT, "the key or the value of option %zu is NULL", i);
+        if (names_file(keys[i]) && *values[i])
+            TRY(read_file(self, values[i], FILE_REQUIRED | FILE_BEATS_VARIABLES));
+    }
+    layer from = {.config = self, .origin = "option", .beats_variables = true};
+    for (size_t i = 0; i < count; i++)
+        if (!names_file(keys[i]))
+            TRY(add_assignment(&from, "", keys[i], values[i], 0));
+    return YOKE_OK;
+}
+
+const config_setting *config_find(const config_section *section, const char *key) {
+    for (size_t i = 0; key && i < section->count; i++)
+        if (strcmp(section->key_names[i], key) == 0)
+            return &section->settings[i];
+    return NULL;
+}
+
+static yoke_status refuse_key(const config_section *section, const assignment *item) {
+    phrase hint = {0};
+    if (!section->count) {
+        phrase_add(&hint, ", which has no keys");
+    } else if (!phrase_add_nearest(&hint, item->key, section->key_names, section->count)) {
+        phrase_add(&hint, "; its keys are ");
+        phrase_add_list(&hint, section->key_names, section->count);
+    }
+    return error_set(YOKE_ERROR_CONFIG, "%s: unknown key '%.200s' in [%s]%s", item->place,
+                     item->key, section->name, hint.text);
+}
+
+static yoke_status assign(config *self, config_section *section, const assignment *item) {
+    config_setting *setting = (config_setting *)config_find(section, item->key);
+    if (!setting)
+        return refuse_key(section, item);
+    yoke_status status =
+        value_parse(&self->pool, setting->key, item->value, item->layer.folder, &setting->value);
+    if (status != YOKE_OK)
+        return error_set(status, "%s: [%s] %s: %s", item->place, section->name, item->key,
+                         yoke_last_error());
+    setting->origin = item->layer.origin;
+    setting->place = item->place;
+    return YOKE_OK;
+}
+
+static yoke_status apply_assignments(config *self, config_section *section, bool beats_variables) {
+    LIST_EACH (link, &self->assignments) {
+        const assignment *item = LIST_ITEM(link, assignment, link);
+        if (item->layer.beats_variables == beats_variables &&
+            strcmp(item->section, section->name) == 0)
+            TRY(assign(self, section, item));
+    }
+    return YOKE_OK;
+}
+
+/* Variables are looked up by key, so one that names no key is never seen. */
+static yoke_status apply_variables(config *self, config_section *section) {
+    for (size_t i = 0; i < section->count; i++) {
+        const char *key = section->key_names[i];
+        char *name = section == &self->main
+                         ? arena_format(&self->pool, "YOKE_%s", key)
+                         : arena_format(&self->pool, "YOKE_%s_%s", section->name, key);
+        if (!name)
+            return error_host_memory();
+        const char *value = secure_getenv(text_upper(name));
+        assignment item = {.layer.origin = name, .key = key, .value = value, .place = name};
+        if (value && *value)
+            TRY(assign(self, section, &item));
+    }
+    return YOKE_OK;
+}
+
+yoke_status config_resolve(config *self, const char *name, const yoke_plugin_key *keys,
+                           size_t count, config_section *section) {
+    config_setting *settings = arena_array(&self->pool, count, sizeof *settings);
+    const char **key_names = arena_array(&self->pool, count, sizeof *key_names);
+    if (!settings || !key_names)
+        return error_host_memory();
+    for (size_t i = 0; i < count; i++) {
+        key_names[i] = keys[i].name;
+        settings[i] = (config_setting){.key = &keys[i], .origin = "default", .place = "default"};
+        TRY(value_default(&self->pool, &keys[i], &settings[i].value));
+    }
+    *section = (config_section){name, settings, key_names, count};
+    TRY(apply_assignments(self, section, false));
+    TRY(apply_variables(self, section));
+    return apply_assignments(self, section, true);
+}
+
+yoke_status config_check_spelling(const config *self, const config_section *section,
+                                  const char *const *present) {
+    LIST_EACH (link, &self->assignments) {
+        const assignment *item = LIST_ITEM(link, assignment, link);
+        if (strcmp(item->section, MAIN_SECTION) != 0 && !words_have(present, item->section) &&
+            spelling_nearest(item->section, &section->name, 1) && config_find(section, item->key))
+            return error_set(YOKE_ERROR_CONFIG,
+                             "%s: key '%s' is in the unknown section [%s]; did you mean [%s]?",
+                             item->place, item->key, item->section, section->name);
+    }
+    return YOKE_OK;
+}
+
+yoke_status config_read(config *self, const char *const *keys, const char *const *values,
+                        size_t count) {
+    *self = (config){0};
+    list_init(&self->assignments);
+    TRY(read_system_files(self));
+    TRY(read_user_files(self));
+    TRY(read_options(self, keys, values, count));
+    return config_resolve(self, MAIN_SECTION, main_keys, COUNT_OF(main_keys), &self->main);
+}
+
+void config_free(config *self) {
+    arena_free(&self->pool);
+}
+
+yoke_mode config_mode(const config *self) {
+    static const struct {
+        const char *key;
+        yoke_mode bit;
+    } switches[] = {
+        {"require_fp64", YOKE_MODE_REQUIRE_FP64},
+        {"minimize_copies", YOKE_MODE_MINIMIZE_COPIES},
+        {"profile", YOKE_MODE_PROFILE},
+        {"show_code", YOKE_MODE_SHOW_CODE},
+        {"show_kernel_model", YOKE_MODE_SHOW_KERNEL_MODEL},
+        {"show_compute_model", YOKE_MODE_SHOW_COMPUTE_MODEL},
+        {"info", YOKE_MODE_INFO},
+        {"synchronous", YOKE_MODE_SYNCHRONOUS},
+    };
+    yoke_mode mode = (yoke_mode)config_find(&self->main, "trace")->value.number;
+    for (size_t i = 0; i < COUNT_OF(switches); i++)
+        if (config_find(&self->main, switches[i].key)->value.number)
+            mode |= switches[i].bit;
+    return mode;
+}

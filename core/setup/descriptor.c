@@ -1,0 +1,177 @@
+#include "descriptor.h"
+
+#include "abi.h"
+#include "value.h"
+
+#define MAX_KEYS 256
+#define USUAL_GROUP_ITEMS 256
+
+static const char *const no_words[] = {NULL};
+
+static const char *missing_operation(const yoke_plugin_ops *ops) {
+#define NEED(name)                                                                                 \
+    { #name, ops->name != NULL }
+    const struct {
+        const char *name;
+        bool present;
+    } required[] = {
+        NEED(open),       NEED(close),    NEED(device_open),   NEED(device_close),
+        NEED(load),       NEED(unload),   NEED(memory_create), NEED(memory_destroy),
+        NEED(upload),     NEED(download), NEED(queue_create),  NEED(queue_destroy),
+        NEED(launch),     NEED(flush),    NEED(fence_create),  NEED(fence_destroy),
+        NEED(fence_wait),
+    };
+#undef NEED
+    for (size_t i = 0; i < COUNT_OF(required); i++)
+        if (!required[i].present)
+            return required[i].name;
+    return NULL;
+}
+
+/* The core tests one operation of a group, and then calls the others. */
+static void drop_partial_groups(yoke_plugin_ops *ops) {
+    if (!ops->host_pin || !ops->host_unpin) {
+        ops->host_pin = NULL;
+        ops->host_unpin = NULL;
+    }
+    if (!ops->graph_create || !ops->graph_launch || !ops->graph_destroy) {
+        ops->graph_create = NULL;
+        ops->graph_update = NULL;
+        ops->graph_launch = NULL;
+        ops->graph_destroy = NULL;
+    }
+    if (!ops->memory_wrap || !ops->memory_pointer || !ops->queue_native || !ops->queue_order ||
+        !ops->device_sync) {
+        ops->memory_wrap = NULL;
+        ops->memory_pointer = NULL;
+        ops->queue_native = NULL;
+        ops->queue_order = NULL;
+        ops->device_sync = NULL;
+        ops->program_global = NULL;
+    }
+}
+
+static yoke_status read_ops(arena *pool, yoke_plugin *plugin) {
+    yoke_plugin_ops *ops = arena_array(pool, 1, sizeof *ops);
+    if (!ops)
+        return error_host_memory();
+    TRY(ABI_READ(yoke_plugin_ops, ops, plugin->ops));
+    const char *missing = missing_operation(ops);
+    if (missing)
+        return error_set(YOKE_ERROR_UNSUPPORTED, "it lacks the required operation '%s'", missing);
+    drop_partial_groups(ops);
+    plugin->ops = ops;
+    return YOKE_OK;
+}
+
+static yoke_status check_key(arena *pool, yoke_plugin_key *key) {
+    if (!key->name || !text_is_name(key->name, "_"))
+        return error_set(YOKE_ERROR_UNSUPPORTED,
+                         "a key's name must be lower-case letters, digits and _, but is '%s'",
+                         key->name ? key->name : "");
+    if (key->type < YOKE_KEY_TEXT || key->type > YOKE_KEY_PATH)
+        return error_set(YOKE_ERROR_UNSUPPORTED, "its key '%s' has the unknown type %d", key->name,
+                         (int)key->type);
+    if (key->type == YOKE_KEY_CHOICE && !words_count(key->choices))
+        return error_set(YOKE_ERROR_UNSUPPORTED, "its key '%s' has no choices", key->name);
+    if (!key->help)
+        key->help = "";
+    key_value value;
+    yoke_status status = value_default(pool, key, &value);
+    if (status != YOKE_OK)
+        return error_set(status, "the default of its key '%s': %s", key->name, yoke_last_error());
+    return YOKE_OK;
+}
+
+static yoke_status read_keys(arena *pool, yoke_plugin *plugin) {
+    if (!plugin->key_count)
+        return YOKE_OK;
+    if (plugin->key_count > MAX_KEYS)
+        return error_set(YOKE_ERROR_UNSUPPORTED, "it declares %zu keys; the limit is %d",
+                         plugin->key_count, MAX_KEYS);
+    TRY(abi_check(plugin->keys, "yoke_plugin_key"));
+    yoke_plugin_key *keys = arena_array(pool, plugin->key_count, sizeof *keys);
+    if (!keys)
+        return error_host_memory();
+    size_t stride = abi_size(plugin->keys);
+    for (size_t i = 0; i < plugin->key_count; i++) {
+        memcpy(&keys[i], abi_element(plugin->keys, i),
+               stride < sizeof *keys ? stride : sizeof *keys);
+        TRY(check_key(pool, &keys[i]));
+    }
+    plugin->keys = keys;
+    return YOKE_OK;
+}
+
+static yoke_status check_name(const char *name) {
+    if (!text_is_name(name, "") || strlen(name) > MAX_PLUGIN_NAME || strcmp(name, "auto") == 0 ||
+        strcmp(name, "yoke") == 0)
+        return error_set(YOKE_ERROR_UNSUPPORTED,
+                         "its name must be 1 to %d lower-case letters and digits, and neither "
+                         "'auto' nor 'yoke', but is '%.80s'",
+                         MAX_PLUGIN_NAME, name);
+    return YOKE_OK;
+}
+
+yoke_status descriptor_read(arena *pool, const yoke_plugin *theirs, yoke_plugin *ours) {
+    if (!theirs)
+        return error_set(YOKE_ERROR_UNSUPPORTED, "its yoke_plugin_entry returned NULL");
+    if (theirs->abi != YOKE_PLUGIN_ABI)
+        return error_set(YOKE_ERROR_UNSUPPORTED,
+                         "it was built for plugin ABI %u, and this yoke has ABI %d; rebuild it",
+                         (unsigned)theirs->abi, YOKE_PLUGIN_ABI);
+    if (theirs->struct_size < offsetof(yoke_plugin, ops) + sizeof theirs->ops)
+        return error_set(YOKE_ERROR_UNSUPPORTED,
+                         "its descriptor's struct_size is %zu; set it to sizeof(yoke_plugin)",
+                         theirs->struct_size);
+    memset(ours, 0, sizeof *ours);
+    memcpy(ours, theirs, theirs->struct_size < sizeof *ours ? theirs->struct_size : sizeof *ours);
+    ours->struct_size = sizeof *ours;
+    if (!ours->description)
+        ours->description = "";
+    if (!ours->languages)
+        ours->languages = no_words;
+    TRY(check_name(ours->name ? ours->name : ""));
+    TRY(read_ops(pool, ours));
+    return read_keys(pool, ours);
+}
+
+static bool copy_text(arena *pool, const char **text) {
+    *text = arena_copy(pool, *text ? *text : "");
+    return *text != NULL;
+}
+
+static yoke_status copy_strings(arena *pool, yoke_device_info *info) {
+    size_t count = words_count(info->languages);
+    const char **languages = arena_array(pool, count + 1, sizeof *languages);
+    bool copied = languages && copy_text(pool, &info->name) && copy_text(pool, &info->vendor) &&
+                  copy_text(pool, &info->driver);
+    for (size_t i = 0; copied && i < count; i++) {
+        languages[i] = info->languages[i];
+        copied = copy_text(pool, &languages[i]);
+    }
+    info->languages = languages;
+    return copied ? YOKE_OK : error_host_memory();
+}
+
+yoke_status descriptor_read_device(arena *pool, const yoke_plugin *plugin,
+                                   const yoke_device_info *theirs, size_t index,
+                                   yoke_device_info *ours) {
+    TRY(abi_check(theirs, "yoke_device_info"));
+    size_t stride = abi_size(theirs);
+    memset(ours, 0, sizeof *ours);
+    memcpy(ours, abi_element(theirs, index), stride < sizeof *ours ? stride : sizeof *ours);
+    ours->struct_size = sizeof *ours;
+    ours->backend = plugin->name;
+    ours->index = (uint32_t)index;
+    if (!ours->languages)
+        ours->languages = plugin->languages;
+    if (!ours->max_allocation_bytes)
+        ours->max_allocation_bytes = ours->memory_bytes;
+    if (!ours->max_group_items)
+        ours->max_group_items = USUAL_GROUP_ITEMS;
+    for (size_t i = 0; i < COUNT_OF(ours->max_group); i++)
+        if (!ours->max_group[i])
+            ours->max_group[i] = ours->max_group_items;
+    return copy_strings(pool, ours);
+}

@@ -1,0 +1,95 @@
+/* The option string of yoke_context_open. */
+#include "setup.h"
+#include "text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_OPTIONS_BYTES 65536
+
+static const char *skip_spaces(const char *at) {
+    return at + strspn(at, SPACES);
+}
+
+static char *copy_trimmed(const char *begin, const char *end) {
+    while (end > begin && strchr(SPACES, end[-1]))
+        end--;
+    return strndup(begin, (size_t)(end - begin));
+}
+
+/* A comma ends a bare value only before the next `key=`, so that a list needs no quotes. */
+static const char *bare_value_end(const char *at) {
+    for (;; at++) {
+        at += strcspn(at, ",");
+        if (!*at)
+            return at;
+        const char *next = at + 1 + strcspn(at + 1, ",=");
+        if (*next == '=' || skip_spaces(at + 1) == next)
+            return at;
+    }
+}
+
+static yoke_status read_value(const char **cursor, const char *key, char **value) {
+    const char *at = skip_spaces(*cursor);
+    if (*at == '"' || *at == '\'') {
+        const char *close = strchr(at + 1, *at);
+        if (!close)
+            return error_set(YOKE_ERROR_CONFIG, "option %s: the quote in %.80s is never closed",
+                             key, at);
+        *cursor = skip_spaces(close + 1);
+        if (**cursor && **cursor != ',')
+            return error_set(YOKE_ERROR_CONFIG,
+                             "option %s: expected a comma after the closing quote, found '%.80s'",
+                             key, *cursor);
+        *value = strndup(at + 1, (size_t)(close - at - 1));
+    } else {
+        *cursor = bare_value_end(at);
+        *value = copy_trimmed(at, *cursor);
+    }
+    return *value ? YOKE_OK : error_host_memory();
+}
+
+static yoke_status read_options(const char *at, option_list *options) {
+    while (*(at += strspn(at, SPACES ","))) {
+        const char *equals = at + strcspn(at, ",=");
+        if (*equals != '=' || equals == at)
+            return error_set(YOKE_ERROR_CONFIG,
+                             "options: expected key=value, as in 'profile=on', found '%.80s'", at);
+        size_t index = options->count++;
+        options->keys[index] = copy_trimmed(at, equals);
+        if (!options->keys[index])
+            return error_host_memory();
+        at = equals + 1;
+        TRY(read_value(&at, options->keys[index], &options->values[index]));
+    }
+    return YOKE_OK;
+}
+
+yoke_status options_parse(const char *text, option_list *options) {
+    *options = (option_list){0};
+    if (!text)
+        return YOKE_OK;
+    if (strnlen(text, MAX_OPTIONS_BYTES + 1) > MAX_OPTIONS_BYTES)
+        return error_set(YOKE_ERROR_CONFIG, "options: longer than the limit of %d bytes",
+                         MAX_OPTIONS_BYTES);
+    size_t most = 1;
+    for (const char *at = text; *at; at++)
+        most += *at == '=';
+    options->keys = calloc(most, sizeof *options->keys);
+    options->values = calloc(most, sizeof *options->values);
+    yoke_status status =
+        options->keys && options->values ? read_options(text, options) : error_host_memory();
+    if (status != YOKE_OK)
+        options_free(options);
+    return status;
+}
+
+void options_free(option_list *options) {
+    for (size_t i = 0; i < options->count; i++) {
+        free(options->keys[i]);
+        free(options->values[i]);
+    }
+    free(options->keys);
+    free(options->values);
+    *options = (option_list){0};
+}

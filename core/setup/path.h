@@ -1,0 +1,19 @@
+/* Where config files, plugins and the cache are. */
+#ifndef CORE_SETUP_PATH_H
+#define CORE_SETUP_PATH_H
+
+#include "error.h"
+#include "text.h"
+
+/* `path` made absolute from `folder`, or the current one if that is NULL. ~/ is the home folder. */
+yoke_status path_absolute(arena *pool, const char *path, const char *folder, const char **absolute);
+/* `name` in the XDG folder that `variable` gives, which is ~/`usual` by default. NULL if the user
+ * has no such folder. */
+yoke_status path_of_user(arena *pool, const char *variable, const char *usual, const char *name,
+                         const char **path);
+
+/* The paths of the entries with this ending that are not hidden, in byte order and ending with
+ * NULL. `paths` is NULL, with errno set, if the folder cannot be read. */
+yoke_status folder_list(arena *pool, const char *folder, const char *ending, char ***paths);
+
+#endif
