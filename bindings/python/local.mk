@@ -1,0 +1,56 @@
+EXTRA_DIST += pyproject.toml bindings/python/ask.py $(python_files)
+
+python_files = \
+	bindings/python/yoke/__init__.py bindings/python/yoke/_arguments.py \
+	bindings/python/yoke/_arrays.py bindings/python/yoke/_base.py \
+	bindings/python/yoke/_buffer.py bindings/python/yoke/_context.py \
+	bindings/python/yoke/_device.py bindings/python/yoke/_dlpack.py \
+	bindings/python/yoke/_errors.py bindings/python/yoke/_indexing.py \
+	bindings/python/yoke/_kernel.py bindings/python/yoke/_markers.py \
+	bindings/python/yoke/_process.py bindings/python/yoke/_profile.py \
+	bindings/python/yoke/_program.py bindings/python/yoke/_progress.py \
+	bindings/python/yoke/_queue.py bindings/python/yoke/_values.py \
+	bindings/python/yoke/_yoke.pyi bindings/python/yoke/py.typed
+
+if BUILD_PYTHON
+pysitedir = $(exec_prefix)/$(PYTHON_SITE)
+pypackagedir = $(pysitedir)/yoke
+pypackage_DATA = $(python_files)
+pypackage_LTLIBRARIES = bindings/python/_yoke.la
+
+bindings_python__yoke_la_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(PYTHON_INCLUDE)
+bindings_python__yoke_la_LDFLAGS = -module -avoid-version -shared -shrext $(PYTHON_EXTENSION)
+bindings_python__yoke_la_LIBADD = libyoke.la
+bindings_python__yoke_la_SOURCES = \
+	bindings/python/src/argument.c bindings/python/src/binding.h bindings/python/src/buffer.c \
+	bindings/python/src/call.c bindings/python/src/context.c bindings/python/src/device.c \
+	bindings/python/src/dlpack.c bindings/python/src/handle.c bindings/python/src/launch.c \
+	bindings/python/src/module.c bindings/python/src/program.c bindings/python/src/queue.c \
+	bindings/python/src/text.c
+
+# With PYTHONPATH=python, the package runs from the build tree.
+ALL_LOCAL += python-package
+.PHONY: python-package
+python-package: bindings/python/_yoke.la plugin-link
+	@$(MKDIR_P) python/yoke
+	@for file in $(python_files); do ln -sf "$(abs_top_srcdir)/$$file" python/yoke/; done
+	@ln -sf ../../bindings/python/.libs/_yoke$(PYTHON_EXTENSION) python/yoke/
+
+INSTALL_LOCAL += python-install-note
+.PHONY: python-install-note
+python-install-note:
+	@"$(PYTHON)" -c 'import sys; sys.exit(sys.argv[1] not in sys.path)' "$(pysitedir)" || \
+		echo "To import yoke in Python: export PYTHONPATH=$(pysitedir)"
+
+# An empty folder left behind would still import, as a namespace package.
+UNINSTALL_LOCAL += python-uninstall
+.PHONY: python-uninstall
+python-uninstall: uninstall-pypackageDATA uninstall-pypackageLTLIBRARIES
+	rm -rf "$(DESTDIR)$(pypackagedir)/__pycache__"
+	-rmdir "$(DESTDIR)$(pypackagedir)"
+
+CLEAN_LOCAL += python-clean
+.PHONY: python-clean
+python-clean:
+	rm -rf python
+endif

@@ -1,0 +1,177 @@
+/* Kernel arguments: the values that need no Python to convert, and Argument, which holds the rest.
+ *
+ * Argument(kind, value, marks, type) is by its kind:
+ *   0                     `value` with marks; anything but a buffer goes on to the Python layer
+ *   ARRAY, VECTOR, BYTES  the contiguous memory of `value`, held for as long as the Argument is
+ *   LOCAL                 `value` bytes of local memory */
+#include "binding.h"
+#include <structmember.h>
+
+typedef struct argument {
+    PyObject ob_base;
+    PyObject *value;
+    Py_buffer memory;
+    yoke_arg arg;
+} argument;
+
+/* NumPy's scalar classes, by their dtype characters. They are looked up at run time, so that one
+ * build serves NumPy 1 and 2. */
+static struct {
+    char letter;
+    yoke_type type;
+    PyObject *class;
+} scalars[] = {{'f', YOKE_F32, NULL},
+               {'i', YOKE_I32, NULL},
+               {'d', YOKE_F64, NULL},
+               {'l', sizeof(long) == 8 ? YOKE_I64 : YOKE_I32, NULL},
+               {'L', sizeof(long) == 8 ? YOKE_U64 : YOKE_U32, NULL},
+               {'I', YOKE_U32, NULL},
+               {'q', YOKE_I64, NULL},
+               {'Q', YOKE_U64, NULL},
+               {'h', YOKE_I16, NULL},
+               {'H', YOKE_U16, NULL},
+               {'b', YOKE_I8, NULL},
+               {'B', YOKE_U8, NULL},
+               {'e', YOKE_F16, NULL},
+               {'?', YOKE_BOOL, NULL}};
+
+static conversion convert_integer(PyObject *value, yoke_arg *arg) {
+    int overflow;
+    arg->kind = YOKE_ARG_INT;
+    arg->value.i = PyLong_AsLongLongAndOverflow(value, &overflow);
+    if (overflow > 0) {
+        PyObject *index = PyNumber_Index(value);
+        arg->kind = YOKE_ARG_UINT;
+        arg->value.u = index ? PyLong_AsUnsignedLongLong(index) : UINT64_MAX;
+        Py_XDECREF(index);
+    }
+    if (overflow < 0 || (arg->value.i == -1 && PyErr_Occurred())) {
+        PyErr_Clear();
+        return NEEDS_PYTHON;
+    }
+    return CONVERTED;
+}
+
+static conversion convert_float(PyObject *value, yoke_arg *arg) {
+    arg->kind = YOKE_ARG_FLOAT;
+    arg->value.f = PyFloat_AsDouble(value);
+    return arg->value.f == -1 && PyErr_Occurred() ? CONVERSION_FAILED : CONVERTED;
+}
+
+/* The type matters where the kernel's format has none: it then tells how to encode the number. */
+static conversion convert_scalar(PyObject *value, yoke_type type, yoke_arg *arg) {
+    arg->type = type;
+    if (type == YOKE_F16 || type == YOKE_F32 || type == YOKE_F64)
+        return convert_float(value, arg);
+    if (type == YOKE_BOOL)
+        value = PyObject_IsTrue(value) ? Py_True : Py_False;
+    return convert_integer(value, arg);
+}
+
+static conversion convert_buffer(PyObject *value, yoke_arg *arg) {
+    if (!PyObject_TypeCheck(value, &handle_type) || ((handle *)value)->kind != HANDLE_buffer)
+        return NEEDS_PYTHON;
+    arg->kind = YOKE_ARG_BUFFER;
+    arg->value.buffer = ((handle *)value)->pointer;
+    return CONVERTED;
+}
+
+conversion argument_convert(PyObject *value, yoke_arg *arg) {
+    if (Py_IS_TYPE(value, &argument_type)) {
+        *arg = ((argument *)value)->arg;
+        return arg->kind ? CONVERTED : convert_buffer(((argument *)value)->value, arg);
+    }
+    *arg = (yoke_arg){.struct_size = sizeof *arg};
+    if (PyLong_Check(value))
+        return convert_integer(value, arg);
+    if (PyFloat_CheckExact(value))
+        return convert_float(value, arg);
+    if (convert_buffer(value, arg) == CONVERTED)
+        return CONVERTED;
+    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
+        if ((PyObject *)Py_TYPE(value) == scalars[i].class)
+            return convert_scalar(value, scalars[i].type, arg);
+    return NEEDS_PYTHON;
+}
+
+conversion arguments_convert(PyObject *const *values, size_t count, yoke_arg *args) {
+    conversion result = CONVERTED;
+    for (size_t i = 0; i < count && result == CONVERTED; i++)
+        result = argument_convert(values[i], &args[i]);
+    return result;
+}
+
+bool argument_converted(conversion result) {
+    if (result == NEEDS_PYTHON)
+        return refuse("expected a number, a yoke.Buffer or an array as a kernel's argument");
+    return result == CONVERTED;
+}
+
+static bool hold_memory(argument *self) {
+    size_t element = yoke_type_size(self->arg.type);
+    if (element == 0)
+        return refuse("expected an element type, got the code %u", self->arg.type);
+    if (PyObject_GetBuffer(self->value, &self->memory, PyBUF_SIMPLE) < 0)
+        return false;
+    self->arg.value.data = self->memory.buf;
+    self->arg.count = (size_t)self->memory.len / element;
+    return true;
+}
+
+static PyObject *argument_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
+    unsigned kind, marks = 0, element = YOKE_UNKNOWN;
+    PyObject *value;
+    if (!PyArg_ParseTuple(args, "IO|II", &kind, &value, &marks, &element))
+        return NULL;
+    argument *self = (argument *)type->tp_alloc(type, 0);
+    if (!self)
+        return NULL;
+    self->value = Py_NewRef(value);
+    self->arg =
+        (yoke_arg){.struct_size = sizeof self->arg, .kind = kind, .marks = marks, .type = element};
+    bool has_memory = kind == YOKE_ARG_ARRAY || kind == YOKE_ARG_VECTOR || kind == YOKE_ARG_BYTES;
+    if ((has_memory && !hold_memory(self)) ||
+        (kind == YOKE_ARG_LOCAL && !as_size(value, &self->arg.count)))
+        Py_CLEAR(self);
+    return (PyObject *)self;
+}
+
+static int argument_traverse(PyObject *object, visitproc visit, void *arg) {
+    Py_VISIT(((argument *)object)->value);
+    return 0;
+}
+
+static void argument_dealloc(PyObject *object) {
+    PyObject_GC_UnTrack(object);
+    PyBuffer_Release(&((argument *)object)->memory);
+    Py_XDECREF(((argument *)object)->value);
+    Py_TYPE(object)->tp_free(object);
+}
+
+PyTypeObject argument_type = {
+    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
+    .tp_name = "yoke._yoke.Argument",
+    .tp_doc = "A kernel's argument with a marker, such as yoke.out(x) gives.",
+    .tp_basicsize = sizeof(argument),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC,
+    .tp_new = argument_new,
+    .tp_traverse = argument_traverse,
+    .tp_dealloc = argument_dealloc,
+    .tp_members = (PyMemberDef[]){{"value", T_OBJECT, offsetof(argument, value), READONLY, NULL},
+                                  {"kind", T_UINT, offsetof(argument, arg.kind), READONLY, NULL},
+                                  {"marks", T_UINT, offsetof(argument, arg.marks), READONLY, NULL},
+                                  {0}},
+};
+
+int argument_init(void) {
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    bool found = numpy != NULL;
+    for (size_t i = 0; found && i < sizeof scalars / sizeof *scalars; i++) {
+        PyObject *dtype = PyObject_CallMethod(numpy, "dtype", "C", scalars[i].letter);
+        scalars[i].class = dtype ? PyObject_GetAttrString(dtype, "type") : NULL;
+        found = scalars[i].class != NULL;
+        Py_XDECREF(dtype);
+    }
+    Py_XDECREF(numpy);
+    return found ? 0 : -1;
+}

@@ -1,0 +1,142 @@
+/* What the files of the extension module yoke._yoke share.
+ *
+ * The module is a thin, private layer over yoke.h; the Python files beside it give it its shape.
+ * A function that makes a handle takes an empty Handle as its first argument and fills it. */
+#ifndef PYTHON_BINDING_H
+#define PYTHON_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <stdbool.h>
+#include <yoke/yoke.h>
+
+/* ---- call.c: between the interpreter and the library ---- */
+
+/* Makes a call of yoke's without the GIL. False means that an exception is set. */
+#define CALL(call) (call_begin(), call_end(call))
+void call_begin(void);
+bool call_end(yoke_status status);
+/* Takes the GIL back, and leaves `status` to the caller. */
+yoke_status call_return(yoke_status status);
+/* Raises the exception for a failure, unless a callback or a signal has raised one already. */
+bool succeeded(yoke_status status);
+/* The exception for this thread's last failure. */
+PyObject *exception_for(yoke_status status);
+/* Raises yoke.ArgumentError and returns false. The format is PyUnicode_FromFormat's. */
+bool refuse(const char *format, ...);
+
+typedef enum patience { WAIT_UNTIL_SIGNAL, WAIT_TO_THE_END, WAIT_NOT } patience;
+/* Sets how this thread's waits end, and returns the old setting. */
+patience set_patience(patience wanted);
+int check_interrupt(void *user);
+
+/* Brackets a callback's use of Python, on any thread. Entering fails once the interpreter is
+ * exiting, since a thread that asks for the GIL then never comes back. */
+typedef struct python_visit {
+    PyGILState_STATE gil;
+    PyObject *type, *value, *traceback;
+} python_visit;
+bool visit_begin(python_visit *state);
+void visit_end(python_visit *state);
+/* Calls `function` with `value`, whose reference it takes, where nobody can catch an exception. */
+void notify(PyObject *function, PyObject *value);
+
+/* True when the process is ending on Ctrl-C, and so must not wait for the device. */
+bool abandoning(void);
+int call_init(void);
+
+static inline PyObject *none_if(bool ok) {
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+/* ---- text.c ---- */
+
+/* Decodes yoke's UTF-8, whose file names and compiler output may be damaged. NULL gives None. */
+PyObject *text_of(const char *text);
+/* A tuple, from a list that ends with NULL. */
+PyObject *texts_of(const char *const *texts);
+/* For a call that counts through a list: None past the end, else `name`. */
+PyObject *name_or_end(yoke_status status, const char *name);
+/* Points into a tuple of str or bytes, and ends with NULL. Free it with PyMem_Free. */
+const char **strings_from(PyObject *tuple);
+
+/* ---- handle.c ---- */
+
+typedef enum handle_kind {
+    HANDLE_EMPTY,
+    HANDLE_context,
+    HANDLE_device,
+    HANDLE_program,
+    HANDLE_kernel,
+    HANDLE_buffer,
+    HANDLE_queue,
+    HANDLE_event,
+    HANDLE_graph
+} handle_kind;
+
+typedef struct handle {
+    PyObject ob_base;
+    void *pointer;
+    handle_kind kind;
+    bool closed;
+    PyObject *owner; /* the handle that this one must not outlive */
+    PyObject *kept;  /* what yoke points to until the close: wrapped memory, the log function */
+} handle;
+
+extern PyTypeObject handle_type;
+
+/* Fills an empty handle and retains `pointer`. `owner` may be NULL. Returns None. */
+PyObject *handle_fill(handle *self, handle_kind kind, void *pointer, PyObject *owner);
+/* The pointer in `object`, or NULL with an exception if it is no handle of this kind. */
+void *handle_pointer(PyObject *object, handle_kind kind);
+
+/* Converters for PyArg_ParseTuple's "O&". */
+int as_empty(PyObject *object, handle **result);
+int as_context(PyObject *object, yoke_context **result);
+int as_program(PyObject *object, yoke_program **result);
+int as_kernel(PyObject *object, yoke_kernel **result);
+int as_buffer(PyObject *object, yoke_buffer **result);
+int as_event(PyObject *object, yoke_event **result);
+int as_graph(PyObject *object, yoke_graph **result);
+/* These two take None for NULL. */
+int as_device(PyObject *object, yoke_device **result);
+int as_queue(PyObject *object, yoke_queue **result);
+int as_size(PyObject *object, size_t *result);
+
+/* Defines the function KIND_VERB(handle), which calls yoke_KIND_VERB. */
+#define DEFINE_ACTION(kind, verb)                                                                  \
+    static PyObject *kind##_##verb(PyObject *Py_UNUSED(module), PyObject *object) {                \
+        void *pointer = handle_pointer(object, HANDLE_##kind);                                     \
+        return none_if(pointer && CALL(yoke_##kind##_##verb(pointer)));                            \
+    }
+/* Begins a function of a tuple `args`, and lists either sort in a table. */
+#define FUNCTION(name) static PyObject *name(PyObject *Py_UNUSED(module), PyObject *args)
+#define ENTRY(name)                                                                                \
+    { #name, name, METH_VARARGS, NULL }
+#define ACTION_ENTRY(name)                                                                         \
+    { #name, name, METH_O, NULL }
+#define ARGUMENT(index) PyTuple_GET_ITEM(args, index)
+
+/* ---- argument.c ---- */
+
+extern PyTypeObject argument_type;
+
+typedef enum conversion { CONVERTED, NEEDS_PYTHON, CONVERSION_FAILED } conversion;
+/* Converts the values of a vectorcall: numbers, buffers and Arguments. `args` has room for
+ * YOKE_MAX_PARAMS, and borrows from the values. */
+conversion arguments_convert(PyObject *const *values, size_t count, yoke_arg *args);
+conversion argument_convert(PyObject *value, yoke_arg *arg);
+/* Raises for a value that the Python layer should have prepared. */
+bool argument_converted(conversion result);
+int argument_init(void);
+
+/* ---- launch.c ---- */
+
+extern PyTypeObject kernel_type;
+int launch_init(void);
+
+extern PyMethodDef call_functions[], handle_functions[], context_functions[], device_functions[],
+    program_functions[], launch_functions[], buffer_functions[], queue_functions[],
+    dlpack_functions[];
+
+#endif

@@ -1,0 +1,146 @@
+/* Crossing between the interpreter and the library: the GIL, errors, Ctrl-C and callbacks. */
+#include "binding.h"
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+static _Thread_local struct {
+    PyThreadState *state;
+    unsigned calls; /* a callback may call yoke again */
+    patience patience;
+} this_thread;
+
+static PyObject *make_error;
+static atomic_bool exiting;
+static atomic_uint visitors;
+static bool abandoned;
+
+void call_begin(void) {
+    this_thread.calls++;
+    this_thread.state = PyEval_SaveThread();
+}
+
+yoke_status call_return(yoke_status status) {
+    PyEval_RestoreThread(this_thread.state);
+    this_thread.calls--;
+    return status;
+}
+
+bool call_end(yoke_status status) {
+    return succeeded(call_return(status));
+}
+
+PyObject *exception_for(yoke_status status) {
+    long long native = yoke_last_native_error();
+    return PyObject_CallFunction(make_error, "sNL", yoke_status_name(status),
+                                 text_of(yoke_last_error()), native);
+}
+
+static bool raise_error(PyObject *error) {
+    if (error)
+        PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_XDECREF(error);
+    return false;
+}
+
+bool succeeded(yoke_status status) {
+    if (PyErr_Occurred())
+        return false;
+    return status == YOKE_OK || raise_error(exception_for(status));
+}
+
+bool refuse(const char *format, ...) {
+    PyErr_Clear();
+    va_list values;
+    va_start(values, format);
+    PyObject *message = PyUnicode_FromFormatV(format, values);
+    va_end(values);
+    return raise_error(PyObject_CallFunction(make_error, "sNi",
+                                             yoke_status_name(YOKE_ERROR_ARGUMENT), message, 0));
+}
+
+patience set_patience(patience wanted) {
+    patience old = this_thread.patience;
+    this_thread.patience = wanted;
+    return old;
+}
+
+/* Python runs signal handlers on the main thread alone, which is also the one that finalizes. */
+static bool main_thread_is_calling(void) {
+    return this_thread.calls > 0 && gettid() == getpid();
+}
+
+int check_interrupt(void *Py_UNUSED(user)) {
+    if (this_thread.patience != WAIT_UNTIL_SIGNAL)
+        return this_thread.patience == WAIT_NOT;
+    if (!main_thread_is_calling())
+        return 0;
+    PyGILState_STATE gil = PyGILState_Ensure();
+    bool raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
+    PyGILState_Release(gil);
+    return raised;
+}
+
+bool visit_begin(python_visit *state) {
+    visitors++;
+    if (exiting && !main_thread_is_calling()) {
+        visitors--;
+        return false;
+    }
+    state->gil = PyGILState_Ensure();
+    PyErr_Fetch(&state->type, &state->value, &state->traceback);
+    return true;
+}
+
+void visit_end(python_visit *state) {
+    PyErr_Restore(state->type, state->value, state->traceback);
+    PyGILState_Release(state->gil);
+    visitors--;
+}
+
+void notify(PyObject *function, PyObject *value) {
+    PyObject *result = value ? PyObject_CallOneArg(function, value) : NULL;
+    if (!result && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) {
+        /* Ctrl-C happened to land here; it is meant for the code that called yoke. */
+        PyErr_Clear();
+        PyErr_SetInterrupt();
+    } else if (!result) {
+        PyErr_WriteUnraisable(function);
+    }
+    Py_XDECREF(result);
+    Py_XDECREF(value);
+}
+
+bool abandoning(void) {
+    return abandoned;
+}
+
+/* Lets the callbacks that are running end, and keeps later ones out of the interpreter. */
+FUNCTION(prepare_exit) {
+    int abandon;
+    if (!PyArg_ParseTuple(args, "p", &abandon))
+        return NULL;
+    abandoned = abandon;
+    exiting = true;
+    call_begin();
+    while (visitors > 0 && !abandon)
+        usleep(1000);
+    return none_if(call_end(YOKE_OK));
+}
+
+static void forget_visitors(void) {
+    visitors = 0;
+}
+
+int call_init(void) {
+    if (pthread_atfork(NULL, NULL, forget_visitors) != 0) {
+        PyErr_NoMemory();
+        return -1;
+    }
+    PyObject *errors = PyImport_ImportModule("yoke._errors");
+    make_error = errors ? PyObject_GetAttrString(errors, "make_error") : NULL;
+    Py_XDECREF(errors);
+    return make_error ? 0 : -1;
+}
+
+PyMethodDef call_functions[] = {ENTRY(prepare_exit), {0}};

@@ -1,0 +1,261 @@
+/* Calling a kernel. With numbers and buffers as arguments it runs no Python and allocates nothing;
+ * any other call goes to the subclass's _prepare_and_launch, which comes back through _launch. */
+#include "binding.h"
+
+typedef struct kernel {
+    handle base;
+    vectorcallfunc call;
+} kernel;
+
+enum { SIZE, GROUP, OFFSET, QUEUE, GRID, BLOCK, SHARED, KEYWORD_COUNT };
+static const char *const keyword_names[KEYWORD_COUNT] = {"size", "group", "offset", "queue",
+                                                         "grid", "block", "shared"};
+static PyObject *keywords[KEYWORD_COUNT];
+
+/* While any thread records, the Python layer sees each launch, to keep its buffers alive. */
+static Py_ssize_t recordings;
+
+typedef struct launch {
+    yoke_kernel *kernel;
+    PyObject *given[KEYWORD_COUNT]; /* NULL for one left out or None */
+    size_t count;
+    yoke_arg args[YOKE_MAX_PARAMS];
+} launch;
+
+/* Names in source code are interned, so that the first loop nearly always ends the search. */
+static int keyword_index(PyObject *name) {
+    for (int i = 0; i < KEYWORD_COUNT; i++)
+        if (name == keywords[i])
+            return i;
+    for (int i = 0; i < KEYWORD_COUNT; i++)
+        if (PyUnicode_Compare(name, keywords[i]) == 0)
+            return i;
+    return -1;
+}
+
+static conversion too_many(const launch *self) {
+    refuse("%s: expected %zu arguments, got more than %d", yoke_kernel_name(self->kernel),
+           yoke_kernel_param_count(self->kernel), YOKE_MAX_PARAMS);
+    return CONVERSION_FAILED;
+}
+
+static conversion add_named(launch *self, PyObject *name, PyObject *value) {
+    if (self->count == YOKE_MAX_PARAMS)
+        return too_many(self);
+    yoke_arg *arg = &self->args[self->count++];
+    conversion result = argument_convert(value, arg);
+    if (result == CONVERTED && !(arg->name = PyUnicode_AsUTF8(name)))
+        return CONVERSION_FAILED;
+    return result;
+}
+
+static conversion read_call(launch *self, PyObject *const *values, size_t count, PyObject *names) {
+    memset(self->given, 0, sizeof self->given);
+    self->count = count;
+    if (count > YOKE_MAX_PARAMS)
+        return too_many(self);
+    conversion result = arguments_convert(values, count, self->args);
+    for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names) && result == CONVERTED; i++) {
+        PyObject *name = PyTuple_GET_ITEM(names, i), *value = values[count + (size_t)i];
+        int keyword = keyword_index(name);
+        if (keyword < 0)
+            result = add_named(self, name, value);
+        else if (value != Py_None)
+            self->given[keyword] = value;
+    }
+    return result;
+}
+
+static bool read_number(PyObject *value, uint64_t *number) {
+    size_t size;
+    bool valid = as_size(value, &size);
+    *number = size;
+    return valid;
+}
+
+/* Reads a keyword that takes one to three numbers. Returns how many, or 0 with an exception. */
+static uint32_t read_triple(const launch *self, int keyword, uint64_t numbers[3]) {
+    PyObject *value = self->given[keyword];
+    Py_ssize_t dims = 0;
+    if (!PyTuple_Check(value) && !PyList_Check(value)) {
+        dims = read_number(value, numbers);
+    } else {
+        PyObject *tuple = PySequence_Tuple(value);
+        dims = tuple && PyTuple_GET_SIZE(tuple) <= 3 ? PyTuple_GET_SIZE(tuple) : 0;
+        for (Py_ssize_t i = 0; i < dims; i++)
+            if (!read_number(PyTuple_GET_ITEM(tuple, i), &numbers[i]))
+                dims = 0;
+        Py_XDECREF(tuple);
+    }
+    if (dims == 0)
+        refuse("%s: %s= takes a whole number that is not negative, or a tuple of up to three, "
+               "got %R",
+               yoke_kernel_name(self->kernel), keyword_names[keyword], value);
+    return (uint32_t)dims;
+}
+
+static bool read_like_size(const launch *self, int keyword, uint32_t dims, uint64_t numbers[3]) {
+    uint32_t found = self->given[keyword] ? read_triple(self, keyword, numbers) : dims;
+    if (found != 0 && found != dims)
+        return refuse("%s: %s= needs as many dimensions as the launch has, %u, got %R",
+                      yoke_kernel_name(self->kernel), keyword_names[keyword], dims,
+                      self->given[keyword]);
+    return found != 0;
+}
+
+static bool read_size(const launch *self, yoke_geometry *geometry) {
+    geometry->dims = read_triple(self, SIZE, geometry->size);
+    return geometry->dims && read_like_size(self, GROUP, geometry->dims, geometry->group);
+}
+
+/* As in CUDA, a dimension that the grid or the block leaves out is 1. */
+static bool read_grid(const launch *self, yoke_geometry *geometry) {
+    geometry->flags = YOKE_GEOMETRY_GRID;
+    geometry->group[1] = geometry->group[2] = 1;
+    uint32_t grid = read_triple(self, GRID, geometry->size);
+    uint32_t block = grid ? read_triple(self, BLOCK, geometry->group) : 0;
+    geometry->dims = grid > block ? grid : block;
+    return block != 0;
+}
+
+static bool read_geometry(const launch *self, yoke_geometry *geometry) {
+    PyObject *const *given = self->given;
+    bool by_size = given[SIZE] && !given[GRID] && !given[BLOCK];
+    bool by_grid = given[GRID] && given[BLOCK] && !given[SIZE] && !given[GROUP];
+    if (!by_size && !by_grid)
+        return refuse("%s: a launch takes either size= (work-items, with group= if you wish), or "
+                      "both grid= and block=",
+                      yoke_kernel_name(self->kernel));
+    return (by_size ? read_size(self, geometry) : read_grid(self, geometry)) &&
+           read_like_size(self, OFFSET, geometry->dims, geometry->offset) &&
+           (!given[SHARED] || read_number(given[SHARED], &geometry->shared_bytes));
+}
+
+static PyObject *send_launch(const launch *self) {
+    yoke_geometry geometry = {.struct_size = sizeof geometry, .size = {1, 1, 1}};
+    yoke_queue *queue = NULL;
+    return none_if(read_geometry(self, &geometry) &&
+                   (!self->given[QUEUE] || as_queue(self->given[QUEUE], &queue)) &&
+                   CALL(yoke_launch(self->kernel, queue, &geometry, self->args, self->count)));
+}
+
+static PyObject *kernel_launch(PyObject *self, PyObject *const *values, Py_ssize_t count,
+                               PyObject *names) {
+    launch call;
+    if (!as_kernel(self, &call.kernel) ||
+        !argument_converted(read_call(&call, values, (size_t)count, names)))
+        return NULL;
+    return send_launch(&call);
+}
+
+static PyObject *kernel_call(PyObject *self, PyObject *const *values, size_t count,
+                             PyObject *names) {
+    launch call;
+    call.kernel = ((handle *)self)->pointer;
+    conversion result =
+        recordings ? NEEDS_PYTHON : read_call(&call, values, PyVectorcall_NARGS(count), names);
+    if (result != NEEDS_PYTHON)
+        return result == CONVERTED ? send_launch(&call) : NULL;
+    PyObject *method = PyObject_GetAttrString(self, "_prepare_and_launch");
+    PyObject *returned = method ? PyObject_Vectorcall(method, values, count, names) : NULL;
+    Py_XDECREF(method);
+    return returned;
+}
+
+PyTypeObject kernel_type = {
+    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
+    .tp_name = "yoke._yoke.Kernel",
+    .tp_base = &handle_type,
+    .tp_basicsize = sizeof(kernel),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_VECTORCALL,
+    .tp_vectorcall_offset = offsetof(kernel, call),
+    .tp_call = PyVectorcall_Call,
+    .tp_methods = (PyMethodDef[]){{"_launch", (PyCFunction)(void (*)(void))kernel_launch,
+                                   METH_FASTCALL | METH_KEYWORDS, NULL},
+                                  {0}},
+};
+
+FUNCTION(program_kernel) {
+    handle *self;
+    yoke_program *program;
+    const char *name, **order = NULL;
+    PyObject *names;
+    if (!PyArg_ParseTuple(args, "O!O&sO", &kernel_type, &self, as_program, &program, &name,
+                          &names) ||
+        !as_empty(ARGUMENT(0), &self) || (names != Py_None && !(order = strings_from(names))))
+        return NULL;
+    yoke_kernel *found;
+    size_t count = order ? (size_t)PyTuple_GET_SIZE(names) : 0;
+    bool ok = CALL(order ? yoke_program_kernel_ordered(program, name, order, count, &found)
+                         : yoke_program_kernel(program, name, &found));
+    PyMem_Free(order);
+    if (!ok)
+        return NULL;
+    ((kernel *)self)->call = kernel_call;
+    /* Before Python 3.12, a class written in Python does not inherit this flag. */
+    Py_TYPE(self)->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+    return handle_fill(self, HANDLE_kernel, found, ARGUMENT(1));
+}
+
+FUNCTION(count_recordings) {
+    Py_ssize_t change;
+    if (!PyArg_ParseTuple(args, "n", &change))
+        return NULL;
+    recordings += change;
+    Py_RETURN_NONE;
+}
+
+static bool read_pairs(launch *self, PyObject *pairs) {
+    self->count = 0;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(pairs); i++) {
+        PyObject *name, *value;
+        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(pairs, i), "OO", &name, &value))
+            return false;
+        conversion result = self->count == YOKE_MAX_PARAMS ? too_many(self)
+                            : name == Py_None ? argument_convert(value, &self->args[self->count++])
+                                              : add_named(self, name, value);
+        if (!argument_converted(result))
+            return false;
+    }
+    return true;
+}
+
+/* An exception stays set on the thread, for the call of yoke_stream to raise. */
+static int report_progress(uint64_t done, uint64_t items, void *function) {
+    PyGILState_STATE gil = PyGILState_Ensure();
+    if (!PyErr_Occurred())
+        Py_XDECREF(PyObject_CallFunction(function, "KK", (unsigned long long)done,
+                                         (unsigned long long)items));
+    bool raised = PyErr_Occurred() != NULL;
+    PyGILState_Release(gil);
+    return raised;
+}
+
+/* (kernel, ((name or None, value), ...), items, chunk_items, device, progress) */
+FUNCTION(kernel_stream) {
+    launch call;
+    PyObject *pairs, *progress;
+    size_t items, chunk_items;
+    yoke_device *device;
+    if (!PyArg_ParseTuple(args, "O&O!O&O&O&O", as_kernel, &call.kernel, &PyTuple_Type, &pairs,
+                          as_size, &items, as_size, &chunk_items, as_device, &device, &progress) ||
+        !read_pairs(&call, pairs))
+        return NULL;
+    yoke_stream_params params = {.struct_size = sizeof params,
+                                 .items = items,
+                                 .chunk_items = chunk_items,
+                                 .device = device,
+                                 .progress = report_progress,
+                                 .user = progress};
+    return none_if(CALL(yoke_stream(call.kernel, &params, call.args, call.count)));
+}
+
+int launch_init(void) {
+    for (int i = 0; i < KEYWORD_COUNT; i++)
+        if (!(keywords[i] = PyUnicode_InternFromString(keyword_names[i])))
+            return -1;
+    return 0;
+}
+
+PyMethodDef launch_functions[] = {
+    ENTRY(program_kernel), ENTRY(count_recordings), ENTRY(kernel_stream), {0}};

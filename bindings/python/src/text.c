@@ -1,0 +1,46 @@
+/* Strings, to and from the library. */
+#include "binding.h"
+
+PyObject *text_of(const char *text) {
+    if (!text)
+        Py_RETURN_NONE;
+    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace");
+}
+
+PyObject *texts_of(const char *const *texts) {
+    Py_ssize_t count = 0;
+    while (texts && texts[count])
+        count++;
+    PyObject *tuple = PyTuple_New(count);
+    for (Py_ssize_t i = 0; tuple && i < count; i++) {
+        PyObject *text = text_of(texts[i]);
+        if (text)
+            PyTuple_SET_ITEM(tuple, i, text);
+        else
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+PyObject *name_or_end(yoke_status status, const char *name) {
+    if (status == YOKE_ERROR_NOT_FOUND)
+        Py_RETURN_NONE;
+    return succeeded(status) ? text_of(name) : NULL;
+}
+
+const char **strings_from(PyObject *tuple) {
+    Py_ssize_t count = PyTuple_Size(tuple);
+    if (count < 0)
+        return NULL;
+    const char **strings = PyMem_Calloc((size_t)count + 1, sizeof *strings);
+    if (!strings)
+        PyErr_NoMemory();
+    for (Py_ssize_t i = 0; strings && i < count; i++) {
+        PyObject *item = PyTuple_GET_ITEM(tuple, i);
+        if (!PyArg_Parse(item, PyBytes_Check(item) ? "y" : "s", &strings[i])) {
+            PyMem_Free(strings);
+            return NULL;
+        }
+    }
+    return strings;
+}

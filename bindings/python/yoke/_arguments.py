@@ -1,0 +1,161 @@
+"""Arguments that need more than the extension does: arrays, tensors, vectors and structs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from . import _yoke
+from ._arrays import Array, argument_over, array_over, is_packed, packed
+from ._buffer import Buffer
+from ._dlpack import Tensor, borrow
+from ._errors import ArgumentError, Error
+from ._values import by_value
+from ._yoke import Argument
+
+if TYPE_CHECKING:
+    from ._kernel import Kernel, Parameter
+
+_FLOATING = {code for name, code in _yoke.TYPES.items() if name.startswith("float")}
+_OVERLAP_EFFORT = 1_000_000  # the exact test can take exponential time
+
+
+@dataclass
+class _Use:
+    """Foreign memory in one argument, and what stands for it in the launch."""
+
+    key: int | str
+    name: str
+    marks: int
+    written: bool
+    memory: Array | Tensor
+    stand_in: Array | Buffer | None = None
+
+
+def _identity(memory: Array | Tensor) -> tuple[object, ...]:
+    if isinstance(memory, Tensor):
+        return memory.device, memory.address, memory.size, memory.dtype
+    return memory.__array_interface__["data"][0], memory.shape, memory.strides, memory.dtype
+
+
+def _overlap(a: Array | Tensor, b: Array | Tensor) -> bool:
+    if isinstance(a, Tensor) and isinstance(b, Tensor):
+        return a.device == b.device and max(a.address, b.address) < min(a.end, b.end)
+    if isinstance(a, Tensor) or isinstance(b, Tensor):
+        return False
+    try:
+        return np.shares_memory(a, b, max_work=_OVERLAP_EFFORT)  # type: ignore[arg-type]
+    except RuntimeError:
+        return True
+
+
+def _overlaps_itself(array: Array) -> bool:
+    """False when each axis steps past all that the finer ones reach."""
+    reach = array.itemsize
+    for stride, length in sorted(zip(map(abs, array.strides), array.shape, strict=True)):
+        if length > 1 and stride < reach:
+            return True
+        reach += stride * (length - 1)
+    return False
+
+
+def _goes_as_it_is(memory: Array | Tensor) -> bool:
+    return not isinstance(memory, Tensor) and is_packed(memory)
+
+
+class Arguments:
+    """The arguments of one call, by position or name, as the extension takes them.
+
+    Use it in a `with` block, whose end writes packed arrays back and waits for tensors.
+    """
+
+    def __init__(self, kernel: Kernel, given: Iterable[tuple[int | str, object]]) -> None:
+        self._kernel = kernel
+        self._uses: list[_Use] = []
+        self.values = {key: self._classify(key, value) for key, value in given}
+        self._check_overlaps()
+        for use in self._uses:
+            self.values[use.key] = self._argument(use)
+
+    def _classify(self, key: int | str, value: object) -> object:
+        """Convert a value, or note it in `_uses` if it is foreign memory."""
+        marked = isinstance(value, Argument) and not value.kind
+        marks, bare = (value.marks, value.value) if marked else (0, value)  # type: ignore[attr-defined]
+        if isinstance(bare, Buffer | Argument):
+            return value
+        parameter = self._kernel._parameter(key)
+        if parameter is None:
+            return 0  # the library says that it is one too many, or lists the real names
+        what = f"{self._kernel.name}: parameter '{parameter.name}' ({parameter.type})"
+        memory = None if parameter._kind == _yoke.PARAM_VALUE else self._memory(bare, what)
+        if memory is not None:
+            self._uses.append(_Use(key, parameter.name, marks, _writes(parameter, marks), memory))
+            return None
+        if marked or (parameter._kind == _yoke.PARAM_BUFFER and not np.isscalar(bare)):
+            expected = "no marker" if parameter._kind == _yoke.PARAM_VALUE else "a buffer or array"
+            raise ArgumentError(f"{what}: expected {expected}, got {type(bare).__name__}")
+        return by_value(bare, what, parameter._element in _FLOATING)
+
+    @staticmethod
+    def _memory(value: object, what: str) -> Array | Tensor | None:
+        if isinstance(value, np.generic):
+            return None
+        if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
+            return borrow(value, what)
+        return array_over(value)
+
+    def _check_overlaps(self) -> None:
+        """The library checks the arrays that it gets as they are, and cannot see the rest."""
+        for a, b in combinations(self._uses, 2):
+            if not (a.written or b.written) or all(_goes_as_it_is(u.memory) for u in (a, b)):
+                continue
+            if _identity(a.memory) != _identity(b.memory) and _overlap(a.memory, b.memory):
+                raise ArgumentError(
+                    f"{self._kernel.name}: the arrays for '{a.name}' and '{b.name}' overlap "
+                    "without being the same, and the kernel writes one; pass a copy"
+                )
+
+    def _argument(self, use: _Use) -> Argument:
+        memory = use.memory
+        if _goes_as_it_is(memory):
+            use.stand_in = memory  # type: ignore[assignment]
+        else:
+            twins = (u for u in self._uses if _identity(u.memory) == _identity(memory))
+            use.stand_in = next(twins).stand_in
+        if isinstance(memory, Tensor):
+            if use.stand_in is None:
+                use.stand_in = self._kernel.context._wrap_tensor(memory)
+            return Argument(0, use.stand_in, use.marks)
+        writable = memory.flags.writeable
+        if not isinstance(use.stand_in, np.ndarray):
+            use.stand_in = packed(memory)
+        if use.written and writable and use.stand_in is not memory and _overlaps_itself(memory):
+            raise ArgumentError(
+                f"{self._kernel.name}: parameter '{use.name}' is written, but its array overlaps "
+                f"itself (shape {memory.shape}, strides {memory.strides}); pass a copy"
+            )
+        return argument_over(use.stand_in, use.marks | (0 if writable else _yoke.MARK_CONSTANT))
+
+    def __enter__(self) -> dict[int | str, object]:
+        return self.values
+
+    def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
+        if failure is not None:
+            # Ctrl-C ends the wait and not the work, which goes on using this memory.
+            if not issubclass(failure, Error) and self._uses:
+                self._kernel.context._in_flight.append(self.values)
+            return
+        for use in self._uses:
+            if isinstance(use.stand_in, Buffer):
+                use.stand_in.close()
+            elif use.written and use.stand_in is not use.memory:
+                use.memory[...] = use.stand_in  # type: ignore[index]
+
+
+def _writes(parameter: Parameter, marks: int) -> bool:
+    access = marks & _yoke.READ_WRITE
+    return bool(access & _yoke.WRITE) if access else parameter.access != "read"

@@ -1,0 +1,88 @@
+"""NumPy arrays and dtypes, as the library needs them."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _yoke
+from ._errors import ArgumentError
+
+Array = NDArray[Any]
+DType = np.dtype[Any]
+Shape = tuple[int, ...]
+
+
+@lru_cache(maxsize=256)
+def _element(dtype: DType) -> tuple[DType, int]:
+    native = dtype.newbyteorder("=")
+    if native.name in _yoke.TYPES:
+        return np.dtype(native.name), _yoke.TYPES[native.name]
+    is_struct = native.kind == "V" and not native.hasobject and not native.shape
+    if is_struct and 0 < native.itemsize < _yoke.STRUCT_FLAG:
+        return native, _yoke.STRUCT_FLAG | native.itemsize
+    raise ArgumentError(
+        f"expected a dtype of booleans, numbers up to 64 bits or plain structs, got {dtype}"
+    )
+
+
+def element(dtype: DTypeLike) -> tuple[DType, int]:
+    """Return the dtype in native byte order, and yoke's code for it."""
+    return _element(np.dtype(dtype))
+
+
+def array_over(value: object) -> Array | None:
+    """Return an array that shares the memory of `value`, or None if it exposes none."""
+    if isinstance(value, np.ndarray):
+        return np.asarray(value)
+    try:
+        return np.asarray(memoryview(value))  # type: ignore[arg-type]
+    except TypeError:
+        return None
+
+
+def is_packed(array: Array) -> bool:
+    """Tell whether a kernel can use the array's memory as it is."""
+    flags = array.flags
+    return flags.c_contiguous and flags.aligned and array.dtype == _element(array.dtype)[0]
+
+
+def packed(array: Array) -> Array:
+    """Return the array in C order and native byte order: itself, or else a copy."""
+    return array if is_packed(array) else array.astype(_element(array.dtype)[0], order="C")
+
+
+def argument_over(array: Array, marks: int = 0, kind: int = _yoke.ARG_ARRAY) -> _yoke.Argument:
+    """Describe a packed array to the library."""
+    return _yoke.Argument(kind, array, marks, _element(array.dtype)[1])
+
+
+class _Memory:
+    """The base of an array over memory that `owner` keeps allocated."""
+
+    def __init__(self, owner: object, interface: dict[str, object]) -> None:
+        self.owner = owner
+        self.__array_interface__ = interface
+
+
+def array_at(
+    address: int,
+    shape: Shape,
+    dtype: DType,
+    *,
+    owner: object,
+    readonly: bool,
+    strides: Shape | None = None,
+) -> Array:
+    """Return an array over foreign memory. It and all of its views keep `owner` alive."""
+    if 0 in shape:
+        return np.empty(shape, dtype)
+    interface: dict[str, object] = {
+        "version": 3,
+        "data": (address, readonly),
+        "shape": shape,
+        "strides": strides,
+        "typestr": f"|V{dtype.itemsize}",
+    }
+    return np.asarray(_Memory(owner, interface)).view(dtype)

@@ -1,0 +1,243 @@
+"""Buffers: arrays that move between the host and the devices only when they must."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _dlpack, _yoke
+from ._arrays import Array, DType, Shape, array_at, is_packed
+from ._base import ALL, Closable, Made
+from ._device import Device, DeviceLike, resolve
+from ._errors import ArgumentError
+from ._indexing import gives_scalar, locate
+from ._queue import Queue
+
+if TYPE_CHECKING:
+    from ._context import Context
+
+_ACCESS = {"r": _yoke.READ, "w": _yoke.WRITE, "rw": _yoke.READ_WRITE}
+_DLPACK_READ_ONLY, _DLPACK_COPIED = 1, 2
+
+
+class Buffer(Made, Closable):
+    """An array in C order that belongs to a context. Indexing it copies, as in NumPy's syntax."""
+
+    __slots__ = ("_context", "_dtype", "_readonly", "_shape")
+    _context: Context
+    _dtype: DType
+    _shape: Shape
+    _readonly: bool
+
+    @classmethod
+    def _empty(cls, context: Context, shape: Shape, dtype: DType, readonly: bool = False) -> Self:
+        buffer = cls.__new__(cls)
+        buffer._context = context
+        buffer._shape = shape
+        buffer._dtype = dtype
+        buffer._readonly = readonly
+        return buffer
+
+    @property
+    def context(self) -> Context:
+        return self._context
+
+    @property
+    def dtype(self) -> DType:
+        return self._dtype
+
+    @property
+    def shape(self) -> Shape:
+        return self._shape
+
+    @property
+    def ndim(self) -> int:
+        return len(self._shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self._shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self._dtype.itemsize
+
+    @property
+    def device(self) -> Device:
+        """The device that last used it; else the context's."""
+        return self._context._device_of(self)
+
+    def __len__(self) -> int:
+        if not self._shape:
+            raise TypeError("len() of a buffer with no dimensions")
+        return self._shape[0]
+
+    def __repr__(self) -> str:
+        return f"<yoke.Buffer {self._dtype} {self._shape}>"
+
+    def numpy(self, out: Array | None = None) -> Array:
+        """Return a copy: a new array, or `out`, which has the same shape and dtype."""
+        if out is None:
+            out = np.empty(self._shape, self._dtype)
+        elif not isinstance(out, np.ndarray) or not out.flags.writeable:
+            raise ArgumentError("out= must be a writable NumPy array")
+        elif (out.shape, out.dtype.newbyteorder("=")) != (self._shape, self._dtype):
+            raise ArgumentError(
+                f"out= must be {self._dtype} {self._shape}, got {out.dtype} {out.shape}"
+            )
+        elif not is_packed(out):
+            out[...] = self.numpy()
+            return out
+        _yoke.buffer_read(self, 0, out)
+        return out
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        if copy is False:
+            raise ValueError("an array from a yoke.Buffer is a copy; Buffer.map() gives a view")
+        return np.asarray(self.numpy(), dtype)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.numpy())
+
+    def _read(self, start: int, count: int) -> Array:
+        flat = np.empty(count, self._dtype)
+        _yoke.buffer_read(self, start, flat)
+        return flat
+
+    def __getitem__(self, index: Any) -> Any:
+        span = locate(self._shape, index)
+        if span is None:
+            return self.numpy()[index]
+        part = np.asarray(span.select(self._read(span.start, span.count)), order="C")
+        return part[()] if gives_scalar(span, index) else part
+
+    def __setitem__(self, index: Any, value: ArrayLike) -> None:
+        span = locate(self._shape, index)
+        if span is None:
+            everything = self.numpy()
+            everything[index] = value
+            _yoke.buffer_write(self, 0, everything)
+            return
+        if (
+            isinstance(value, np.ndarray)
+            and (value.shape, value.dtype) == (span.shape, self._dtype)
+            and span.is_dense
+            and span.first == 0
+            and value.flags.c_contiguous
+        ):
+            _yoke.buffer_write(self, span.start, value)
+            return
+        dense = span.is_dense
+        flat = np.empty(span.count, self._dtype) if dense else self._read(span.start, span.count)
+        span.select(flat)[...] = value
+        _yoke.buffer_write(self, span.start, flat)
+
+    def write(self, data: ArrayLike) -> None:
+        """Replace the contents: the same as buffer[...] = data."""
+        self[...] = data
+
+    @contextmanager
+    def map(self, mode: Literal["r", "w", "rw"] = "rw") -> Iterator[Array]:
+        """Give the host's copy itself for a `with` block. With "w", write every element."""
+        if mode not in _ACCESS:
+            raise ArgumentError(f'expected the mode "r", "w" or "rw", got {mode!r}')
+        address = _yoke.buffer_map(self, _ACCESS[mode])
+        array = array_at(address, self._shape, self._dtype, owner=self, readonly=mode == "r")
+        try:
+            yield array
+        finally:
+            array.flags.writeable = False  # a later write would be lost without a word
+            _yoke.buffer_unmap(self, address)
+
+    def view(self, start: int = 0, count: int | None = None) -> Buffer:
+        """Return a flat buffer over `count` elements from `start`, sharing this one's state."""
+        view = Buffer._empty(self._context, (), self._dtype, self._readonly)
+        view._shape = (_yoke.buffer_view(view, self, start, ALL if count is None else count),)
+        return view
+
+    def fill(self, value: object, *, queue: Queue | None = None) -> None:
+        """Queue setting every element to `value`."""
+        element = np.zeros((), self._dtype)
+        element[...] = value
+        _yoke.buffer_fill(self, element.tobytes(), queue)
+        self._context._keep_if_recording(self, queue)
+
+    def copy_from(self, source: Buffer, *, queue: Queue | None = None) -> None:
+        """Queue a copy from a buffer of the same dtype and size."""
+        _yoke.buffer_copy(self, source, queue)
+        self._context._keep_if_recording(self, source, queue)
+
+    def prefetch(self, device: DeviceLike = None) -> None:
+        """Make a device's copy current ahead of its use."""
+        _yoke.buffer_prefetch(self, resolve(self._context, device))
+
+    def sync(self) -> None:
+        """Make the host's copy current, so that a wrapped array can be read."""
+        _yoke.buffer_sync(self)
+
+    def evict(self) -> None:
+        """Free its device memory, after writing back what only a device holds."""
+        _yoke.buffer_evict(self)
+
+    def keep(self) -> Self:
+        """Let it outlive the scope that it was made in."""
+        _yoke.buffer_keep(self)
+        return self
+
+    def export(self) -> Self:
+        """Sync, evict and keep."""
+        _yoke.buffer_export(self)
+        return self
+
+    def set_label(self, label: str) -> None:
+        """Name it and its views in messages, traces and profiles."""
+        _yoke.buffer_set_label(self, label)
+
+    def set_readonly(self) -> None:
+        """From now on, refuse writes through this buffer and its later views."""
+        _yoke.buffer_set_readonly(self)
+        self._readonly = True
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        where = self.device._dlpack
+        return where if where[0] else _dlpack.CPU
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        """Lend the memory: the device's where it has plain pointers, else the host's."""
+        own = self.__dlpack_device__()
+        where = own if dl_device is None else (int(dl_device[0]), int(dl_device[1]))
+        if where not in (own, _dlpack.CPU):
+            raise BufferError(f"the buffer is on DLPack device {own}, not on {where}")
+        device = None if where == _dlpack.CPU else self.device
+        code = _dlpack.type_code(self._dtype)
+        versioned = max_version is not None and max_version[0] >= 1
+        lent, flags = self, _DLPACK_READ_ONLY if self._readonly else 0
+        if copy:
+            lent, flags = self._context.zeros(self._shape, self._dtype), _DLPACK_COPIED
+            lent.copy_from(self)
+        elif self._readonly and not versioned:
+            raise BufferError("a read-only buffer needs a consumer of DLPack 1.0 or later")
+        stream = _yoke.STREAM_NONE if device is None else stream or _yoke.STREAM_DEFAULT
+        return _yoke.dlpack_export(lent, device, stream, where, code, self._shape, versioned, flags)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _restore, (self._context, self.numpy(), self._readonly)
+
+
+def _restore(context: Context, data: Array, readonly: bool) -> Buffer:
+    buffer = context.buffer(data)
+    if readonly:
+        buffer.set_readonly()
+    return buffer

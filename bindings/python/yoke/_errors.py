@@ -1,0 +1,62 @@
+"""The exceptions, and which of the library's statuses raises which."""
+
+
+class Error(Exception):
+    """Any failure of yoke's.
+
+    `status` is the C library's name for it, and `native` the driver's own code, or 0.
+    """
+
+    status = "YOKE_ERROR_STATE"
+    native = 0
+
+
+class ConfigError(Error):
+    """A bad key, value or config file."""
+
+    status = "YOKE_ERROR_CONFIG"
+
+
+class BuildError(Error):
+    """A program does not compile, link or load. The message holds the compiler's log."""
+
+    status = "YOKE_ERROR_BUILD"
+
+
+class ArgumentError(Error):
+    """A bad argument, to a call or to a kernel."""
+
+    status = "YOKE_ERROR_ARGUMENT"
+
+
+class NotFoundError(ArgumentError, AttributeError, KeyError):
+    """No such kernel, global or attribute. It lets hasattr() and Mapping.get() work."""
+
+    status = "YOKE_ERROR_NOT_FOUND"
+
+    def __str__(self) -> str:
+        return Exception.__str__(self)  # KeyError would put the message in quotes
+
+
+class DeviceError(Error):
+    """A device is missing, full, lost or lacks a feature, or its work failed."""
+
+    status = "YOKE_ERROR_DEVICE"
+
+
+_CLASSES = {
+    **{c.status: c for c in (ConfigError, BuildError, ArgumentError, NotFoundError, DeviceError)},
+    "YOKE_ERROR_NO_DEVICE": DeviceError,
+    "YOKE_ERROR_DEVICE_LOST": DeviceError,
+    "YOKE_ERROR_DEVICE_MEMORY": DeviceError,
+    "YOKE_ERROR_DATA_LOST": DeviceError,
+    "YOKE_ERROR_UNSUPPORTED": DeviceError,
+}
+
+
+def make_error(status: str, message: str, native: int) -> Error:
+    if status == "YOKE_ERROR_FORKED":
+        message += '; in Python, start processes with multiprocessing.get_context("spawn")'
+    error = _CLASSES.get(status, Error)(message)
+    error.status, error.native = status, native
+    return error

@@ -1,0 +1,128 @@
+"""Kernels. The extension makes the plain call, and hands any other to _prepare_and_launch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from . import _yoke
+from ._arguments import Arguments
+from ._base import Made, listed
+from ._device import Attributes, DeviceLike, resolve
+from ._progress import Bar
+
+if TYPE_CHECKING:
+    from ._context import Context
+    from ._program import Program, Recipe
+
+_LAUNCH_KEYWORDS = frozenset(("size", "group", "offset", "queue", "grid", "block", "shared"))
+_USAGE = """Call it with those arguments, by position or by name, and with:
+    size=    work-items, x first: a number, or a tuple of up to three
+    group=   items per group (yoke picks one), offset= OpenCL's global offset
+    grid=, block=   CUDA's way to say size and group; shared= its dynamic shared bytes
+    queue=   where it runs (the default queue of the program's device)"""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One parameter of a kernel. `access` is None unless it takes a buffer."""
+
+    name: str
+    type: str
+    access: Literal["read", "read-write"] | None
+    _kind: int = field(repr=False)
+    _element: int = field(repr=False)
+
+
+def _parameter(name: str, type_name: str, kind: int, access: int, element: int) -> Parameter:
+    if kind in (_yoke.PARAM_VALUE, _yoke.PARAM_LOCAL):
+        return Parameter(name, type_name, None, kind, element)
+    reads_only = access == _yoke.READ
+    return Parameter(name, type_name, "read" if reads_only else "read-write", kind, element)
+
+
+class Kernel(Made, _yoke.Kernel):
+    """A kernel of a program. Call it as kernel(*arguments, size=...)."""
+
+    context: Context
+    name: str
+    signature: str
+    parameters: tuple[Parameter, ...]
+    _recipe: Recipe
+    _order: tuple[str, ...] | None
+    _by_key: dict[int | str, Parameter]
+
+    @classmethod
+    def _find(cls, program: Program, name: str, order: tuple[str, ...] | None) -> Kernel:
+        # It holds the program's handle and not the Program, which holds it: no cycle.
+        self = cls.__new__(cls)
+        _yoke.program_kernel(self, program._handle, name, order)
+        self.context, self._recipe = program._context, program._recipe
+        self.name, self._order = name, order
+        self.signature = _yoke.kernel_signature(self)
+        described = listed(lambda index: _yoke.kernel_param(self, index))
+        self.parameters = tuple(_parameter(*fields) for fields in described)
+        self._by_key = {key: p for i, p in enumerate(self.parameters) for key in (i, p.name)}
+        self.__doc__ = f"{self.signature}\n\n{_USAGE}"
+        return self
+
+    def _parameter(self, key: int | str) -> Parameter | None:
+        return self._by_key.get(key)
+
+    def _prepare_and_launch(self, /, *args: object, **keywords: object) -> None:
+        launch = {name: keywords.pop(name) for name in _LAUNCH_KEYWORDS & keywords.keys()}
+        with Arguments(self, [*enumerate(args), *keywords.items()]) as values:
+            named = {name: values[name] for name in keywords}
+            self._launch(*map(values.get, range(len(args))), **named, **launch)
+        self.context._keep_if_recording(self, launch.get("queue"), *values.values())
+
+    def stream(
+        self,
+        /,
+        *args: object,
+        size: int,
+        chunk: int | None = None,
+        device: DeviceLike = None,
+        progress: bool | Callable[[int, int], object] = False,
+        **named: object,
+    ) -> None:
+        """Run `size` independent items over arrays of any size, `chunk` items at a time.
+
+        Each array holds the same number of elements for every item, and the kernel sees one chunk
+        of it; see also yoke.whole, yoke.CHUNK_SIZE and yoke.CHUNK_START. `progress` is True for a
+        bar, or a function of (items done, size), which can raise to stop the stream.
+        """
+        bar = Bar(self.name) if progress and not callable(progress) else None
+        report = progress if callable(progress) else bar or (lambda done, items: None)
+        where = resolve(self.context, device)
+        try:
+            with Arguments(self, [*enumerate(args), *named.items()]) as values:
+                pairs = tuple((k if isinstance(k, str) else None, v) for k, v in values.items())
+                _yoke.kernel_stream(self, pairs, size, chunk or 0, where, report)
+        finally:
+            if bar:
+                bar.close()
+
+    @property
+    def attributes(self) -> Attributes:
+        """Its attributes on the program's device. A few can be assigned."""
+        return Attributes(self, None)
+
+    def attributes_on(self, device: DeviceLike) -> Attributes:
+        """Return its attributes on another device."""
+        return Attributes(self, resolve(self.context, device))
+
+    def occupancy(self, group: int, shared: int = 0, *, device: DeviceLike = None) -> int:
+        """Return how many groups of `group` items one compute unit runs at once."""
+        return _yoke.kernel_occupancy(self, resolve(self.context, device), group, shared)
+
+    def __repr__(self) -> str:
+        return f"<yoke.Kernel {self.signature}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _restore, (self.context, self._recipe, self.name, self._order)
+
+
+def _restore(context: Context, recipe: Recipe, name: str, order: tuple[str, ...] | None) -> Kernel:
+    return context._reopen_program(recipe).kernel(name, order=order)

@@ -1,0 +1,86 @@
+"""The contexts of this process: finding them again for a pickle, and finishing them at exit."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, TypeVar
+from weakref import WeakValueDictionary
+
+from . import _yoke
+from ._errors import Error
+
+if TYPE_CHECKING:
+    from ._context import Context
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+
+contexts: WeakValueDictionary[str, Context] = WeakValueDictionary()
+
+# A worker drops its objects after each task, so the latest that pickles asked for are held here.
+_reopened: deque[object] = deque(maxlen=64)
+_lock = threading.RLock()
+
+
+def _is_open(found: V, probe: Callable[[V], object]) -> bool:
+    try:
+        probe(found)
+    except Error as error:
+        if error.status != "YOKE_ERROR_RELEASED":
+            raise
+        return False
+    return True
+
+
+def reopen(
+    known: WeakValueDictionary[K, V], key: K, probe: Callable[[V], object], make: Callable[[], V]
+) -> V:
+    """Return what `known` holds for `key` if `probe` finds it open, and else make it."""
+    with _lock:
+        found = known.get(key)
+        if found is None or not _is_open(found, probe):
+            found = known[key] = make()
+            _reopened.append(found)
+        elif found in _reopened:
+            _reopened.remove(found)
+            _reopened.append(found)
+        return found
+
+
+def _forget_the_parent() -> None:
+    global _lock
+    _lock = threading.RLock()
+    contexts.clear()
+
+
+def _finish_contexts() -> None:
+    for context in list(contexts.values()):
+        try:
+            context.finish()
+        except Error as error:
+            if error.status != "YOKE_ERROR_RELEASED":
+                traceback.print_exception(error, limit=0)
+
+
+def _before_exit() -> None:
+    """Let queued work and callbacks end while Python still runs, unless Ctrl-C ends the program."""
+    interrupted = isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)
+    abandon = interrupted and not hasattr(sys, "ps1")
+    try:
+        if not abandon:
+            _finish_contexts()
+            _reopened.clear()
+    except KeyboardInterrupt:
+        abandon = True
+    finally:
+        _yoke.prepare_exit(abandon)
+
+
+os.register_at_fork(after_in_child=_forget_the_parent)
+atexit.register(_before_exit)

@@ -1,0 +1,33 @@
+"""The progress bar of Kernel.stream."""
+
+import sys
+import time
+
+_WIDTH = 30
+
+
+class Bar:
+    """Draws on stderr: in place on a terminal, and a line for each tenth in a file."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._started = time.monotonic()
+        self._in_place = sys.stderr.isatty()
+        self._shown = -1
+
+    def __call__(self, done: int, items: int) -> None:
+        percent = 100 * done // items if items else 100
+        step = percent if self._in_place else percent // 10
+        if step == self._shown:
+            return
+        self._shown = step
+        bar = "#" * (_WIDTH * percent // 100)
+        line = (
+            f"{self._name} [{bar:{_WIDTH}}] {percent:3}% {time.monotonic() - self._started:.1f} s"
+        )
+        sys.stderr.write(f"\r{line}" if self._in_place else f"{line}\n")
+        sys.stderr.flush()
+
+    def close(self) -> None:
+        if self._in_place and self._shown >= 0:
+            sys.stderr.write("\n")
