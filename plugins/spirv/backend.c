@@ -1,0 +1,128 @@
+#include "backend.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_DEVICES 64
+
+static VKAPI_ATTR VkBool32 VKAPI_CALL hear(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                           VkDebugUtilsMessageTypeFlagsEXT type,
+                                           const VkDebugUtilsMessengerCallbackDataEXT *data,
+                                           void *user) {
+    (void)severity, (void)type;
+    yoke_plugin_backend *backend = user;
+    pthread_mutex_lock(&backend->lock);
+    if (!backend->complaint[0])
+        (void)snprintf(backend->complaint, sizeof backend->complaint,
+                       "spirv: the validation layer says: %s", data->pMessage);
+    pthread_mutex_unlock(&backend->lock);
+    return VK_FALSE;
+}
+
+yoke_status backend_verdict(yoke_plugin_backend *backend) {
+    if (!backend->messenger)
+        return YOKE_OK;
+    pthread_mutex_lock(&backend->lock);
+    bool failed = backend->reported = backend->complaint[0] != '\0';
+    pthread_mutex_unlock(&backend->lock);
+    if (!failed)
+        return YOKE_OK;
+    return backend->host->fail(YOKE_ERROR_DEVICE, VK_ERROR_VALIDATION_FAILED_EXT,
+                               backend->complaint);
+}
+
+static yoke_status listen_to_layer(yoke_plugin_backend *backend) {
+    VkDebugUtilsMessengerCreateInfoEXT info = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                           VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        /* The third type, general, is the loader's remarks on drivers for other hardware. */
+        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
+                       VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
+        .pfnUserCallback = hear,
+        .pUserData = backend};
+    VkResult result = backend->vk.CreateDebugUtilsMessengerEXT(backend->instance, &info, NULL,
+                                                               &backend->messenger);
+    return vulkan_status(backend->host, result, "listen to the validation layer");
+}
+
+static yoke_status describe_devices(yoke_plugin_backend *backend, const VkPhysicalDevice *handles,
+                                    uint32_t count) {
+    const yoke_host *host = backend->host;
+    bool zero_copy = host->setting_number(host, "zero_copy");
+    char unusable[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE + 128] = "";
+    for (uint32_t i = 0; i < count; i++) {
+        adapter *next = &backend->adapters[backend->count];
+        memset(next, 0, sizeof *next);
+        VkResult result = adapter_describe(next, &backend->vk, handles[i], zero_copy);
+        if (result == VK_SUCCESS)
+            backend->infos[backend->count++] = next->info;
+        else if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
+            (void)snprintf(unusable, sizeof unusable,
+                           "%s has Vulkan 1.%u, and yoke needs 1.2 with a compute queue: install a "
+                           "newer driver",
+                           next->properties.deviceName,
+                           VK_API_VERSION_MINOR(next->properties.apiVersion));
+        else
+            return vulkan_status(host, result, "describe a device");
+    }
+    if (backend->count == 0)
+        return host->fail(YOKE_ERROR_NO_DEVICE, 0, unusable);
+    if (unusable[0])
+        host->advise(host, unusable);
+    return YOKE_OK;
+}
+
+static yoke_status list_devices(yoke_plugin_backend *backend) {
+    VkPhysicalDevice handles[MAX_DEVICES];
+    uint32_t count = MAX_DEVICES;
+    VkResult result = backend->vk.EnumeratePhysicalDevices(backend->instance, &count, handles);
+    if (result == VK_ERROR_OUT_OF_HOST_MEMORY)
+        return out_of_memory(backend->host);
+    if (result < 0 || count == 0)
+        return backend->host->fail(YOKE_ERROR_NO_DEVICE, result,
+                                   "no Vulkan driver found a device: install the GPU's driver, or "
+                                   "mesa-vulkan-drivers, which also runs on the CPU");
+    backend->adapters = calloc(count, sizeof *backend->adapters);
+    backend->infos = calloc(count, sizeof *backend->infos);
+    if (!backend->adapters || !backend->infos)
+        return out_of_memory(backend->host);
+    return describe_devices(backend, handles, count);
+}
+
+yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
+                         const yoke_device_info **infos, size_t *count) {
+    yoke_plugin_backend *self = calloc(1, sizeof *self);
+    if (!self)
+        return out_of_memory(host);
+    self->host = host;
+    pthread_mutex_init(&self->lock, NULL);
+    bool validate = host->setting_number(host, "validate");
+    yoke_status status = loader_create_instance(host, validate, &self->instance, &self->vk);
+    if (!status && validate)
+        status = listen_to_layer(self);
+    if (!status)
+        status = list_devices(self);
+    if (status) {
+        backend_close(self);
+        return status;
+    }
+    *backend = self;
+    *infos = self->infos;
+    *count = self->count;
+    return YOKE_OK;
+}
+
+void backend_close(yoke_plugin_backend *backend) {
+    if (backend->messenger)
+        backend->vk.DestroyDebugUtilsMessengerEXT(backend->instance, backend->messenger, NULL);
+    if (backend->instance)
+        backend->vk.DestroyInstance(backend->instance, NULL);
+    /* The user asked for these messages, and no call is left to fail with one from closing. */
+    if (backend->complaint[0] && !backend->reported)
+        (void)fprintf(stderr, "%s\n", backend->complaint);
+    pthread_mutex_destroy(&backend->lock);
+    free(backend->adapters);
+    free(backend->infos);
+    free(backend);
+}

@@ -1,0 +1,80 @@
+#include "copy.h"
+
+#include "device.h"
+#include "queue.h"
+
+#include <string.h>
+
+#define WORD 4
+#define LONGEST_PATTERN 16
+#define SEED_BYTES 4096
+
+static void record_copy(recorder *into, const yoke_plugin_memory *to, uint64_t to_offset,
+                        const yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
+    const span spans[] = {span_of(to, to_offset, bytes, true),
+                          span_of(from, from_offset, bytes, false)};
+    recorder_order(into, VK_PIPELINE_STAGE_TRANSFER_BIT, spans, COUNT(spans));
+    VkBufferCopy region = {from->offset + from_offset, to->offset + to_offset, bytes};
+    into->device->vk.CmdCopyBuffer(into->commands, from->block.buffer, to->block.buffer, 1,
+                                   &region);
+}
+
+yoke_status copy_memory(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
+                        yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
+    yoke_status status = queue_begin(queue);
+    if (status)
+        return status;
+    record_copy(&queue->open->recorder, to, to_offset, from, from_offset, bytes);
+    return queue_added(queue, weight_of(bytes / WORD));
+}
+
+/* vkCmdFillBuffer writes whole words, so the bytes around them are copied from the byte table. */
+static void fill_words(recorder *into, const yoke_plugin_memory *to, uint64_t begin, uint64_t end,
+                       const unsigned char *pattern) {
+    const yoke_plugin_device *device = into->device;
+    uint64_t first = smaller(round_up(begin, WORD), end), last = larger(end / WORD * WORD, first);
+    VkBufferCopy ends[2 * (WORD - 1)];
+    uint32_t count = 0, word = 0;
+    for (uint64_t at = begin; at < first; at++)
+        ends[count++] = (VkBufferCopy){pattern[at % WORD], to->offset + at, 1};
+    for (uint64_t at = last; at < end; at++)
+        ends[count++] = (VkBufferCopy){pattern[at % WORD], to->offset + at, 1};
+    if (count)
+        device->vk.CmdCopyBuffer(into->commands, device->byte_table.buffer, to->block.buffer, count,
+                                 ends);
+    memcpy(&word, pattern, WORD);
+    if (first < last)
+        device->vk.CmdFillBuffer(into->commands, to->block.buffer, to->offset + first, last - first,
+                                 word);
+}
+
+/* A pattern longer than a word is written once from the command buffer, and then doubled. */
+static void fill_by_doubling(recorder *into, const yoke_plugin_memory *to, uint64_t offset,
+                             uint64_t bytes, const unsigned char *pattern) {
+    unsigned char seed[SEED_BYTES];
+    uint64_t done = smaller(bytes, SEED_BYTES);
+    for (uint64_t at = 0; at < SEED_BYTES; at += LONGEST_PATTERN)
+        memcpy(seed + at, pattern, LONGEST_PATTERN);
+    into->device->vk.CmdUpdateBuffer(into->commands, to->block.buffer, to->offset + offset, done,
+                                     seed);
+    for (; done < bytes; done *= 2)
+        record_copy(into, to, offset + done, to, offset, smaller(done, bytes - done));
+}
+
+yoke_status copy_pattern(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
+                         uint64_t bytes, const void *pattern, size_t pattern_size) {
+    yoke_status status = queue_begin(queue);
+    if (status)
+        return status;
+    unsigned char repeated[LONGEST_PATTERN];
+    for (size_t at = 0; at < LONGEST_PATTERN; at += pattern_size)
+        memcpy(repeated + at, pattern, pattern_size);
+    recorder *into = &queue->open->recorder;
+    span all = span_of(to, offset, bytes, true);
+    recorder_order(into, VK_PIPELINE_STAGE_TRANSFER_BIT, &all, 1);
+    if (memcmp(repeated, repeated + WORD, LONGEST_PATTERN - WORD) == 0)
+        fill_words(into, to, offset, offset + bytes, repeated);
+    else
+        fill_by_doubling(into, to, offset, bytes, repeated);
+    return queue_added(queue, weight_of(bytes / WORD));
+}

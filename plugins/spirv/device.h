@@ -1,0 +1,41 @@
+/* An open Vulkan device, and what all of its queues share. */
+#ifndef SPIRV_DEVICE_H
+#define SPIRV_DEVICE_H
+
+#include "backend.h"
+#include "lane.h"
+#include "memory.h"
+
+#include <stdatomic.h>
+
+struct yoke_plugin_device {
+    const yoke_host *host;
+    yoke_plugin_backend *backend;
+    const adapter *adapter;
+    const VkPhysicalDeviceLimits *limits;
+    VkDevice handle;
+    device_functions vk;
+
+    lane lanes[MAX_COMPUTE_LANES + MAX_TRANSFER_LANES]; /* the compute ones come first */
+    uint32_t compute_lanes, lane_count;
+    lane *upload_lane, *download_lane;
+
+    /* Byte i holds i, for the ends of fills. Its next byte stands in for an empty buffer. */
+    block byte_table;
+
+    pthread_mutex_t lock; /* guards the four fields below */
+    size_class classes[SIZE_CLASSES];
+    struct stager *idle_stagers;
+    struct stamp_pool *stamp_pools;
+    struct stamp *idle_stamps;
+
+    _Atomic uint64_t allocations, heap_bytes, submissions, barriers;
+};
+
+yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_device **device);
+void device_close(yoke_plugin_device *device);
+
+/* What a shader is given for an empty buffer. */
+VkDescriptorBufferInfo device_empty_buffer(const yoke_plugin_device *device);
+
+#endif

@@ -1,0 +1,268 @@
+#include "kernel.h"
+
+#include "device.h"
+#include "measure.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PICKED_ITEMS 256
+#define PICKED_ROWS 8
+
+/* One amount that a kernel needs, against the device's limit for it. */
+typedef struct demand {
+    const char *what;
+    uint64_t amount;
+    const char *limit_name;
+    uint64_t limit;
+} demand;
+#define LIMIT(name) #name, limits->name
+
+static yoke_status check_demands(const yoke_plugin_kernel *self, yoke_status failure,
+                                 const demand *demands, size_t count) {
+    for (const demand *at = demands; at < demands + count; at++)
+        if (at->amount > at->limit)
+            return yoke_plugin_fail(self->shader->device->host, failure, 0,
+                                    "%s has %" PRIu64 " %s, and the device's %s is %" PRIu64,
+                                    self->signature.name, at->amount, at->what, at->limit_name,
+                                    at->limit);
+    return YOKE_OK;
+}
+
+static yoke_status check_params(yoke_plugin_kernel *self) {
+    const VkPhysicalDeviceLimits *limits = self->shader->device->limits;
+    signature *takes = &self->signature;
+    uint64_t uniforms = 0, uniform_bytes = 0;
+    for (uint32_t i = 0; i < takes->buffer_count; i++) {
+        if (!takes->slots[i].uniform)
+            continue;
+        uniforms++;
+        uniform_bytes = larger(uniform_bytes, takes->params[i].min_bytes);
+        takes->params[i].alignment = limits->minUniformBufferOffsetAlignment;
+    }
+    const demand demands[] = {
+        {"storage buffers", takes->buffer_count - uniforms,
+         LIMIT(maxPerStageDescriptorStorageBuffers)},
+        {"uniform blocks", uniforms, LIMIT(maxPerStageDescriptorUniformBuffers)},
+        {"buffers", takes->buffer_count, LIMIT(maxPerStageResources)},
+        {"bytes in a uniform block", uniform_bytes, LIMIT(maxUniformBufferRange)},
+        {"bytes of push constants", takes->push_bytes, "maxPushConstantsSize",
+         smaller(limits->maxPushConstantsSize, YOKE_MAX_VALUE_BYTES)}};
+    return check_demands(self, YOKE_ERROR_BUILD, demands, COUNT(demands));
+}
+
+static yoke_status check_group(const yoke_plugin_kernel *self, yoke_status failure,
+                               const uint32_t group[3], uint64_t shared_bytes) {
+    const VkPhysicalDeviceLimits *limits = self->shader->device->limits;
+    if (!group[0] || !group[1] || !group[2])
+        return yoke_plugin_fail(self->shader->device->host, failure, 0,
+                                "%s has a group of %u x %u x %u: each size must be at least 1",
+                                self->signature.name, group[0], group[1], group[2]);
+    const demand demands[] = {
+        {"items in a group's x", group[0], LIMIT(maxComputeWorkGroupSize[0])},
+        {"items in a group's y", group[1], LIMIT(maxComputeWorkGroupSize[1])},
+        {"items in a group's z", group[2], LIMIT(maxComputeWorkGroupSize[2])},
+        {"items in a group", (uint64_t)group[0] * group[1] * group[2],
+         LIMIT(maxComputeWorkGroupInvocations)},
+        {"bytes of shared memory", shared_bytes, LIMIT(maxComputeSharedMemorySize)}};
+    return check_demands(self, failure, demands, COUNT(demands));
+}
+
+static void read_group(yoke_plugin_kernel *self, const uint64_t *measures) {
+    const module *in = &self->shader->module;
+    uint32_t function = self->entry->words[2];
+    for (int d = 0; d < 3; d++) {
+        self->group[d] = measure_group(in, measures, function, d);
+        const uint32_t *spec_id =
+            constants_spec_id(in, constants_group_source(in, function, d).constant);
+        if (spec_id && !constants_find(&self->shader->constants, *spec_id))
+            self->knobs[d] = spec_id;
+    }
+    self->shared_bytes = measure_shared(in, measures, self->used);
+}
+
+yoke_status kernel_read(yoke_plugin_kernel *self, shader *in, const instruction *entry,
+                        const char *name, bool alone) {
+    const yoke_host *host = in->device->host;
+    self->shader = in;
+    self->entry = entry;
+    self->signature.name = name;
+    self->used = module_reachable(&in->module, entry->words[2]);
+    uint64_t *measures = self->used ? measure_module(&in->module, &in->constants) : NULL;
+    if (!measures)
+        return out_of_memory(host);
+    read_group(self, measures);
+    entry_point source = {&in->module, measures, self->used, alone};
+    yoke_status status = signature_read(host, &source, &self->signature);
+    free(measures);
+    if (!status)
+        status = check_params(self);
+    return status ? status : check_group(self, YOKE_ERROR_BUILD, self->group, self->shared_bytes);
+}
+
+static VkResult create_layouts(yoke_plugin_kernel *self) {
+    const yoke_plugin_device *device = self->shader->device;
+    const signature *takes = &self->signature;
+    VkDescriptorSetLayoutBinding bindings[YOKE_MAX_PARAMS];
+    for (uint32_t i = 0; i < takes->buffer_count; i++)
+        bindings[i] =
+            (VkDescriptorSetLayoutBinding){takes->slots[i].place, kernel_descriptor_type(self, i),
+                                           1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorSetLayoutCreateInfo set = {.sType =
+                                               VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                           .bindingCount = takes->buffer_count,
+                                           .pBindings = bindings};
+    VkResult result =
+        device->vk.CreateDescriptorSetLayout(device->handle, &set, NULL, &self->set_layout);
+    if (result)
+        return result;
+    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, (uint32_t)takes->push_bytes};
+    VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                       .setLayoutCount = 1,
+                                       .pSetLayouts = &self->set_layout,
+                                       .pushConstantRangeCount = takes->push_bytes ? 1 : 0,
+                                       .pPushConstantRanges = &range};
+    return device->vk.CreatePipelineLayout(device->handle, &info, NULL, &self->layout);
+}
+
+yoke_status kernel_build(yoke_plugin_kernel *self) {
+    VkPipeline handle = VK_NULL_HANDLE;
+    yoke_status status =
+        vulkan_status(self->shader->device->host, create_layouts(self), "make a pipeline layout");
+    return status ? status : kernel_pipeline(self, self->group, &handle);
+}
+
+void kernel_deinit(yoke_plugin_kernel *self) {
+    const yoke_plugin_device *device = self->shader->device;
+    while (self->pipelines) {
+        pipeline *first = self->pipelines;
+        self->pipelines = first->next;
+        device->vk.DestroyPipeline(device->handle, first->handle, NULL);
+        free(first);
+    }
+    device->vk.DestroyPipelineLayout(device->handle, self->layout, NULL);
+    device->vk.DestroyDescriptorSetLayout(device->handle, self->set_layout, NULL);
+    signature_free(&self->signature);
+    free(self->used);
+}
+
+static bool has_knobs(const yoke_plugin_kernel *self) {
+    return self->knobs[0] || self->knobs[1] || self->knobs[2];
+}
+
+yoke_plugin_kernel_info kernel_info(yoke_plugin_kernel *self) {
+    yoke_plugin_kernel_info info = {.struct_size = sizeof info,
+                                    .name = self->signature.name,
+                                    .kernel = self,
+                                    .params = self->signature.params,
+                                    .param_count = self->signature.param_count,
+                                    .flags = YOKE_KERNEL_WHOLE_GROUPS,
+                                    .local_bytes = self->shared_bytes};
+    if (has_knobs(self))
+        info.flags |= YOKE_KERNEL_PICKS_GROUP;
+    for (int d = 0; !has_knobs(self) && d < 3; d++)
+        info.required_group[d] = self->group[d];
+    return info;
+}
+
+/* A group of one item is what GLSL leaves when the shader names only ids; any other is the
+ * author's choice. */
+static void pick_group(const yoke_plugin_kernel *self, const yoke_plugin_launch *launch,
+                       uint32_t group[3]) {
+    const uint32_t *const *knobs = self->knobs;
+    if (!knobs[0] || group[0] * group[1] * group[2] > 1)
+        return;
+    uint32_t items = (uint32_t)smaller(
+        PICKED_ITEMS, self->shader->device->limits->maxComputeWorkGroupInvocations);
+    if ((knobs[1] && *knobs[1] == *knobs[0]) || (knobs[2] && *knobs[2] == *knobs[0]))
+        return;
+    if (knobs[1] && launch->size[1] > 1 && !(knobs[2] && *knobs[2] == *knobs[1]))
+        group[1] = PICKED_ROWS;
+    group[0] = items / group[1];
+}
+
+void kernel_group_for(const yoke_plugin_kernel *self, const yoke_plugin_launch *launch,
+                      uint32_t group[3]) {
+    memcpy(group, self->group, sizeof self->group);
+    if (launch->group[0] == 0) {
+        pick_group(self, launch, group);
+        return;
+    }
+    for (uint32_t d = 0; d < 3; d++)
+        if (d < launch->dims || self->knobs[d])
+            group[d] = (uint32_t)launch->group[d];
+}
+
+/* Checks that the constants, with the knobs turned, really give `group`. */
+static yoke_status check_specialized(const yoke_plugin_kernel *self, const constants *given,
+                                     const uint32_t group[3]) {
+    const module *in = &self->shader->module;
+    const yoke_host *host = self->shader->device->host;
+    uint64_t *measures = measure_module(in, given);
+    if (!measures)
+        return out_of_memory(host);
+    uint32_t found[3];
+    for (int d = 0; d < 3; d++)
+        found[d] = measure_group(in, measures, self->entry->words[2], d);
+    uint64_t shared_bytes = measure_shared(in, measures, self->used);
+    free(measures);
+    if (memcmp(found, group, sizeof found) != 0)
+        return yoke_plugin_fail(host, YOKE_ERROR_ARGUMENT, 0,
+                                "%s cannot have a group of %u x %u x %u, only %u x %u x %u: give "
+                                "each size that varies a local_size_*_id of its own",
+                                self->signature.name, group[0], group[1], group[2], found[0],
+                                found[1], found[2]);
+    return check_group(self, YOKE_ERROR_ARGUMENT, group, shared_bytes);
+}
+
+static yoke_status create_pipeline(const yoke_plugin_kernel *self, const constants *given,
+                                   VkPipeline *handle) {
+    const yoke_plugin_device *device = self->shader->device;
+    VkSpecializationInfo specialization = {given->count, given->entries,
+                                           given->count * sizeof given->values[0], given->values};
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = self->shader->handle,
+                  .pName = (const char *)(self->entry->words + 3),
+                  .pSpecializationInfo = given->count ? &specialization : NULL},
+        .layout = self->layout};
+    VkResult result = device->vk.CreateComputePipelines(device->handle, self->shader->cache, 1,
+                                                        &info, NULL, handle);
+    yoke_status status = vulkan_status(device->host, result, "build a pipeline");
+    if (status == YOKE_ERROR_DEVICE)
+        return yoke_plugin_fail(
+            device->host, YOKE_ERROR_BUILD, result,
+            "%s is valid SPIR-V, but the driver cannot compile it (VkResult %d)",
+            self->signature.name, (int)result);
+    return status;
+}
+
+yoke_status kernel_pipeline(yoke_plugin_kernel *self, const uint32_t group[3], VkPipeline *handle) {
+    for (const pipeline *at = self->pipelines; at; at = at->next) {
+        if (memcmp(at->group, group, sizeof at->group) == 0) {
+            *handle = at->handle;
+            return YOKE_OK;
+        }
+    }
+    pipeline *made = malloc(sizeof *made);
+    if (!made)
+        return out_of_memory(self->shader->device->host);
+    /* The knobs go into the spare room past the shader's own count, which stays as it is. */
+    constants given = self->shader->constants;
+    for (int d = 0; d < 3; d++)
+        if (self->knobs[d])
+            constants_set(&given, *self->knobs[d], sizeof group[d], group[d]);
+    yoke_status status = check_specialized(self, &given, group);
+    if (!status)
+        status = create_pipeline(self, &given, handle);
+    if (status) {
+        free(made);
+        return status;
+    }
+    *made = (pipeline){self->pipelines, {group[0], group[1], group[2]}, *handle};
+    self->pipelines = made;
+    return YOKE_OK;
+}

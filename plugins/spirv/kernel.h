@@ -1,0 +1,57 @@
+/* An entry point of a loaded module, with a pipeline for each group size that it has run with. */
+#ifndef SPIRV_KERNEL_H
+#define SPIRV_KERNEL_H
+
+#include "constants.h"
+#include "signature.h"
+
+/* What the kernels of one program share. */
+typedef struct shader {
+    yoke_plugin_device *device;
+    module module;
+    constants constants;
+    VkShaderModule handle;
+    VkPipelineCache cache;
+} shader;
+
+typedef struct pipeline {
+    struct pipeline *next;
+    uint32_t group[3];
+    VkPipeline handle;
+} pipeline;
+
+struct yoke_plugin_kernel {
+    shader *shader;
+    const instruction *entry; /* its OpEntryPoint */
+    bool *used;               /* by id */
+    signature signature;
+    uint32_t group[3];        /* as the module and the constants give it */
+    const uint32_t *knobs[3]; /* the specialization id by which a launch may change each */
+    uint64_t shared_bytes;
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout;
+    pipeline *pipelines;
+};
+
+/* Reads and checks a zeroed kernel without the driver. `name` lasts as long as the kernel. Call
+ * kernel_deinit also after a failure. */
+yoke_status kernel_read(yoke_plugin_kernel *self, shader *in, const instruction *entry,
+                        const char *name, bool alone);
+/* Makes its layouts and its first pipeline, once the shader has its handles. */
+yoke_status kernel_build(yoke_plugin_kernel *self);
+void kernel_deinit(yoke_plugin_kernel *self);
+yoke_plugin_kernel_info kernel_info(yoke_plugin_kernel *self);
+
+/* The group that a launch runs with. */
+void kernel_group_for(const yoke_plugin_kernel *self, const yoke_plugin_launch *launch,
+                      uint32_t group[3]);
+/* Finds or builds the pipeline. One thread at a time may call it for a program. */
+yoke_status kernel_pipeline(yoke_plugin_kernel *self, const uint32_t group[3], VkPipeline *handle);
+
+static inline VkDescriptorType kernel_descriptor_type(const yoke_plugin_kernel *self,
+                                                      uint32_t index) {
+    return self->signature.slots[index].uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+                                                : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+}
+
+#endif

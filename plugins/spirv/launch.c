@@ -1,0 +1,185 @@
+#include "launch.h"
+
+#include "device.h"
+#include "kernel.h"
+#include "queue.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct yoke_plugin_graph {
+    recorder recorder;
+    uint64_t weight;
+};
+
+/* A launch that has passed every check. */
+typedef struct dispatch {
+    const yoke_plugin_kernel *kernel;
+    VkPipeline pipeline;
+    uint32_t counts[3];
+    VkDescriptorBufferInfo buffers[YOKE_MAX_PARAMS];
+    span spans[YOKE_MAX_PARAMS];
+    size_t span_count;
+} dispatch;
+
+/* A launch cannot be split: vkCmdDispatchBase counts its base against the same limit. */
+static yoke_status count_groups(const yoke_plugin_device *device, const yoke_plugin_launch *launch,
+                                const uint32_t group[3], dispatch *out) {
+    const char *name = launch->kernel->signature.name;
+    for (int d = 0; d < 3; d++) {
+        uint64_t count = divide_up(launch->size[d], group[d]);
+        uint32_t limit = device->limits->maxComputeWorkGroupCount[d];
+        if (count > limit)
+            return yoke_plugin_fail(device->host, YOKE_ERROR_ARGUMENT, 0,
+                                    "%s: %" PRIu64 " items in groups of %u make %" PRIu64
+                                    " groups in %c, and the device's maxComputeWorkGroupCount is "
+                                    "%u: use larger groups, another dimension or several launches",
+                                    name, launch->size[d], group[d], count, "xyz"[d], limit);
+        if (count * group[d] - 1 > UINT32_MAX)
+            return yoke_plugin_fail(device->host, YOKE_ERROR_ARGUMENT, 0,
+                                    "%s: %" PRIu64 " items in %c are more than the 32 bits of "
+                                    "gl_GlobalInvocationID can count: use another dimension",
+                                    name, launch->size[d], "xyz"[d]);
+        out->counts[d] = (uint32_t)count;
+    }
+    return YOKE_OK;
+}
+
+static yoke_status describe_buffers(const yoke_plugin_device *device,
+                                    const yoke_plugin_launch *launch, dispatch *out) {
+    const signature *takes = &launch->kernel->signature;
+    out->span_count = 0;
+    for (uint32_t i = 0; i < takes->buffer_count; i++) {
+        const yoke_plugin_arg *arg = &launch->args[i];
+        const yoke_param *param = &takes->params[i];
+        /* A uniform block has a fixed size, and its range a far lower limit. */
+        uint64_t range =
+            takes->slots[i].uniform ? smaller(arg->length, param->min_bytes) : arg->length;
+        if (!arg->memory || range == 0) {
+            out->buffers[i] = device_empty_buffer(device);
+            continue;
+        }
+        if (range > device->limits->maxStorageBufferRange)
+            return yoke_plugin_fail(device->host, YOKE_ERROR_ARGUMENT, 0,
+                                    "%s: the buffer for '%s' has %" PRIu64 " bytes, and the "
+                                    "device's maxStorageBufferRange is %u: launch on views of it",
+                                    takes->name, param->name, range,
+                                    device->limits->maxStorageBufferRange);
+        out->buffers[i] = (VkDescriptorBufferInfo){arg->memory->block.buffer,
+                                                   arg->memory->offset + arg->offset, range};
+        out->spans[out->span_count++] =
+            span_of(arg->memory, arg->offset, range, param->access & YOKE_WRITE);
+    }
+    return YOKE_OK;
+}
+
+static VkResult bind_buffers(recorder *into, const dispatch *what) {
+    const yoke_plugin_kernel *kernel = what->kernel;
+    uint32_t count = kernel->signature.buffer_count;
+    size_t bytes = count * sizeof what->buffers[0];
+    bool same_kernel = into->pipeline == what->pipeline && into->layout == kernel->layout;
+    if (count == 0 || (same_kernel && memcmp(into->buffers, what->buffers, bytes) == 0))
+        return VK_SUCCESS;
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    VkResult result = recorder_new_set(into, kernel->set_layout, count, &set);
+    if (result)
+        return result;
+    VkWriteDescriptorSet writes[YOKE_MAX_PARAMS];
+    for (uint32_t i = 0; i < count; i++)
+        writes[i] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                           .dstSet = set,
+                                           .dstBinding = kernel->signature.slots[i].place,
+                                           .descriptorCount = 1,
+                                           .descriptorType = kernel_descriptor_type(kernel, i),
+                                           .pBufferInfo = &what->buffers[i]};
+    const yoke_plugin_device *device = into->device;
+    device->vk.UpdateDescriptorSets(device->handle, count, writes, 0, NULL);
+    device->vk.CmdBindDescriptorSets(into->commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout,
+                                     0, 1, &set, 0, NULL);
+    into->layout = count <= MAX_REMEMBERED_BUFFERS ? kernel->layout : VK_NULL_HANDLE;
+    if (into->layout)
+        memcpy(into->buffers, what->buffers, bytes);
+    return VK_SUCCESS;
+}
+
+static void push_values(recorder *into, const yoke_plugin_launch *launch) {
+    const signature *takes = &launch->kernel->signature;
+    unsigned char values[YOKE_MAX_VALUE_BYTES];
+    memset(values, 0, takes->push_bytes);
+    for (uint32_t i = takes->buffer_count; i < takes->param_count; i++)
+        memcpy(values + takes->slots[i].place, launch->args[i].value, takes->slots[i].bytes);
+    into->device->vk.CmdPushConstants(into->commands, launch->kernel->layout,
+                                      VK_SHADER_STAGE_COMPUTE_BIT, 0, (uint32_t)takes->push_bytes,
+                                      values);
+}
+
+/* Adds the launch's weight to `weight`. A failure records nothing. */
+static yoke_status record(recorder *into, const yoke_plugin_launch *launch, uint64_t *weight) {
+    const yoke_plugin_device *device = into->device;
+    dispatch what;
+    what.kernel = launch->kernel;
+    uint32_t group[3];
+    kernel_group_for(launch->kernel, launch, group);
+    yoke_status status = count_groups(device, launch, group, &what);
+    if (!status)
+        status = describe_buffers(device, launch, &what);
+    if (!status)
+        status = kernel_pipeline(launch->kernel, group, &what.pipeline);
+    if (!status)
+        status = vulkan_status(device->host, bind_buffers(into, &what), "bind the buffers");
+    if (status)
+        return status;
+    if (into->pipeline != what.pipeline)
+        device->vk.CmdBindPipeline(into->commands, VK_PIPELINE_BIND_POINT_COMPUTE, what.pipeline);
+    into->pipeline = what.pipeline;
+    if (what.kernel->signature.push_bytes)
+        push_values(into, launch);
+    recorder_order(into, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, what.spans, what.span_count);
+    device->vk.CmdDispatch(into->commands, what.counts[0], what.counts[1], what.counts[2]);
+    *weight += weight_of(smaller(launch->size[0] * launch->size[1], UINT32_MAX) * launch->size[2]);
+    return YOKE_OK;
+}
+
+yoke_status launch_kernel(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
+    uint64_t weight = 0;
+    yoke_status status = queue_begin(queue);
+    if (!status)
+        status = record(&queue->open->recorder, launch, &weight);
+    return status ? status : queue_added(queue, weight);
+}
+
+yoke_status graph_create(yoke_plugin_queue *queue, const yoke_plugin_launch *const *launches,
+                         size_t count, yoke_plugin_graph **graph) {
+    const yoke_host *host = queue->device->host;
+    yoke_plugin_graph *self = calloc(1, sizeof *self);
+    if (!self)
+        return out_of_memory(host);
+    VkResult result = recorder_init(&self->recorder, queue->lane, RECORD_REUSABLE);
+    if (!result)
+        result = recorder_begin(&self->recorder);
+    yoke_status status = vulkan_status(host, result, "begin a graph");
+    for (size_t i = 0; i < count && !status; i++)
+        status = record(&self->recorder, launches[i], &self->weight);
+    if (!status)
+        status = vulkan_status(host, recorder_end(&self->recorder), "record a graph");
+    if (status)
+        graph_destroy(queue->device, self);
+    else
+        *graph = self;
+    return status;
+}
+
+yoke_status graph_launch(yoke_plugin_queue *queue, yoke_plugin_graph *graph) {
+    yoke_status status = queue_begin(queue);
+    if (status)
+        return status;
+    recorder_call(&queue->open->recorder, &graph->recorder);
+    return queue_added(queue, graph->weight);
+}
+
+void graph_destroy(yoke_plugin_device *device, yoke_plugin_graph *graph) {
+    (void)device;
+    recorder_deinit(&graph->recorder);
+    free(graph);
+}

@@ -1,0 +1,27 @@
+/* Device memory. Drivers allow as few as 4096 allocations, so small buffers are slots in slabs. */
+#ifndef SPIRV_MEMORY_H
+#define SPIRV_MEMORY_H
+
+#include "block.h"
+
+/* Four sizes to each doubling: 256, 512, 768, 1024, 1280, ... 4 MiB. */
+#define SIZE_CLASSES 52
+
+typedef struct size_class {
+    struct slab *roomy; /* its slabs that have a free slot */
+    size_t slab_count;
+} size_class;
+
+struct yoke_plugin_memory {
+    block block;       /* its own, or a copy of its slab's */
+    uint64_t offset;   /* within the block */
+    struct slab *slab; /* or NULL */
+};
+
+yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory);
+yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
+                          yoke_access access, yoke_plugin_memory **memory);
+void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
+yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes);
+
+#endif

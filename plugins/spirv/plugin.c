@@ -1,0 +1,71 @@
+/* The spirv backend: compute shaders on any Vulkan 1.2 device. */
+#include "attributes.h"
+#include "copy.h"
+#include "device.h"
+#include "fence.h"
+#include "launch.h"
+#include "program.h"
+#include "queue.h"
+#include "source.h"
+#include "transfer.h"
+
+static const yoke_plugin_ops ops = {
+    .struct_size = sizeof ops,
+    .open = backend_open,
+    .close = backend_close,
+    .device_open = device_open,
+    .device_close = device_close,
+    .load = program_load,
+    .unload = program_unload,
+    .memory_create = memory_create,
+    .memory_destroy = memory_destroy,
+    .upload = transfer_upload,
+    .download = transfer_download,
+    .queue_create = queue_create,
+    .queue_destroy = queue_destroy,
+    .launch = launch_kernel,
+    .flush = queue_flush,
+    .fence_create = fence_create,
+    .fence_destroy = fence_destroy,
+    .fence_wait = fence_wait,
+    .compile = program_compile,
+    .compiler_id = source_compiler_id,
+    .accepts = source_accepts,
+    .copy = copy_memory,
+    .fill = copy_pattern,
+    .queue_wait = fence_hold_queue,
+    .fence_time = fence_time,
+    .memory_import = memory_import,
+    .memory_info = memory_info,
+    .graph_create = graph_create,
+    .graph_launch = graph_launch,
+    .graph_destroy = graph_destroy,
+    .attribute_name = attribute_name,
+    .attribute_get = attribute_get,
+};
+
+static const yoke_plugin_key keys[] = {
+    {.struct_size = sizeof(yoke_plugin_key),
+     .name = "validate",
+     .type = YOKE_KEY_SWITCH,
+     .default_value = "off",
+     .help = "run under Vulkan's validation layer, and fail on any message from it"},
+    {.struct_size = sizeof(yoke_plugin_key),
+     .name = "zero_copy",
+     .type = YOKE_KEY_SWITCH,
+     .default_value = "on",
+     .help = "work on host memory in place where the device shares it; off copies through staging"},
+};
+
+const yoke_plugin *yoke_plugin_entry(void) {
+    static const yoke_plugin plugin = {.abi = YOKE_PLUGIN_ABI,
+                                       .struct_size = sizeof plugin,
+                                       .name = "spirv",
+                                       .description = "SPIR-V and GLSL on Vulkan 1.2 devices",
+                                       .priority = 10,
+                                       .languages = spirv_languages,
+                                       .keys = keys,
+                                       .key_count = COUNT(keys),
+                                       .ops = &ops};
+    return &plugin;
+}

@@ -1,0 +1,40 @@
+/* A yoke queue: gathers commands into batches, and submits them to its lane. */
+#ifndef SPIRV_QUEUE_H
+#define SPIRV_QUEUE_H
+
+#include "recorder.h"
+
+typedef struct batch {
+    struct batch *next;
+    recorder recorder;
+    uint64_t value; /* it has ended when the lane reaches this */
+} batch;
+
+struct yoke_plugin_queue {
+    yoke_plugin_device *device;
+    lane *lane;
+    batch *open;            /* being written, or NULL */
+    uint64_t weight;        /* of the commands in it */
+    batch *oldest, *newest; /* submitted */
+    size_t batch_count;
+    uint64_t waits[MAX_COMPUTE_LANES]; /* for the next submission */
+    uint64_t value;                    /* of the last one */
+    VkResult failure;                  /* of a submission that no fence has reported */
+};
+
+yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **queue);
+void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue);
+
+/* Makes sure of `queue->open`, to whose recorder the caller then adds commands. */
+yoke_status queue_begin(yoke_plugin_queue *queue);
+/* Counts commands just added, and submits once enough have gathered. */
+yoke_status queue_added(yoke_plugin_queue *queue, uint64_t weight);
+/* Fails only if the device is lost: the next fence reports any other failure. */
+yoke_status queue_flush(yoke_plugin_queue *queue);
+
+/* The weight of a command over so many work-items or words. The least is 1. */
+static inline uint64_t weight_of(uint64_t items) {
+    return 1 + items / 16384;
+}
+
+#endif
