@@ -141,9 +141,12 @@ const config_setting *config_find(const config_section *section, const char *key
     return NULL;
 }
 
-static yoke_status refuse_key(const config_section *section, const assignment *item) {
+static yoke_status refuse_key(const config *self, const config_section *section,
+                              const assignment *item) {
     phrase hint = {0};
-    if (!section->count) {
+    if (config_find(&self->main, item->key)) {
+        phrase_add(&hint, "; it belongs in [" MAIN_SECTION "]");
+    } else if (!section->count) {
         phrase_add(&hint, ", which has no keys");
     } else if (!phrase_add_nearest(&hint, item->key, section->key_names, section->count)) {
         phrase_add(&hint, "; its keys are ");
@@ -156,7 +159,7 @@ static yoke_status refuse_key(const config_section *section, const assignment *i
 static yoke_status assign(config *self, config_section *section, const assignment *item) {
     config_setting *setting = (config_setting *)config_find(section, item->key);
     if (!setting)
-        return refuse_key(section, item);
+        return refuse_key(self, section, item);
     yoke_status status =
         value_parse(&self->pool, setting->key, item->value, item->layer.folder, &setting->value);
     if (status != YOKE_OK)
