@@ -128,6 +128,8 @@ static yoke_status read_choice(const reading *self) {
 static yoke_status read_path(const reading *self) {
     if (!*self->text)
         return give(self, "", 0);
+    if (strcmp(self->word, "off") == 0)
+        return give(self, "off", 0);
     return path_absolute(self->pool, self->text, self->folder, &self->value->text);
 }
 
