@@ -1,4 +1,5 @@
-EXTRA_DIST += pyproject.toml bindings/python/ask.py $(python_files)
+EXTRA_DIST += pyproject.toml setup.py MANIFEST.in bindings/python/ask.py $(python_files) \
+	examples/heat.py examples/dask_blocks.py
 
 python_files = \
 	bindings/python/yoke/__init__.py bindings/python/yoke/_arguments.py \

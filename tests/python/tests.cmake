@@ -1,0 +1,11 @@
+if(BUILD_PYTHON AND BUILD_MOCK AND BUILD_OPENCL)
+  set(python_env PYTHONPATH=${BUILD}/python PYTHONDONTWRITEBYTECODE=1)
+  set(pytest ${PYTHON} -m pytest -q --basetemp=temp)
+  yoke_test(python ENV ${python_env}
+    COMMAND ${pytest} ${SRC}/tests/python --ignore=${SRC}/tests/python/test_cuda.py)
+  yoke_test(python_wheel LABELS slow TIMEOUT 600 COMMAND sh ${SRC}/tests/python/wheel.sh ${PYTHON})
+  if(BUILD_CUDA)
+    yoke_test(python_cuda LABELS gpu ENV ${python_env} YOKE_TEST_BACKEND=cuda
+      COMMAND sh ${SRC}/tests/python/on-gpu.sh ${pytest} ${SRC}/tests/python -k "not million")
+  endif()
+endif()

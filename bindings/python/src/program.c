@@ -10,7 +10,7 @@ static yoke_source *sources_from(PyObject *tuple) {
         yoke_source *source = &sources[i];
         PyObject *path;
         Py_ssize_t size;
-        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(tuple, i), "Oy#zzz", &path, &source->data, &size,
+        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(tuple, i), "Oz#zzz", &path, &source->data, &size,
                               &source->language, &source->options, &source->kernel_name) ||
             (path != Py_None && !PyArg_Parse(path, "y", &source->path))) {
             PyMem_Free(sources);

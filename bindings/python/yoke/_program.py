@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypedDict
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from ._context import Context
 
 PathLike = str | os.PathLike[str]
-SourceFields = tuple[bytes | None, bytes, str | None, str | None, str | None]
+SourceFields = tuple[bytes | None, bytes | None, str | None, str | None, str | None]
 BuildStatus = Literal["none", "running", "done", "failed"]
 _STATUSES: tuple[BuildStatus, ...] = ("none", "running", "done", "failed")
 
@@ -43,12 +44,15 @@ class Source:
 
     def _fields(self, language: str | None) -> SourceFields:
         path = None if self.path is None else Path(self.path).absolute()
+        data = None
         if isinstance(self.text, str):
             data = self.text.encode()
         elif self.text is not None:
             data = bytes(memoryview(self.text))
         elif path is not None:
-            data = path.read_bytes()
+            # A pickle needs the contents. Without them, the library says what is wrong.
+            with suppress(OSError):
+                data = path.read_bytes()
         else:
             raise ArgumentError("a yoke.Source needs a path or text=")
         name = None if path is None else os.fsencode(path)

@@ -1,0 +1,73 @@
+"""Builds the wheel: the usual configure and make, then libyoke and its plugins inside the package.
+
+yoke/_yoke.*.so
+yoke/lib/libyoke.so.1, and the four small libraries that it needs
+yoke/lib/yoke/*.so      the plugins, where libyoke looks for them
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+ROOT = Path(__file__).resolve().parent
+# Drivers and their loaders (OpenCL, Vulkan, CUDA) must be the system's own.
+BUNDLED = ("libltdl", "libiniparser", "libxxhash", "libcjson")
+UNWANTED = ("tools", "octave", "examples", "tests")
+NOT_SOURCE = (".*", "build", "build-*", "dist", "autom4te.cache", "config.status", "*.o", "*.lo")
+
+
+def run(*command: str | Path, cwd: Path | None = None) -> None:
+    if not shutil.which(command[0]):
+        raise SystemExit(f"{command[0]} is missing: docs/python.md lists the packages to install")
+    subprocess.run(command, cwd=cwd, check=True)
+
+
+def install_into(scratch: Path) -> Path:
+    """Build a copy of the tree, which may be read-only or configured, and return its lib folder."""
+    source = shutil.copytree(ROOT, scratch / "source", ignore=shutil.ignore_patterns(*NOT_SOURCE))
+    run("autoreconf", "--install", cwd=source)
+    folders = ("--prefix=/usr", "--libdir=/usr/lib", "--sysconfdir=/etc")
+    parts = ("--enable-python", *(f"--disable-{part}" for part in UNWANTED))
+    settings = (f"PYTHON={sys.executable}", f"CFLAGS={os.environ.get('CFLAGS', '-O2')}")
+    run("sh", "configure", "--disable-dependency-tracking", *folders, *parts, *settings, cwd=source)
+    run("make", f"-j{len(os.sched_getaffinity(0))}", cwd=source)
+    run("make", "install-strip", f"DESTDIR={scratch}/root", cwd=source)
+    return scratch / "root/usr/lib"
+
+
+def bundle(file: Path, target: Path, search: str) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(file, target)
+    run("patchelf", "--set-rpath", search, target)
+
+
+class BuildWithMake(build_ext):  # type: ignore[misc]
+    def build_extension(self, extension: Extension) -> None:
+        module = Path(self.get_ext_fullpath(extension.name))
+        lib = module.parent / "lib"
+        shutil.rmtree(lib, ignore_errors=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            installed = install_into(Path(scratch))
+            bundle(next(Path(scratch, "root").rglob(module.name)), module, "$ORIGIN/lib")
+            bundle(installed / "libyoke.so.1", lib / "libyoke.so.1", "$ORIGIN")
+            for plugin in installed.glob("yoke/*.so"):
+                bundle(plugin, lib / "yoke" / plugin.name, "$ORIGIN/..")
+            needed = subprocess.check_output(["ldd", installed / "libyoke.so.1"], text=True)
+        for name, path in re.findall(r"(\S+) => (/\S+)", needed):
+            if name.startswith(BUNDLED):
+                bundle(Path(path), lib / name, "$ORIGIN")
+
+
+setup(
+    version=re.findall(r"AC_INIT\(\[yoke\], \[(.+?)\]", (ROOT / "configure.ac").read_text())[0],
+    ext_modules=[Extension("yoke._yoke", sources=[])],
+    cmdclass={"build_ext": BuildWithMake},
+    options={"build": {"build_base": "build-wheel"}},
+)

@@ -1,0 +1,151 @@
+"""DLPack with no GPU: NumPy on the host, and mock devices that pose as having plain pointers."""
+
+import ctypes
+import gc
+import weakref
+
+import numpy as np
+import pytest
+
+import yoke
+from conftest import KERNELS
+
+EXTENSION_DEVICE = 12
+needs_numpy_2_1 = pytest.mark.skipif(
+    np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="NumPy has DLPack 1 from 2.1 on"
+)
+
+
+class Old:
+    """A producer from before DLPack 1, with no other way to its memory."""
+
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+    def __dlpack__(self, stream=None):
+        return self.array.__dlpack__()
+
+
+class OnDevice(Old):
+    """The memory of a mock device is the host's, so an array can pose as a tensor on one."""
+
+    def __dlpack_device__(self):
+        return EXTENSION_DEVICE, 0
+
+    def __dlpack__(self, stream=None):
+        assert stream == 1
+        capsule = self.array.__dlpack__()
+        prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        tensor = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+        ctypes.c_int.from_address(tensor + ctypes.sizeof(ctypes.c_void_p)).value = EXTENSION_DEVICE
+        return capsule
+
+
+@pytest.fixture(scope="module")
+def ctx():
+    return yoke.Context(backend="mock")
+
+
+@pytest.fixture(scope="module")
+def prog(ctx):
+    return ctx.load(KERNELS)
+
+
+@pytest.fixture
+def pointers(monkeypatch):
+    describe = yoke._yoke.device_describe
+    posed = {"_dlpack": (EXTENSION_DEVICE, 0)}
+    monkeypatch.setattr(yoke._yoke, "device_describe", lambda device: describe(device) | posed)
+
+
+@pytest.mark.parametrize("producer", [lambda buffer: buffer, Old])
+def test_numpy_shares_a_buffer_past_its_context(producer):
+    with yoke.Context(backend="mock") as ctx:
+        buffer = ctx.buffer(np.arange(6, dtype="c8").reshape(2, 3))
+        array, watch = np.from_dlpack(producer(buffer)), weakref.ref(buffer)
+        buffer[1, 2] = 1j
+    del buffer, ctx
+    gc.collect()
+    assert array.tolist() == [[0, 1, 2], [3, 4, 1j]]
+    del array
+    assert watch() is None
+
+
+@pytest.mark.parametrize("version", [None, (1, 0)])
+def test_an_unused_capsule_returns_its_loan(ctx, version):
+    buffer = ctx.zeros(3, "f4")
+    capsule, watch = buffer.__dlpack__(max_version=version), weakref.ref(buffer)
+    assert ("versioned" in repr(capsule)) == bool(version)
+    del buffer, capsule
+    assert watch() is None
+
+
+@needs_numpy_2_1
+def test_a_borrowers_write_is_seen_and_a_copys_is_not(ctx, prog):
+    buffer = ctx.zeros(3, "f4")
+    np.from_dlpack(buffer)[:] = 5
+    np.from_dlpack(buffer, copy=True)[:] = 9
+    prog.add_index(buffer, size=3)
+    assert buffer.numpy().tolist() == [5, 6, 7]
+    buffer.set_readonly()
+    assert not np.from_dlpack(buffer).flags.writeable
+
+
+def test_what_cannot_be_lent(ctx):
+    constant = ctx.wrap(b"abcd")
+    for lend in (
+        constant.__dlpack__,
+        ctx.zeros(1, "f4,i4").__dlpack__,
+        lambda: ctx.zeros(1, "f4").__dlpack__(dl_device=(2, 0)),
+    ):
+        with pytest.raises(BufferError):
+            lend()
+
+
+def test_a_host_tensor_is_an_array(ctx, prog):
+    x = np.zeros(6, "f4")
+    prog.add_index(Old(x[::2]), size=3)
+    with ctx.from_dlpack(Old(x)) as buffer:
+        buffer.view(5).fill(9)
+    assert x.tolist() == [0, 0, 1, 0, 2, 9]
+
+
+def test_a_device_tensor_is_used_in_place(ctx, prog, pointers, counted):
+    x = np.arange(4, dtype="f4")
+    prog.saxpy(OnDevice(x), OnDevice(x), 2, size=4)
+    assert x.tolist() == [0, 3, 6, 9]
+    shared, copy, watch = ctx.from_dlpack(OnDevice(x)), ctx.buffer(OnDevice(x)), weakref.ref(x)
+    del x
+    prog.add_index(shared, size=4)
+    ctx.finish()
+    assert watch().tolist() == [0, 4, 8, 12]
+    assert counted("uploads", "downloads") == [0, 0]
+    assert copy.numpy().tolist() == [0, 3, 6, 9]
+    del shared
+    assert watch() is None
+
+
+def test_a_buffers_device_memory_is_lent(ctx, prog, pointers):
+    buffer = ctx.buffer(np.ones(4, "f4"))
+    assert buffer.__dlpack_device__() == (EXTENSION_DEVICE, 0)
+    with ctx.from_dlpack(buffer) as alias:
+        prog.add_index(alias, size=4)
+    assert buffer.numpy().tolist() == [1, 2, 3, 4]
+
+
+def test_device_tensors_that_are_refused(prog, pointers):
+    x = np.zeros(8, "f4")
+    with pytest.raises(yoke.ArgumentError, match=r"'x'.*contiguous"):
+        prog.add_index(OnDevice(x[::2]), size=4)
+    with pytest.raises(yoke.ArgumentError, match="overlap"):
+        prog.saxpy(OnDevice(x[:4]), OnDevice(x[2:6]), 1, size=4)
+    with pytest.raises(yoke.ArgumentError, match="float64"):
+        prog.add_index(OnDevice(np.zeros(4)), size=4)
+
+
+def test_a_tensor_on_an_unknown_device_is_refused(prog):
+    with pytest.raises(yoke.ArgumentError, match="no backend"):
+        prog.add_index(OnDevice(np.zeros(4, "f4")), size=4)

@@ -1,0 +1,38 @@
+#!/bin/sh
+# Usage: wheel.sh PYTHON
+# Builds the wheel from Python's source distribution, and runs it in a new virtual environment.
+set -eu
+python=$1
+if ! "$python" -c 'import build, ensurepip' 2>/dev/null; then
+    echo "skipped: $python lacks the modules build and venv"
+    exit 77
+fi
+
+# setuptools writes in the tree that it packs, and this one may be read-only.
+mkdir source
+tar -C "$TOP_SRCDIR" --exclude='./.*' --exclude='./build*' --exclude=./_build --exclude=./_inst \
+    --mode=u+w -cf - . | tar -C source -xf -
+CFLAGS=-O0 "$python" -m build --outdir dist source >build.log 2>&1 || {
+    cat build.log
+    exit 1
+}
+rm -rf source
+
+"$python" -m venv venv
+venv/bin/pip install --quiet --no-compile dist/pyyoke-*.whl
+unset PYTHONPATH LD_LIBRARY_PATH
+venv/bin/python - <<'END'
+import pathlib, sys
+import numpy as np
+import yoke
+
+x = np.zeros(3, "i4")
+yoke.Context().program("kernel void k(global int *x) { x[get_global_id(0)] = 7; }").k(x, size=3)
+assert x.tolist() == [7, 7, 7]
+assert (pathlib.Path(yoke.__file__).parent / "py.typed").exists()
+loaded = pathlib.Path("/proc/self/maps").read_text().splitlines()
+for name in ("libyoke", "libltdl", "libiniparser", "libxxhash", "libcjson", "yoke/opencl.so"):
+    places = [line for line in loaded if name in line]
+    assert places and all(sys.prefix in line for line in places), (name, places)
+END
+rm -rf venv
