@@ -1,0 +1,8 @@
+if(BUILD_OPENCL)
+  set(here ${BUILD}/tests/opencl)
+  yoke_test(opencl.backend COMMAND ${here}/test_backend)
+  yoke_test(opencl.build COMMAND ${here}/test_build)
+  yoke_test(opencl.run COMMAND ${here}/test_run)
+  yoke_test(opencl.run-copying ENV YOKE_OPENCL_ZERO_COPY=off COMMAND ${here}/test_run)
+  yoke_test(opencl.il COMMAND sh ${SRC}/tests/opencl/with-modules.sh ${here}/test_il)
+endif()

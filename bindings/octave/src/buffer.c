@@ -1,0 +1,133 @@
+/* Buffers, as flat elements: the class knows their shape. Starts count from 1, as Octave does. */
+#include "binding.h"
+
+static const char *const queue_option[] = {"queue", NULL};
+
+static yoke_buffer *buffer_of(const call *with) {
+    return handle_of(with->in[0], BUFFER);
+}
+
+static size_t start_of(const mxArray *value) {
+    uint64_t start = whole_of(value, "a start");
+    if (start == 0)
+        refuse("a start counts from 1, got 0");
+    return start - 1;
+}
+
+/* The data of a matrix whose elements are the buffer's. */
+static const void *elements_of(const mxArray *matrix, const yoke_buffer *buffer) {
+    yoke_type found = type_of(matrix, "a buffer's data"), expected = yoke_buffer_type(buffer);
+    if (found != expected)
+        refuse("the buffer holds %s%s numbers, got %s%s ones",
+               is_complex(expected) ? "complex " : "", class_name(expected),
+               is_complex(found) ? "complex " : "", class_name(found));
+    return mxGetData(matrix);
+}
+
+static void run_from(const call *with) {
+    yoke_context *context = handle_of(with->in[0], CONTEXT);
+    const mxArray *matrix = with->in[1];
+    yoke_type type = type_of(matrix, "a buffer's data");
+    yoke_buffer *buffer = NULL;
+    handle_reserve();
+    check(
+        yoke_buffer_from(context, mxGetData(matrix), mxGetNumberOfElements(matrix), type, &buffer));
+    with->out[0] = handle_add(BUFFER, buffer, with->in[0]);
+}
+
+/* (context, dims, an element) */
+static void run_new(const call *with) {
+    yoke_context *context = handle_of(with->in[0], CONTEXT);
+    size_t count = 1;
+    for (size_t i = 0; i < mxGetNumberOfElements(with->in[1]); i++)
+        if (__builtin_mul_overflow(count, whole_at(with->in[1], i, "a dimension"), &count))
+            refuse("the dimensions make more elements than can be counted");
+    yoke_type type = type_of(with->in[2], "an element");
+    yoke_buffer *buffer = NULL;
+    handle_reserve();
+    check(yoke_buffer_new(context, count, type, &buffer));
+    with->out[0] = handle_add(BUFFER, buffer, with->in[0]);
+}
+
+static size_t count_from(const yoke_buffer *buffer, size_t start, const mxArray *value) {
+    uint64_t count = whole_of(value, "a count");
+    size_t length = yoke_buffer_count(buffer);
+    if (start > length || count > length - start)
+        refuse("%llu elements from element %zu on do not lie within the buffer's %zu",
+               (unsigned long long)count, start + 1, length);
+    return count;
+}
+
+static void run_view(const call *with) {
+    yoke_buffer *parent = buffer_of(with), *view = NULL;
+    size_t start = start_of(with->in[1]), count = count_from(parent, start, with->in[2]);
+    handle_reserve();
+    check(yoke_buffer_view(parent, start, count, &view));
+    with->out[0] = handle_add(BUFFER, view, with->in[0]);
+}
+
+static void run_read(const call *with) {
+    yoke_buffer *buffer = buffer_of(with);
+    size_t start = start_of(with->in[1]), count = count_from(buffer, start, with->in[2]);
+    const mwSize dims[] = {(mwSize)count, 1};
+    with->out[0] = matrix_new(yoke_buffer_type(buffer), COUNT_OF(dims), dims);
+    if (count && !mxGetData(with->out[0]))
+        raise_error(YOKE_ERROR_HOST_MEMORY, "out of memory for a copy of the buffer");
+    check(yoke_buffer_read(buffer, start, count, mxGetData(with->out[0])));
+    matrix_settle(with->out[0]);
+}
+
+static void run_write(const call *with) {
+    yoke_buffer *buffer = buffer_of(with);
+    const mxArray *matrix = with->in[2];
+    check(yoke_buffer_write(buffer, start_of(with->in[1]), mxGetNumberOfElements(matrix),
+                            elements_of(matrix, buffer)));
+}
+
+static void run_fill(const call *with) {
+    yoke_buffer *buffer = buffer_of(with);
+    const void *element = elements_of(with->in[1], buffer);
+    if (mxGetNumberOfElements(with->in[1]) != 1)
+        refuse("fill takes one number, got %zu", mxGetNumberOfElements(with->in[1]));
+    yoke_queue *queue = queue_of(option(options_of(with, 2, queue_option), "queue"));
+    check(yoke_buffer_fill(buffer, element, queue));
+}
+
+static void run_copy(const call *with) {
+    yoke_queue *queue = queue_of(option(options_of(with, 2, queue_option), "queue"));
+    check(yoke_buffer_copy(buffer_of(with), handle_of(with->in[1], BUFFER), queue));
+}
+
+static void run_class(const call *with) {
+    with->out[0] = mxCreateString(class_name(yoke_buffer_type(buffer_of(with))));
+}
+
+static void run_is_complex(const call *with) {
+    with->out[0] = mxCreateLogicalScalar(is_complex(yoke_buffer_type(buffer_of(with))));
+}
+
+static void run_set_label(const call *with) {
+    check(yoke_buffer_set_label(buffer_of(with), text_of(with->in[1], "a label")));
+}
+
+static void run_evict(const call *with) {
+    check(yoke_buffer_evict(buffer_of(with)));
+}
+
+static void run_export(const call *with) {
+    check(yoke_buffer_export(buffer_of(with)));
+}
+
+const command buffer_commands[] = {{"buffer_from", 2, run_from},
+                                   {"buffer_new", 3, run_new},
+                                   {"buffer_view", 3, run_view},
+                                   {"buffer_read", 3, run_read},
+                                   {"buffer_write", 3, run_write},
+                                   {"buffer_fill", 2, run_fill},
+                                   {"buffer_copy", 2, run_copy},
+                                   {"buffer_class", 1, run_class},
+                                   {"buffer_is_complex", 1, run_is_complex},
+                                   {"buffer_set_label", 2, run_set_label},
+                                   {"buffer_evict", 1, run_evict},
+                                   {"buffer_export", 1, run_export},
+                                   {0}};

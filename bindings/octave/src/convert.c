@@ -1,0 +1,204 @@
+/* Octave's values as C's, and the other way round. */
+#include "binding.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    mxClassID id;
+} classes[] = {
+    [YOKE_BOOL] = {"logical", mxLOGICAL_CLASS}, [YOKE_I8] = {"int8", mxINT8_CLASS},
+    [YOKE_U8] = {"uint8", mxUINT8_CLASS},       [YOKE_I16] = {"int16", mxINT16_CLASS},
+    [YOKE_U16] = {"uint16", mxUINT16_CLASS},    [YOKE_I32] = {"int32", mxINT32_CLASS},
+    [YOKE_U32] = {"uint32", mxUINT32_CLASS},    [YOKE_I64] = {"int64", mxINT64_CLASS},
+    [YOKE_U64] = {"uint64", mxUINT64_CLASS},    [YOKE_F32] = {"single", mxSINGLE_CLASS},
+    [YOKE_F64] = {"double", mxDOUBLE_CLASS},    [YOKE_C64] = {"single", mxSINGLE_CLASS},
+    [YOKE_C128] = {"double", mxDOUBLE_CLASS},
+};
+
+const char *class_name(yoke_type type) {
+    return type < COUNT_OF(classes) ? classes[type].name : NULL;
+}
+
+bool is_complex(yoke_type type) {
+    return type == YOKE_C64 || type == YOKE_C128;
+}
+
+yoke_type type_of(const mxArray *matrix, const char *what) {
+    mxClassID id = mxGetClassID(matrix);
+    for (yoke_type type = YOKE_F64; type > YOKE_UNKNOWN; type--) {
+        if (!classes[type].name || classes[type].id != id)
+            continue;
+        if (mxIsSparse(matrix))
+            refuse("%s is a sparse matrix: use full ()", what);
+        if (mxIsComplex(matrix))
+            return type == YOKE_F32 ? YOKE_C64 : YOKE_C128;
+        return type;
+    }
+    refuse("%s must be numeric or logical, got a %s", what, mxGetClassName(matrix));
+}
+
+mxArray *matrix_new(yoke_type type, size_t rank, const mwSize *dims) {
+    if (type == YOKE_BOOL)
+        return mxCreateLogicalArray((mwSize)rank, dims);
+    return mxCreateUninitNumericArray((mwSize)rank, dims, classes[type].id,
+                                      is_complex(type) ? mxCOMPLEX : mxREAL);
+}
+
+void matrix_settle(mxArray *matrix) {
+    if (!mxIsLogical(matrix))
+        return;
+    unsigned char *bytes = mxGetData(matrix);
+    for (size_t i = 0, count = mxGetNumberOfElements(matrix); i < count; i++)
+        bytes[i] = bytes[i] != 0;
+}
+
+yoke_arg value_arg(const mxArray *matrix, const char *what) {
+    yoke_type type = type_of(matrix, what);
+    size_t count = mxGetNumberOfElements(matrix);
+    if (is_complex(type))
+        return YOKE_VECTOR(mxGetData(matrix), 2 * count, type == YOKE_C64 ? YOKE_F32 : YOKE_F64);
+    if (count != 1)
+        return YOKE_VECTOR(mxGetData(matrix), count, type);
+    if (type == YOKE_I64)
+        return yoke_arg_int(*(const int64_t *)mxGetData(matrix));
+    if (type == YOKE_U64)
+        return yoke_arg_uint(*(const uint64_t *)mxGetData(matrix));
+    if (type == YOKE_F32 || type == YOKE_F64)
+        return yoke_arg_float(mxGetScalar(matrix));
+    return yoke_arg_int((int64_t)mxGetScalar(matrix));
+}
+
+static double real_at(const void *data, yoke_type type, size_t index) {
+    switch (type) {
+    case YOKE_I8:
+        return ((const int8_t *)data)[index];
+    case YOKE_I16:
+        return ((const int16_t *)data)[index];
+    case YOKE_U16:
+        return ((const uint16_t *)data)[index];
+    case YOKE_I32:
+        return ((const int32_t *)data)[index];
+    case YOKE_U32:
+        return ((const uint32_t *)data)[index];
+    case YOKE_I64:
+        return (double)((const int64_t *)data)[index];
+    case YOKE_U64:
+        return (double)((const uint64_t *)data)[index];
+    case YOKE_F32:
+        return ((const float *)data)[index];
+    case YOKE_F64:
+        return ((const double *)data)[index];
+    default:
+        return ((const uint8_t *)data)[index];
+    }
+}
+
+uint64_t whole_at(const mxArray *value, size_t index, const char *what) {
+    yoke_type type = type_of(value, what);
+    if (is_complex(type))
+        refuse("%s must be real, got a complex number", what);
+    const void *data = mxGetData(value);
+    double number = real_at(data, type, index);
+    if (type == YOKE_U64 || (type == YOKE_I64 && number >= 0))
+        return ((const uint64_t *)data)[index];
+    if (!(number >= 0 && number < 0x1p64) || (double)(uint64_t)number != number)
+        refuse("%s must be a whole number from 0 up, got %g", what, number);
+    return (uint64_t)number;
+}
+
+static void expect_one(const mxArray *value, const char *what) {
+    if (is_complex(type_of(value, what)) || mxGetNumberOfElements(value) != 1)
+        refuse("%s must be one real number, got a %zux%zu%s matrix", what, mxGetM(value),
+               mxGetN(value), mxIsComplex(value) ? " complex" : "");
+}
+
+uint64_t whole_of(const mxArray *value, const char *what) {
+    expect_one(value, what);
+    return whole_at(value, 0, what);
+}
+
+double real_of(const mxArray *value, const char *what) {
+    expect_one(value, what);
+    return mxGetScalar(value);
+}
+
+char *text_of(const mxArray *value, const char *what) {
+    if (!value)
+        return NULL;
+    if (!mxIsChar(value))
+        refuse("%s must be a string, got a %s", what, mxGetClassName(value));
+    if (mxGetM(value) > 1)
+        refuse("%s must be one row of characters, got %zu: join lines with \"\\n\"", what,
+               mxGetM(value));
+    size_t length = mxGetNumberOfElements(value);
+    char *text = mxCalloc(length + 1, 1);
+    mxGetString(value, text, (mwSize)length + 1);
+    if (strlen(text) != length)
+        refuse("%s must not hold a NUL character", what);
+    return text;
+}
+
+char *path_of(const mxArray *value) {
+    mxArray *given = mxCreateString(text_of(value, "a file's name")), *expanded = NULL;
+    mexCallMATLAB(1, &expanded, 1, &given, "tilde_expand");
+    return text_of(expanded, "a file's name");
+}
+
+const char **texts_of(const mxArray *value, const char *what, size_t *count) {
+    *count = 0;
+    if (!value)
+        return NULL;
+    *count = mxIsCell(value) ? mxGetNumberOfElements(value) : 1;
+    const char **texts = mxCalloc(*count + 1, sizeof *texts);
+    for (size_t i = 0; i < *count; i++)
+        texts[i] = text_of(mxIsCell(value) ? mxGetCell(value, (mwIndex)i) : value, what);
+    return texts;
+}
+
+bool is_among(const char *name, const char *const *names) {
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
+}
+
+static _Noreturn void refuse_option(const char *name, const char *const *known) {
+    char list[256] = "";
+    for (size_t length = 0; *known && length < sizeof list; known++)
+        length += (size_t)snprintf(list + length, sizeof list - length, "%s'%s'",
+                                   length ? ", " : "", *known);
+    refuse("unknown option '%s': the options are %s", name, list);
+}
+
+options options_of(const call *with, size_t first, const char *const *known) {
+    options given = {with->in + first, with->count - first};
+    for (size_t i = 0; i < given.count; i += 2) {
+        const char *name = text_of(given.pairs[i], "an option's name");
+        if (!is_among(name, known))
+            refuse_option(name, known);
+        if (i + 1 == given.count)
+            refuse("option '%s' has no value", name);
+    }
+    return given;
+}
+
+const mxArray *option(options given, const char *name) {
+    for (size_t i = given.count; i > 0; i -= 2)
+        if (strcmp(text_of(given.pairs[i - 2], "an option's name"), name) == 0)
+            return given.pairs[i - 1];
+    return NULL;
+}
+
+void put(mxArray *structs, size_t index, const char *name, mxArray *value) {
+    int field = mxGetFieldNumber(structs, name);
+    mxSetFieldByNumber(structs, (mwIndex)index, field < 0 ? mxAddField(structs, name) : field,
+                       value);
+}
+
+void put_number(mxArray *structs, size_t index, const char *name, double value) {
+    put(structs, index, name, mxCreateDoubleScalar(value));
+}
+
+void put_text(mxArray *structs, size_t index, const char *name, const char *value) {
+    put(structs, index, name, mxCreateString(value ? value : ""));
+}
