@@ -6,8 +6,8 @@ classdef program < yoke.internal.scoped
   ##
   ## `help yoke.kernel` tells of arguments, options and results.
   ##
-  ## Methods: kernel, kernels, log, device, close, keep.  If a kernel has the name
-  ## of one, call the method as a function: log (prog).
+  ## Methods: kernel, kernels, build_log, device, close, keep.  If a kernel has
+  ## the name of one, call the method as a function: close (prog).
   ##
   ## See also: yoke.context, yoke.kernel.
 
@@ -36,8 +36,8 @@ classdef program < yoke.internal.scoped
       names = __yoke__ ("program_kernels", self);
     endfunction
 
-    function text = log (self)
-      ## text = prog.log ()
+    function text = build_log (self)
+      ## text = prog.build_log ()
       ##
       ## What the compiler said.
       text = __yoke__ ("program_log", self);
