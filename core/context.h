@@ -22,9 +22,11 @@ struct yoke_context {
     atomic_size_t references; /* to this struct: the creator's, retains and each handle's */
     size_t retained;
     unsigned process; /* see process_id() */
-    bool closed;
-    size_t calls; /* between enter and leave */
-    size_t loans; /* the devices stay open until the last is returned */
+    bool closed;      /* it takes no more calls */
+    bool emptied;     /* its close has ended all that it owned */
+    bool shut_down;   /* its devices are closed */
+    size_t calls;     /* between enter and leave */
+    size_t loans;     /* and callback threads: the devices stay open until the last has ended */
     uint64_t opened_ns;
 
     _Atomic yoke_mode mode;
@@ -46,6 +48,8 @@ struct yoke_context {
 
 /* Refuses a NULL, closed or inherited context; else locks it. */
 yoke_status context_enter(yoke_context *context, const char *call);
+/* What context_enter does once it has the lock, for the calls that a closed context allows. */
+void context_begin_call(yoke_context *context, const char *call);
 /* Unlocks, delivers this thread's log lines, and returns `status`. */
 yoke_status context_leave(yoke_context *context, yoke_status status);
 

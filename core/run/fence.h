@@ -4,6 +4,12 @@
 
 #include "device.h"
 
+/* The end of a queue's command. */
+typedef struct point {
+    yoke_queue *queue;
+    uint64_t sequence;
+} point;
+
 typedef struct fence {
     struct fence *next; /* among its queue's that have not passed, oldest first */
     size_t references;
@@ -12,6 +18,8 @@ typedef struct fence {
     uint64_t sequence; /* of the last command before it */
     bool passed;
     saved_error *failure; /* once it has passed: of the work before it, or NULL */
+    size_t need_count;
+    point needs[]; /* the work of other queues whose results the commands before it read */
 } fence;
 
 /* A fence after all that is queued so far, with a reference for the caller. */

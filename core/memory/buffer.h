@@ -1,0 +1,40 @@
+/* The user's handle on a range of a storage. */
+#ifndef CORE_MEMORY_BUFFER_H
+#define CORE_MEMORY_BUFFER_H
+
+#include "memory/job.h"
+
+struct yoke_buffer {
+    object base;
+    storage *storage; /* one of its users while open */
+    range span;
+    yoke_type type;
+    bool readonly;
+    bool borrows; /* it brought the user's memory in, and gives that back when it closes */
+    bool keeps;   /* it is one of the storage's keepers */
+};
+
+extern const object_class buffer_class;
+
+/* With the context locked: */
+
+/* The bytes of `count` elements, checked. */
+yoke_status buffer_bytes(size_t count, yoke_type type, uint64_t *bytes);
+/* A handle on all of `data`. It takes over the caller's hold, and drops that if it fails. */
+yoke_status buffer_create(storage *data, yoke_type type, yoke_buffer **buffer);
+/* The storage's bytes for these elements of the buffer, checked. */
+yoke_status buffer_range(const yoke_buffer *self, size_t start, size_t count, range *span);
+/* Checks a buffer that is not the call's own handle. */
+yoke_status buffer_check(const yoke_buffer *self, const yoke_context *context);
+yoke_status buffer_check_writable(const yoke_buffer *self);
+
+/* Enters the context and holds the buffer's storage, and the reverse. */
+yoke_status buffer_enter(yoke_buffer *self, const char *call, storage **held);
+yoke_status buffer_leave(storage *held, yoke_status status);
+
+/* In access.c; the first is yoke_buffer_write on a held storage. */
+yoke_status storage_store(storage *self, range span, const void *data);
+/* Ends the handle's mappings. */
+void buffer_unmap_all(yoke_buffer *self);
+
+#endif

@@ -1,0 +1,245 @@
+#include "memory/coherence.h"
+#include "memory/hazard.h"
+#include "memory/heap.h"
+#include "observe/observe.h"
+#include "run/command.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+yoke_status coherence_lost(const storage *self, range span, const char *name) {
+    if (self->loss)
+        queues_mark_seen(self->context, self->loss);
+    return error_set(YOKE_ERROR_DATA_LOST, "bytes %" PRIu64 " to %" PRIu64 " of '%s' are lost: %s",
+                     span.begin, span.end, storage_name(self, name),
+                     self->loss ? self->loss : "a write to them failed");
+}
+
+void coherence_skip(const storage *self, range span, const yoke_device *to, const char *user,
+                    const char *name) {
+    yoke_context *context = self->context;
+    context->stats.skipped_copies++;
+    if (!context_has(context, OBSERVED))
+        return;
+    data_note data = {self->id, storage_name(self, name), span.begin, span.end, YOKE_READ};
+    observe_copy(
+        context,
+        &(copy_note){
+            .data = data, .to = to, .user = user, .reason = "already there", .skipped = true});
+}
+
+/* Whether the map has the first byte of `gap`; `piece` is then as much of it as follows. */
+static bool starts(const range_map *map, range gap, range *piece) {
+    return ranges_first(map, gap, piece, NULL) && piece->begin == gap.begin;
+}
+
+static yoke_status mark_valid(replica *to, range span) {
+    range_pool *nodes = &to->storage->context->memory->nodes;
+    if (to->device)
+        TRY(error_restore(&to->device->lost));
+    if (!ranges_reserve(nodes, 1))
+        return error_host_memory();
+    ranges_set(nodes, &to->valid, span, 1);
+    return YOKE_OK;
+}
+
+static binding end_of_step(const job *work, replica *where, range span, yoke_access access) {
+    return (binding){.storage = where->storage,
+                     .span = span,
+                     .access = access,
+                     .name = work->name,
+                     .replica = where,
+                     .memory = where->memory};
+}
+
+/* Queues a copy within the device or, with no source, a fill with zeros. */
+static yoke_status queue_step(job *work, replica *to, replica *from, range span) {
+    static const uint32_t zero;
+    yoke_device *device = to->device;
+    binding ends[] = {end_of_step(work, to, span, YOKE_WRITE),
+                      end_of_step(work, from ? from : to, span, YOKE_READ)};
+    uint64_t offset = span.begin - to->span.begin;
+    command step = {.kind = from ? YOKE_RECORD_COPY : YOKE_RECORD_FILL,
+                    .name = storage_name(to->storage, work->name),
+                    .queue =
+                        work->queue && work->queue->device == device ? work->queue : device->queue,
+                    .bindings = ends,
+                    .count = from ? 2 : 1,
+                    .pattern = &zero,
+                    .pattern_size = (offset | range_size(span)) % 4 ? 1 : 4,
+                    .replicates = true};
+    for (size_t i = 0; i < step.count; i++)
+        TRY(hazards_wait_on_host(step.queue, &ends[i], !work->patient));
+    if (from && !ranges_cover(&from->valid, span))
+        return YOKE_OK;
+    TRY(command_send(&step));
+    if (from)
+        transfer_note(work, to->storage, span, device, device, 0);
+    return YOKE_OK;
+}
+
+/* Waits for both ends of a transfer. `ready` is false if the source was spoilt meanwhile. */
+static yoke_status await_ends(job *work, replica *to, replica *from, range span, bool *ready) {
+    TRY(hazards_wait(to, span, YOKE_WRITE, !work->patient));
+    TRY(hazards_wait(from, span, YOKE_READ, !work->patient));
+    *ready = ranges_cover(&from->valid, span);
+    return YOKE_OK;
+}
+
+static yoke_status through_host(job *work, replica *to, range span) {
+    storage *self = to->storage;
+    bool ready;
+    TRY(heap_ensure_host(work, self));
+    TRY(coherence_fetch(work, self->host, span));
+    TRY(await_ends(work, to, self->host, span, &ready));
+    if (!ready)
+        return YOKE_OK;
+    TRY(transfer_up(work, to, span, self->host->host + span.begin));
+    return mark_valid(to, span);
+}
+
+static yoke_status fetch_zeros(job *work, replica *to, range span) {
+    if (to->device)
+        return to->device->ops->fill ? queue_step(work, to, NULL, span)
+                                     : through_host(work, to, span);
+    TRY(hazards_wait(to, span, YOKE_WRITE, !work->patient));
+    context_unlock(work->context);
+    memset(to->host + span.begin, 0, range_size(span));
+    context_lock(work->context);
+    return mark_valid(to, span);
+}
+
+static yoke_status fetch_from(job *work, replica *to, replica *from, range span) {
+    const yoke_device *device = to->device;
+    if (device && from->device == device && device->ops->copy)
+        return queue_step(work, to, from, span);
+    if (work->queue && from->device && from->device != work->queue->device)
+        hazards_expect_crossing(to->storage);
+    bool peers = device && from->device && from->device != device &&
+                 from->device->backend == device->backend && device->ops->peer_copy;
+    if (device && !peers)
+        return through_host(work, to, span);
+    bool ready;
+    TRY(await_ends(work, to, from, span, &ready));
+    if (!ready)
+        return YOKE_OK;
+    yoke_status status = peers ? transfer_across(work, to, from, span)
+                               : transfer_down(work, from, span, to->host + span.begin);
+    if (peers && status == YOKE_ERROR_UNSUPPORTED)
+        return through_host(work, to, span);
+    return status ? status : mark_valid(to, span);
+}
+
+/* Lower is nearer. */
+static int distance(const replica *to, const replica *from) {
+    return from->device == to->device ? 0 : !from->device ? 1 : 2;
+}
+
+/* Fetches the start of the gap from the nearest place that has it. */
+static yoke_status fetch_some(job *work, replica *to, range gap) {
+    storage *self = to->storage;
+    range piece, best_piece = gap;
+    if (starts(&self->zeros, gap, &piece))
+        return fetch_zeros(work, to, piece);
+    replica *best = NULL;
+    for (replica *each = self->replicas; each; each = each->next) {
+        if (starts(&each->valid, gap, &piece) &&
+            (!best || distance(to, each) < distance(to, best))) {
+            best = each;
+            best_piece = piece;
+        }
+    }
+    return best ? fetch_from(work, to, best, best_piece) : coherence_lost(self, gap, work->name);
+}
+
+yoke_status coherence_fetch(job *work, replica *to, range span) {
+    const memory *shared = work->context->memory;
+    range rest = span;
+    for (range gap; ranges_gap(&to->valid, rest, &gap);) {
+        uint64_t losses = shared->losses;
+        TRY(fetch_some(work, to, gap));
+        rest.begin = losses == shared->losses ? gap.begin : span.begin;
+    }
+    return YOKE_OK;
+}
+
+yoke_status coherence_acquire_host(job *work, storage *self, range span, yoke_access access) {
+    uint64_t copies = work->copies;
+    if (self->anchor)
+        TRY(anchor_before(work, self, span, access));
+    TRY(heap_ensure_host(work, self));
+    replica *host = self->host;
+    do {
+        if (access & YOKE_READ)
+            TRY(coherence_fetch(work, host, span));
+        TRY(hazards_wait(host, span, access, !work->patient));
+    } while (access & YOKE_READ && !ranges_cover(&host->valid, span));
+    if (access & YOKE_READ && copies == work->copies)
+        coherence_skip(self, span, NULL, work->user, NULL);
+    if (!(access & YOKE_WRITE))
+        return YOKE_OK;
+    if (!ranges_reserve(&work->context->memory->nodes, storage_write_changes(self)))
+        return error_host_memory();
+    storage_write(self, host, span);
+    return YOKE_OK;
+}
+
+yoke_status coherence_sync(storage *self, range span, const char *user) {
+    if (!range_size(span))
+        return YOKE_OK;
+    TRY(hazards_wait_for_writers(self, span));
+    job work = {.context = self->context, .user = user};
+    job_claim(&work, self);
+    /* An empty range conflicts with no mapping: the host has what is mapped. */
+    yoke_status status = storage_check(self, (range){0, 0}, YOKE_READ, NULL);
+    if (!status)
+        status = coherence_acquire_host(&work, self, span, YOKE_READ);
+    job_end(&work);
+    return status;
+}
+
+/* Narrows `span` to its first part that no other place holds. */
+static bool held_only_by(const replica *victim, range *span) {
+    const storage *self = victim->storage;
+    for (uint64_t end = span->end, before = UINT64_MAX; before != span->begin;) {
+        before = span->begin;
+        span->end = end;
+        if (!ranges_gap(&self->zeros, *span, span))
+            return false;
+        for (const replica *each = self->replicas; each; each = each->next) {
+            if (each == victim || ranges_gap(&each->valid, *span, span))
+                continue;
+            span->begin = span->end; /* it has all of this part: go on after it */
+            break;
+        }
+    }
+    return true;
+}
+
+static yoke_status write_back(job *work, replica *victim) {
+    range rest = victim->span, valid;
+    while (ranges_first(&victim->valid, rest, &valid, NULL)) {
+        range only = valid;
+        if (!held_only_by(victim, &only)) {
+            rest.begin = valid.end;
+            continue;
+        }
+        TRY(heap_ensure_host(work, victim->storage));
+        yoke_status status = coherence_fetch(work, victim->storage->host, only);
+        if (status != YOKE_ERROR_DATA_LOST) /* else it is no longer valid, and is passed over */
+            TRY(status);
+        rest.begin = only.begin;
+    }
+    return YOKE_OK;
+}
+
+yoke_status coherence_evict(job *work, replica *victim, const char *reason) {
+    job inner = *work;
+    inner.name = NULL;
+    inner.reason = reason;
+    /* A copy from it that is still queued must be known to have worked before it goes. */
+    TRY(hazards_wait(victim, victim->span, YOKE_WRITE, !work->patient));
+    TRY(write_back(&inner, victim));
+    heap_release(work->context, replica_detach(victim));
+    return YOKE_OK;
+}

@@ -1,0 +1,50 @@
+/* Coherence: making data current where it is needed, and copying only what is stale there.
+ *
+ * Call it all with the context locked, which it unlocks meanwhile. A function that takes a job
+ * needs the storage claimed. On failure the recorded state still matches what each replica holds.
+ */
+#ifndef CORE_MEMORY_COHERENCE_H
+#define CORE_MEMORY_COHERENCE_H
+
+#include "memory/job.h"
+
+/* ---- coherence.c ---- */
+
+/* Makes the range valid in `to`. The last steps may be commands that have yet to run. */
+yoke_status coherence_fetch(job *work, replica *to, range span);
+/* Readies the host replica for the host: current if it reads, idle, and the only valid copy if it
+ * writes. */
+yoke_status coherence_acquire_host(job *work, storage *self, range span, yoke_access access);
+/* Makes the host replica current, as a job of its own. */
+yoke_status coherence_sync(storage *self, range span, const char *user);
+/* Writes back what only this replica holds, and releases it. */
+yoke_status coherence_evict(job *work, replica *victim, const char *reason);
+/* The YOKE_ERROR_DATA_LOST for this range. */
+yoke_status coherence_lost(const storage *self, range span, const char *name);
+/* Counts and traces a read that needed no copy. `to` is NULL for the host. */
+void coherence_skip(const storage *self, range span, const yoke_device *to, const char *user,
+                    const char *name);
+
+/* ---- transfer.c: blocking copies of ranges that are ready for them ---- */
+
+/* `host` is the host replica's part for this range, or other memory of the caller's. */
+yoke_status transfer_up(job *work, replica *to, range span, const void *host);
+yoke_status transfer_down(job *work, replica *from, range span, void *host);
+yoke_status transfer_across(job *work, replica *to, replica *from, range span);
+/* Counts and traces a copy; `started` is 0 for a queued one. */
+void transfer_note(job *work, const storage *self, range span, const yoke_device *from,
+                   const yoke_device *to, uint64_t started);
+
+/* ---- anchor.c: a true copy that others may change or read at any time ----
+ * That is lent or native memory, and the host's while minimize_copies is off. */
+
+static inline bool anchor_applies(const storage *self) {
+    return self->anchor || !context_has(self->context, YOKE_MODE_MINIMIZE_COPIES);
+}
+
+/* Before a use, on the job's queue or else on the host: forgets the other copies. */
+yoke_status anchor_before(job *work, storage *self, range span, yoke_access access);
+/* After it: brings what was written back. */
+yoke_status anchor_after(job *work, storage *self, range span, yoke_access access);
+
+#endif

@@ -1,0 +1,184 @@
+#include "memory/hazard.h"
+#include "run/queue.h"
+
+#include <stdlib.h>
+
+/* A lazy fence covers all that was queued since, and would make two queues take turns. So after a
+ * hazard has crossed queues, this many of the storage's writes get their fence at once. */
+#define EAGER_FENCES 4
+
+void hazards_expect_crossing(storage *self) {
+    self->crossings = EAGER_FENCES;
+}
+
+/* The last unfinished command in `each` that conflicts with the access, or 0. */
+static uint64_t conflict(const usage *each, range span, yoke_access access) {
+    if (each->last <= each->queue->completed)
+        return 0;
+    uint64_t last = ranges_max(&each->writes, span);
+    uint64_t read = access & YOKE_WRITE ? ranges_max(&each->reads, span) : 0;
+    last = read > last ? read : last;
+    return last > each->queue->completed ? last : 0;
+}
+
+static bool can_follow(const yoke_queue *queue, const yoke_queue *other) {
+    return queue &&
+           (queue == other || (queue->device == other->device && queue->device->ops->queue_wait));
+}
+
+/* The first conflict that `queue`, or the host if that is NULL, needs a wait on the host for. */
+static bool find_conflict(const replica *where, range span, yoke_access access,
+                          const yoke_queue *queue, point *found) {
+    for (const usage *each = where->usages; each; each = each->next) {
+        if (can_follow(queue, each->queue))
+            continue;
+        *found = (point){each->queue, conflict(each, span, access)};
+        if (found->sequence)
+            return true;
+    }
+    return false;
+}
+
+static yoke_status wait_for(point until, bool interruptible) {
+    object_pin(&until.queue->base);
+    yoke_status status = queue_wait(until, interruptible);
+    object_unpin(&until.queue->base);
+    return status;
+}
+
+yoke_status hazards_wait(replica *where, range span, yoke_access access, bool interruptible) {
+    for (point until; find_conflict(where, span, access, NULL, &until);)
+        TRY(wait_for(until, interruptible));
+    return YOKE_OK;
+}
+
+bool hazards_clear(const replica *where, range span, yoke_access access) {
+    point until;
+    return !find_conflict(where, span, access, NULL, &until);
+}
+
+yoke_status hazards_wait_for_writers(storage *self, range span) {
+    /* Other threads may go on writing, so the rounds are bounded; a job waits for the rest. */
+    for (int round = 0; round < 4; round++) {
+        point until;
+        const replica *each = self->replicas;
+        while (each && !find_conflict(each, span, YOKE_READ, NULL, &until))
+            each = each->next;
+        if (!each)
+            break;
+        TRY(wait_for(until, true));
+    }
+    return YOKE_OK;
+}
+
+bool hazards_need_host(const yoke_queue *queue, const binding *use) {
+    point until;
+    return find_conflict(use->replica, use->span, use->access, queue, &until);
+}
+
+yoke_status hazards_wait_on_host(const yoke_queue *queue, const binding *use, bool interruptible) {
+    for (point until; find_conflict(use->replica, use->span, use->access, queue, &until);) {
+        hazards_expect_crossing(use->storage);
+        TRY(wait_for(until, interruptible));
+    }
+    return YOKE_OK;
+}
+
+static void free_usage(yoke_context *context, usage **link) {
+    usage *old = *link;
+    *link = old->next;
+    ranges_clear(&context->memory->nodes, &old->reads);
+    ranges_clear(&context->memory->nodes, &old->writes);
+    object_unpin(&old->queue->base);
+    free(old);
+}
+
+static yoke_status follow(yoke_queue *queue, const binding *use, const usage *other) {
+    uint64_t last = conflict(other, use->span, use->access);
+    if (!last)
+        return YOKE_OK;
+    hazards_expect_crossing(use->storage);
+    /* Only the work whose results it reads can spoil it by failing. */
+    uint64_t written = use->access & YOKE_READ ? conflict(other, use->span, YOKE_READ) : 0;
+    if (written != last)
+        TRY(queue_follow(queue, (point){other->queue, last}, false));
+    return written ? queue_follow(queue, (point){other->queue, written}, true) : YOKE_OK;
+}
+
+yoke_status hazards_order(yoke_queue *queue, binding *use) {
+    use->usage = NULL;
+    for (usage **link = &use->replica->usages; *link;) {
+        usage *each = *link;
+        if (each->queue == queue) {
+            use->usage = each;
+        } else if (each->last <= each->queue->completed) {
+            free_usage(queue->base.context, link);
+            continue;
+        } else {
+            TRY(follow(queue, use, each));
+        }
+        link = &each->next;
+    }
+    if (use->usage)
+        return YOKE_OK;
+    use->usage = calloc(1, sizeof *use->usage);
+    if (!use->usage)
+        return error_host_memory();
+    object_pin(&queue->base);
+    use->usage->queue = queue;
+    use->usage->next = use->replica->usages;
+    use->replica->usages = use->usage;
+    return YOKE_OK;
+}
+
+size_t hazards_changes(const binding *use) {
+    size_t changes = 0;
+    for (const usage *each = use->replica->usages; each; each = each->next)
+        changes += 2;
+    return changes;
+}
+
+void hazards_record(const yoke_queue *queue, const binding *use) {
+    range_pool *nodes = &queue->base.context->memory->nodes;
+    usage *own = use->usage;
+    own->last = queue->submitted;
+    ranges_set(nodes, use->access & YOKE_WRITE ? &own->writes : &own->reads, use->span, own->last);
+    if (!(use->access & YOKE_WRITE))
+        return;
+    /* The other queues' commands come before this one, so waiting for it covers them. */
+    for (usage *each = use->replica->usages; each; each = each->next) {
+        if (each != own) {
+            ranges_erase(nodes, &each->reads, use->span);
+            ranges_erase(nodes, &each->writes, use->span);
+        }
+    }
+}
+
+bool hazards_prune(yoke_context *context, replica *where) {
+    for (usage **link = &where->usages; *link;) {
+        const usage *each = *link;
+        if (each->last <= each->queue->completed || (!each->reads.root && !each->writes.root))
+            free_usage(context, link);
+        else
+            link = &(*link)->next;
+    }
+    return !where->usages;
+}
+
+void hazards_end(yoke_context *context, replica *where) {
+    while (where->usages) {
+        (void)queue_wait((point){where->usages->queue, where->usages->last}, false);
+        free_usage(context, &where->usages);
+    }
+}
+
+/* A pruned usage has an entry, so clearing it frees the node that the new one takes. */
+void hazards_inherit(yoke_context *context, replica *where) {
+    range_pool *nodes = &context->memory->nodes;
+    hazards_prune(context, where);
+    for (usage *each = where->usages; each; each = each->next) {
+        ranges_clear(nodes, &each->reads);
+        ranges_clear(nodes, &each->writes);
+        ranges_set(nodes, &each->reads, where->span, each->last);
+    }
+}

@@ -1,0 +1,37 @@
+/* Ordering: which unfinished commands a new use of a replica has to wait for.
+ * Call it all with the context locked. */
+#ifndef CORE_MEMORY_HAZARD_H
+#define CORE_MEMORY_HAZARD_H
+
+#include "memory/job.h"
+
+/* Waits until the host, or a transfer, may access the range. It unlocks meanwhile, so the caller
+ * has claimed the replica's storage. */
+yoke_status hazards_wait(replica *where, range span, yoke_access access, bool interruptible);
+/* Whether hazards_wait would return at once. */
+bool hazards_clear(const replica *where, range span, yoke_access access);
+/* Waits, with no claim, for the commands now writing the range anywhere. A job that starts with
+ * this seldom keeps other threads from its storage for long. */
+yoke_status hazards_wait_for_writers(storage *self, range span);
+
+/* The conflicts of a placed binding that the queue cannot wait for by itself: whether there are
+ * any, and a wait for them on the host. */
+bool hazards_need_host(const yoke_queue *queue, const binding *use);
+yoke_status hazards_wait_on_host(const yoke_queue *queue, const binding *use, bool interruptible);
+/* Makes the queue wait for the others, and sets the binding's `usage`. It does not unlock. */
+yoke_status hazards_order(yoke_queue *queue, binding *use);
+/* Notes that another queue has needed what one wrote, as it probably will again. */
+void hazards_expect_crossing(storage *self);
+/* How many changes to reserve for hazards_record. */
+size_t hazards_changes(const binding *use);
+/* Records the use by the queue's last command. */
+void hazards_record(const yoke_queue *queue, const binding *use);
+
+/* Forgets the commands that have ended, or that later ones cover. Returns whether it is idle. */
+bool hazards_prune(yoke_context *context, replica *where);
+/* Waits for every command on a detached replica, and forgets them. */
+void hazards_end(yoke_context *context, replica *where);
+/* For memory that now serves another range: all that was queued on it must end before a write. */
+void hazards_inherit(yoke_context *context, replica *where);
+
+#endif

@@ -1,0 +1,47 @@
+/* A job is a call that has to unlock the context while it moves data or waits.
+ *
+ * It first claims the storages that it works on, all at once, so that two jobs cannot deadlock.
+ * Until it ends, no other thread queues work on them or changes their replicas. A late failure can
+ * still make their data invalid, so a job checks again whenever it has unlocked. */
+#ifndef CORE_MEMORY_JOB_H
+#define CORE_MEMORY_JOB_H
+
+#include "memory/storage.h"
+
+/* A range of a storage that a command uses. */
+typedef struct binding {
+    storage *storage;
+    range span;         /* never empty */
+    uint64_t alignment; /* of its address; 0 if even the device's rule for offsets does not apply */
+    const char *name;
+    yoke_access access;
+    uint32_t slot; /* which of the plugin's arguments it is */
+
+    /* Where it has been placed. */
+    replica *replica;
+    yoke_plugin_memory *memory;
+    usage *usage;
+    bool fetched;
+} binding;
+
+typedef struct job {
+    yoke_context *context;
+    const char *user;   /* the kernel or call, for the trace */
+    const char *name;   /* of the parameter being fetched, or NULL */
+    const char *reason; /* for its copies; NULL if the data is merely stale */
+    yoke_queue *queue;  /* for copies within its device; NULL: each device's default one */
+    bool patient;       /* the user's interrupt check does not end its waits */
+    bool tight;         /* memory is short: a replica covers no more than is needed */
+    uint64_t copies;    /* made so far */
+    storage *claimed;
+    bool active;
+} job;
+
+void job_claim_bindings(job *self, const binding *bindings, size_t count);
+void job_claim(job *self, storage *wanted);
+/* Waits until no other job runs, and keeps them out until the end. Call it before claiming. */
+void job_run_alone(job *self);
+/* Gives up the claims; the job may then claim again. */
+void job_end(job *self);
+
+#endif

@@ -1,0 +1,192 @@
+/* Memory shared with other libraries: buffers lent out, and native memory brought in. */
+#include "memory/buffer.h"
+#include "memory/coherence.h"
+#include "memory/hazard.h"
+#include "memory/heap.h"
+#include "program/kernel.h"
+#include "run/batch.h"
+#include "thread.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct yoke_loan {
+    yoke_context *context; /* referenced */
+    storage *storage;      /* held */
+};
+
+static const char *place_name(const yoke_device *device) {
+    return device ? device->label : "the host";
+}
+
+static yoke_status check_native(const yoke_device *device) {
+    if (device->ops->memory_wrap)
+        return YOKE_OK;
+    return error_set(YOKE_ERROR_UNSUPPORTED, "%s has no native pointers to share", device->label);
+}
+
+static yoke_status whole_replica(job *work, storage *self, yoke_device *device, replica **found) {
+    range whole = {0, self->bytes};
+    if (!device) {
+        TRY(heap_ensure_host(work, self));
+        *found = self->host;
+        return YOKE_OK;
+    }
+    for (*found = self->replicas; *found; *found = (*found)->next)
+        if ((*found)->device == device && range_contains((*found)->span, whole))
+            return YOKE_OK;
+    return heap_allocate(work, self, device, whole, false, found);
+}
+
+/* Makes `stream`, or the host, wait for all that is queued on the replica. */
+static yoke_status hand_over(replica *anchor, intptr_t stream) {
+    yoke_device *device = anchor->device;
+    if (!device)
+        return hazards_wait(anchor, anchor->span, YOKE_WRITE, true);
+    for (const usage *each = anchor->usages; each && stream != YOKE_STREAM_NONE;
+         each = each->next) {
+        if (each->last <= each->queue->completed)
+            continue;
+        TRY(batch_flush(each->queue));
+        TRY(device_note(device, device->ops->queue_order(each->queue->native, stream,
+                                                         YOKE_ORDER_STREAM_WAITS)));
+    }
+    return YOKE_OK;
+}
+
+static yoke_status anchor_at(job *work, storage *self, yoke_device *device, intptr_t stream) {
+    range whole = {0, self->bytes};
+    job_claim(work, self);
+    TRY(storage_check(self, whole, device ? YOKE_READ_WRITE : YOKE_READ, NULL));
+    if (self->anchor && self->anchor->device != device)
+        return error_set(YOKE_ERROR_STATE, "'%s' is shared on %s, and cannot be lent on %s too",
+                         storage_name(self, NULL), place_name(self->anchor->device),
+                         place_name(device));
+    replica *anchor = self->anchor;
+    if (!anchor)
+        TRY(whole_replica(work, self, device, &anchor));
+    do {
+        TRY(coherence_fetch(work, anchor, whole));
+        TRY(hand_over(anchor, stream));
+    } while (!ranges_cover(&anchor->valid, whole));
+    self->anchor = anchor;
+    return YOKE_OK;
+}
+
+static yoke_status lend(const yoke_buffer *buffer, yoke_device *device, intptr_t stream,
+                        void **pointer, yoke_loan *loan) {
+    storage *self = buffer->storage;
+    yoke_context *context = self->context;
+    TRY(thread_check_live(context, "lending a buffer"));
+    if (device) {
+        TRY(device_resolve(context, device, &device));
+        TRY(check_native(device));
+    }
+    if (self->bytes) {
+        job work = {.context = context, .user = "lend"};
+        yoke_status status = anchor_at(&work, self, device, stream);
+        job_end(&work);
+        TRY(status);
+        char *start = device ? device->ops->memory_pointer(device->native, self->anchor->memory)
+                             : self->anchor->host;
+        *pointer = start + buffer->span.begin;
+    }
+    *loan = (yoke_loan){context, self};
+    storage_hold(self);
+    self->loans++;
+    context->loans++;
+    context->references++;
+    return YOKE_OK;
+}
+
+yoke_status yoke_buffer_lend(yoke_buffer *buffer, yoke_device *device, intptr_t stream,
+                             void **pointer, yoke_loan **loan) {
+    if (!pointer || !loan)
+        return error_null(pointer ? "loan" : "pointer");
+    *pointer = *loan = NULL;
+    storage *held;
+    TRY(buffer_enter(buffer, __func__, &held));
+    yoke_loan *made = malloc(sizeof *made);
+    yoke_status status = made ? lend(buffer, device, stream, pointer, made) : error_host_memory();
+    if (status)
+        free(made);
+    else
+        *loan = made;
+    return buffer_leave(held, status);
+}
+
+/* Takes in the borrower's last changes. Native memory stays the true copy. */
+static yoke_status take_back(storage *self) {
+    job work = {.context = self->context, .user = "a loan's return", .patient = true};
+    job_claim(&work, self);
+    yoke_status status = YOKE_OK;
+    if (--self->loans == 0 && self->anchor && !(self->anchor->foreign && self->anchor->device)) {
+        status = anchor_before(&work, self, self->anchor->span, YOKE_READ);
+        self->anchor = NULL;
+    }
+    job_end(&work);
+    return status;
+}
+
+yoke_status yoke_loan_return(yoke_loan *loan) {
+    if (!loan || loan->context->process != process_id())
+        return YOKE_OK;
+    yoke_context *context = loan->context;
+    context_lock(context);
+    context_begin_call(context, __func__);
+    yoke_status status = take_back(loan->storage);
+    storage_drop(loan->storage);
+    context->loans--;
+    free(loan);
+    status = context_leave(context, status);
+    context_shut_down(context);
+    context_unreference(context);
+    return status;
+}
+
+static yoke_status wrap_native(yoke_device *device, void *pointer, uint64_t bytes, yoke_type type,
+                               yoke_buffer **buffer) {
+    storage *made;
+    yoke_plugin_memory *wrapped;
+    TRY(check_native(device));
+    if (!bytes) {
+        TRY(storage_create(device->context, 0, &made));
+        return buffer_create(made, type, buffer);
+    }
+    TRY(device_note(device, device->ops->memory_wrap(device->native, pointer, bytes, &wrapped)));
+    yoke_status status = storage_over_device(device, wrapped, bytes, &made);
+    if (status) {
+        device->ops->memory_destroy(device->native, wrapped);
+        return status;
+    }
+    made->anchor->address = (uintptr_t)pointer;
+    return buffer_create(made, type, buffer);
+}
+
+yoke_status yoke_buffer_wrap_native(yoke_device *device, void *pointer, size_t count,
+                                    yoke_type type, yoke_buffer **buffer) {
+    if (!buffer || (!pointer && count))
+        return error_null(buffer ? "pointer" : "buffer");
+    *buffer = NULL;
+    uint64_t bytes;
+    TRY(buffer_bytes(count, type, &bytes));
+    TRY(device_enter(device, __func__));
+    yoke_status status = wrap_native(device, pointer, bytes, type, buffer);
+    if (!status)
+        (*buffer)->borrows = true;
+    return context_leave(device->context, status);
+}
+
+yoke_status buffer_wrap_global(yoke_device *device, object *program, void *pointer, uint64_t bytes,
+                               yoke_type type, yoke_buffer **buffer) {
+    uint64_t element;
+    TRY(buffer_bytes(1, type, &element));
+    if (bytes % element)
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "the variable has %" PRIu64 " bytes, which is no whole number of %s",
+                         bytes, yoke_type_name(type));
+    TRY(wrap_native(device, pointer, bytes, type, buffer));
+    program_hold(program);
+    (*buffer)->storage->program = program;
+    return YOKE_OK;
+}

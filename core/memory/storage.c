@@ -1,0 +1,212 @@
+#include "memory/storage.h"
+#include "memory/coherence.h"
+#include "memory/heap.h"
+#include "program/kernel.h"
+#include "run/queue.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+yoke_status memory_create(yoke_context *context) {
+    context->memory = calloc(1, sizeof *context->memory);
+    if (!context->memory)
+        return error_host_memory();
+    list_init(&context->memory->storages);
+    return heap_create_host(context);
+}
+
+void memory_shut_down(yoke_context *context) {
+    heap_trim(context->memory->host_heap);
+    LIST_EACH (link, &context->devices) {
+        yoke_device *device = LIST_ITEM(link, yoke_device, link);
+        heap_trim(device->heap);
+        heap_destroy(device);
+        object_unpin(&device->queue->base);
+    }
+}
+
+void memory_free(yoke_context *context) {
+    if (!context->memory)
+        return;
+    ranges_free_pool(&context->memory->nodes);
+    free(context->memory->host_heap);
+    free(context->memory);
+}
+
+static void lose(storage *self, replica *where, range span, const char *cause) {
+    ranges_erase(&self->context->memory->nodes, &where->valid, span);
+    self->context->memory->losses++;
+    if (self->loss && strcmp(self->loss, cause) == 0)
+        return;
+    free(self->loss);
+    self->loss = strdup(cause);
+}
+
+static void lose_writes(storage *self, replica *where, point good, const char *cause) {
+    for (const usage *each = where->usages; each; each = each->next) {
+        range rest = where->span, written;
+        uint64_t sequence;
+        for (; each->queue == good.queue && ranges_first(&each->writes, rest, &written, &sequence);
+             rest.begin = written.end)
+            if (sequence > good.sequence)
+                lose(self, where, written, cause);
+    }
+}
+
+void memory_lose_writes(point good, const char *cause) {
+    LIST_EACH (link, &good.queue->base.context->memory->storages) {
+        storage *self = LIST_ITEM(link, storage, link);
+        for (replica *each = self->replicas; each; each = each->next)
+            lose_writes(self, each, good, cause);
+    }
+}
+
+void memory_lose_device(const yoke_device *device) {
+    LIST_EACH (link, &device->context->memory->storages) {
+        storage *self = LIST_ITEM(link, storage, link);
+        for (replica *each = self->replicas; each; each = each->next)
+            if (each->device == device)
+                lose(self, each, each->span, device->lost.message);
+    }
+}
+
+void memory_drop_orphans(yoke_context *context) {
+    for (storage *orphan; (orphan = context->memory->orphans);) {
+        context->memory->orphans = orphan->next_orphan;
+        storage_drop(orphan);
+    }
+}
+
+yoke_status memory_sync_wraps(yoke_context *context) {
+    list *all = &context->memory->storages;
+    yoke_status status = YOKE_OK;
+    storage *held = NULL; /* it stays in the list while the lock is dropped */
+    for (list *link = all->next; link != all && !status; link = link->next) {
+        storage *self = LIST_ITEM(link, storage, link), *before = held;
+        if (!self->wrapped)
+            continue;
+        storage_hold(held = self);
+        if (before)
+            storage_drop(before);
+        status = coherence_sync(self, (range){0, self->bytes}, "a change of mode");
+        status = status == YOKE_ERROR_DATA_LOST ? YOKE_OK : status;
+    }
+    if (held)
+        storage_drop(held);
+    return status;
+}
+
+static yoke_status create(yoke_context *context, uint64_t bytes, bool foreign, storage **made) {
+    storage *self = calloc(1, sizeof *self);
+    replica *first = foreign ? calloc(1, sizeof *first) : NULL;
+    if (!self || (foreign && !first) || !ranges_reserve(&context->memory->nodes, 1)) {
+        free(first);
+        free(self);
+        return error_host_memory();
+    }
+    range whole = {0, bytes};
+    *self = (storage){.context = context,
+                      .id = ++context->memory->last_id,
+                      .bytes = bytes,
+                      .users = 1,
+                      .replicas = first};
+    if (first) {
+        *first = (replica){.storage = self, .span = whole, .capacity = bytes, .foreign = true};
+        list_init(&first->link);
+    }
+    ranges_set(&context->memory->nodes, first ? &first->valid : &self->zeros, whole, 1);
+    list_append(&context->memory->storages, &self->link);
+    *made = self;
+    return YOKE_OK;
+}
+
+yoke_status storage_create(yoke_context *context, uint64_t bytes, storage **made) {
+    return create(context, bytes, false, made);
+}
+
+yoke_status storage_over_host(yoke_context *context, void *data, uint64_t bytes, storage **made) {
+    TRY(create(context, bytes, true, made));
+    (*made)->host = (*made)->replicas;
+    (*made)->host->host = data;
+    (*made)->host->address = (uintptr_t)data;
+    return YOKE_OK;
+}
+
+yoke_status storage_over_device(yoke_device *device, yoke_plugin_memory *wrapped, uint64_t bytes,
+                                storage **made) {
+    TRY(create(device->context, bytes, true, made));
+    (*made)->anchor = (*made)->replicas;
+    (*made)->anchor->device = (*made)->last_device = device;
+    (*made)->anchor->memory = wrapped;
+    return YOKE_OK;
+}
+
+void storage_unkeep(storage *self) {
+    if (--self->keepers)
+        return;
+    if (self->host)
+        replica_free_host(self->context, self->host);
+    free(self->label);
+    free(self->loss);
+    free(self);
+}
+
+/* The users together count as one more keeper while the last of them leaves. */
+void storage_drop(storage *self) {
+    if (--self->users)
+        return;
+    bool kept = self->keepers++ > 0;
+    list_remove(&self->link);
+    for (replica *each = self->replicas; each; each = each->next)
+        list_remove(&each->link); /* so that no eviction finds them meanwhile */
+    replica *host = kept ? self->host : NULL;
+    while (self->replicas) {
+        replica *first = replica_detach(self->replicas);
+        if (first == host)
+            replica_isolate(self->context, first);
+        else
+            heap_release(self->context, first);
+    }
+    self->host = host;
+    ranges_clear(&self->context->memory->nodes, &self->zeros);
+    if (self->program)
+        program_drop(self->program);
+    storage_unkeep(self);
+}
+
+const char *storage_name(const storage *self, const char *fallback) {
+    return self->label ? self->label : fallback ? fallback : "buffer";
+}
+
+yoke_status storage_check(const storage *self, range span, yoke_access access, const char *name) {
+    if (self->ended)
+        return error_set(YOKE_ERROR_RELEASED,
+                         "'%s' is a view of wrapped memory that has been released",
+                         storage_name(self, name));
+    for (const mapping *each = self->mappings; each; each = each->next)
+        if (range_overlaps(each->span, span) && ((access | each->access) & YOKE_WRITE))
+            return error_set(YOKE_ERROR_STATE,
+                             "bytes %" PRIu64 " to %" PRIu64
+                             " of '%s' are mapped for %s; unmap them first",
+                             each->span.begin, each->span.end, storage_name(self, name),
+                             each->access & YOKE_WRITE ? "writing" : "reading");
+    return YOKE_OK;
+}
+
+size_t storage_write_changes(const storage *self) {
+    size_t changes = 1;
+    for (const replica *each = self->replicas; each; each = each->next)
+        changes++;
+    return changes;
+}
+
+void storage_write(storage *self, replica *where, range span) {
+    range_pool *nodes = &self->context->memory->nodes;
+    ranges_set(nodes, &where->valid, span, 1);
+    if (self->zeros.root)
+        ranges_erase(nodes, &self->zeros, span);
+    for (replica *each = self->replicas; each; each = each->next)
+        if (each != where && each->valid.root)
+            ranges_erase(nodes, &each->valid, span);
+}

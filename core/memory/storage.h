@@ -1,0 +1,137 @@
+/* A storage is the state that a buffer and its views share: its replicas, and what each holds.
+ *
+ * A byte is current wherever a replica's `valid` has it, or it is in `zeros`. A byte that is in
+ * neither is lost. Call it all with the context locked. */
+#ifndef CORE_MEMORY_STORAGE_H
+#define CORE_MEMORY_STORAGE_H
+
+#include "memory/ranges.h"
+#include "run/fence.h"
+
+typedef struct storage storage;
+
+/* The commands of one queue that touch a replica: per range, the last to read and to write. */
+typedef struct usage {
+    struct usage *next;
+    yoke_queue *queue; /* pinned */
+    range_map reads, writes;
+    uint64_t last;
+} usage;
+
+/* The host replica as the memory of a device that shares it; NULL memory if the device refused. */
+typedef struct import {
+    struct import *next;
+    yoke_device *device;
+    yoke_plugin_memory *memory;
+} import;
+
+/* Memory in one place for a part of a storage. Its ranges are in the storage's bytes. A device may
+ * have several, even overlapping: for parts of a large buffer, or for views that need another
+ * alignment. The host has one, for all of it. */
+typedef struct replica {
+    struct replica *next;
+    storage *storage;    /* NULL in the pool */
+    yoke_device *device; /* NULL: the host */
+    range span;
+    uint64_t capacity;
+    uintptr_t address; /* of the user's memory, for its alignment; yoke's own suits any */
+    range_map valid;
+    usage *usages;
+    list link;    /* in its heap: by last use, or in the pool */
+    bool foreign; /* the memory is the user's */
+    bool held;    /* the job that has claimed the storage needs it */
+
+    yoke_plugin_memory *memory; /* on a device */
+
+    char *host; /* on the host, with the fields below */
+    import *imports;
+    uint64_t traffic; /* bytes transferred, which tell when pinning pays */
+    yoke_device *pinned_by;
+    bool pin_tried;
+} replica;
+
+typedef struct mapping {
+    struct mapping *next;
+    const yoke_buffer *buffer;
+    range span;
+    yoke_access access;
+} mapping;
+
+struct storage {
+    yoke_context *context;
+    list link; /* in the context's storages, while it has users */
+    uint64_t id, bytes;
+    size_t users;   /* open buffers, graphs, loans and running calls: they keep the data */
+    size_t keepers; /* handles that have mapped it: they keep the host's memory allocated */
+    char *label;
+    char *loss; /* why data was last lost */
+
+    replica *replicas, *host;
+    range_map zeros;
+    mapping *mappings;
+    yoke_device *last_device;
+    unsigned crossings; /* how many more writes get a fence at once, as other queues want them */
+
+    replica *anchor; /* lent out or the user's own: the true copy, which may change unseen */
+    size_t loans;
+    object *program; /* held, for a module's variable */
+    bool wrapped;    /* the host replica is in the context's wraps */
+    bool constant;   /* the host's memory may not be written */
+    bool transient;  /* a plain array, for one launch */
+    bool ended;      /* the user's memory has been given back */
+
+    struct job *claim;
+    storage *next_claimed;
+    storage *next_orphan;
+};
+
+typedef struct memory {
+    range_pool nodes;
+    list storages;
+    range_map wraps; /* by address */
+    uint64_t last_id;
+    uint64_t losses;  /* grows whenever valid data is dropped by a failure */
+    storage *orphans; /* the plain arrays of interrupted launches */
+    struct heap *host_heap;
+    uint64_t pinned_bytes;
+    size_t jobs;           /* that have claims */
+    struct job *exclusive; /* the one that runs alone, or waits to */
+} memory;
+
+yoke_status memory_create(yoke_context *context);
+/* Gives back what the devices still hold, before they close. */
+void memory_shut_down(yoke_context *context);
+void memory_free(yoke_context *context);
+/* Drops what the queue's commands after this point wrote. */
+void memory_lose_writes(point good, const char *cause);
+void memory_lose_device(const yoke_device *device);
+/* These two unlock meanwhile. */
+void memory_drop_orphans(yoke_context *context);
+yoke_status memory_sync_wraps(yoke_context *context);
+
+/* Each makes a storage with one user. The first reads as zeros. */
+yoke_status storage_create(yoke_context *context, uint64_t bytes, storage **made);
+yoke_status storage_over_host(yoke_context *context, void *data, uint64_t bytes, storage **made);
+/* Takes over `wrapped`, which the device's memory_wrap made, unless it fails. */
+yoke_status storage_over_device(yoke_device *device, yoke_plugin_memory *wrapped, uint64_t bytes,
+                                storage **made);
+
+static inline void storage_hold(storage *self) {
+    self->users++;
+}
+
+/* The last user's drop frees the replicas, and may unlock meanwhile. */
+void storage_drop(storage *self);
+/* Drops a keeper; it does not unlock. */
+void storage_unkeep(storage *self);
+
+/* Fails if the access conflicts with a mapping, or the storage has ended. */
+yoke_status storage_check(const storage *self, range span, yoke_access access, const char *name);
+/* Its label, or else `fallback`, or else "buffer". */
+const char *storage_name(const storage *self, const char *fallback);
+/* How many changes to reserve for storage_write. */
+size_t storage_write_changes(const storage *self);
+/* Records that only `where` holds these bytes. */
+void storage_write(storage *self, replica *where, range span);
+
+#endif

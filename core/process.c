@@ -1,0 +1,24 @@
+/* Telling a forked child from its parent, and the clock. */
+#include "context.h"
+
+#include <time.h>
+
+static unsigned forks;
+
+static void count_fork(void) {
+    forks++;
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+unsigned process_id(void) {
+    return forks + 1;
+}
+
+uint64_t clock_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}

@@ -1,0 +1,201 @@
+#include "run/arguments.h"
+#include "abi.h"
+#include "memory/buffer.h"
+#include "run/scalar.h"
+
+#include <inttypes.h>
+
+#define ALL_MARKS (2 * YOKE_MARK_WHOLE - 1)
+
+yoke_status arguments_blame(const yoke_param *param, yoke_status status) {
+    return error_set(status, "parameter '%s' is %s, %s", param->name, param->type_name,
+                     yoke_last_error());
+}
+
+static bool takes_elements(const yoke_param *param, yoke_type given) {
+    yoke_type wanted = param->type;
+    if (wanted == given || wanted == YOKE_UNKNOWN)
+        return true;
+    if (YOKE_IS_STRUCT(given) || YOKE_IS_STRUCT(wanted)) {
+        bool composite = YOKE_IS_STRUCT(wanted) || param->width > 1;
+        bool whole = YOKE_IS_STRUCT(given) || type_component(given) != given;
+        return composite && whole && (!param->size || yoke_type_size(given) == param->size);
+    }
+    if (type_component(given) != given)
+        return type_component(given) == wanted && param->width == 2;
+    if (wanted == YOKE_BOOL || given == YOKE_BOOL)
+        return yoke_type_size(wanted) == yoke_type_size(given);
+    return param->flags & YOKE_PARAM_SIGNLESS && type_is_integer(wanted) &&
+           type_is_integer(given) && yoke_type_size(wanted) == yoke_type_size(given);
+}
+
+static yoke_status check_elements(const yoke_param *param, yoke_type type, uint64_t bytes,
+                                  uint32_t marks) {
+    if (marks & ~ALL_MARKS)
+        return error_set(YOKE_ERROR_ARGUMENT, "got the unknown marks %#" PRIx32,
+                         marks & ~ALL_MARKS);
+    if (bytes < param->min_bytes)
+        return error_set(YOKE_ERROR_ARGUMENT, "of %" PRIu64 " bytes at least, got %" PRIu64,
+                         param->min_bytes, bytes);
+    if (marks & YOKE_MARK_RAW || param->kind == YOKE_PARAM_WORD)
+        return YOKE_OK;
+    if (!takes_elements(param, type)) {
+        if (YOKE_IS_STRUCT(type))
+            return error_set(YOKE_ERROR_ARGUMENT,
+                             "with elements of %" PRIu32 " bytes, got structs of %zu bytes",
+                             param->size, yoke_type_size(type));
+        return error_set(YOKE_ERROR_ARGUMENT, "got %s", yoke_type_name(type));
+    }
+    if (param->width > 1 && param->size && bytes % param->size)
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "whose elements take %zu numbers each, got %" PRIu64 " numbers",
+                         param->size / yoke_type_size(type), bytes / yoke_type_size(type));
+    return YOKE_OK;
+}
+
+static yoke_status bind_buffer(const yoke_arg *arg, yoke_context *context, binding *use) {
+    const yoke_buffer *buffer = arg->value.buffer;
+    yoke_status status = buffer_check(buffer, context);
+    if (status)
+        return error_set(status, "but %s", yoke_last_error());
+    use->span = buffer->span;
+    use->storage = buffer->storage;
+    return YOKE_OK;
+}
+
+static yoke_status bind_memory(arguments *self, const yoke_param *param, const yoke_arg *arg,
+                               yoke_context *context, uint32_t slot) {
+    binding *use = &self->bindings[self->count];
+    uint32_t marked = arg->marks & YOKE_MARK_INOUT;
+    use->access = marked ? (yoke_access)marked : param->access ? param->access : YOKE_READ_WRITE;
+    use->alignment = param->alignment ? param->alignment : 1;
+    use->name = param->name;
+    use->slot = slot;
+    bool is_array = arg->kind == YOKE_ARG_ARRAY;
+    if (is_array) {
+        use->span.begin = 0;
+        if (buffer_bytes(arg->count, arg->type, &use->span.end) || (arg->count && !arg->value.data))
+            return error_set(YOKE_ERROR_ARGUMENT,
+                             "got an array with no valid memory, type or length");
+    } else {
+        TRY(bind_buffer(arg, context, use));
+    }
+    uint64_t bytes = range_size(use->span);
+    TRY(check_elements(param, is_array ? arg->type : arg->value.buffer->type, bytes, arg->marks));
+    if (use->access & YOKE_WRITE &&
+        (is_array ? arg->marks & YOKE_MARK_CONSTANT : arg->value.buffer->readonly))
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "got %s that is read-only; if the kernel only reads it, make the "
+                         "parameter const or mark the argument readonly",
+                         arg_kind_name(arg->kind));
+    self->args[slot] =
+        (yoke_plugin_arg){.kind = YOKE_PARAM_BUFFER, .access = use->access, .length = bytes};
+    self->has_arrays |= is_array;
+    if (!bytes)
+        return YOKE_OK;
+    if (is_array)
+        TRY(arrays_bind(self, context, arg, use));
+    else
+        storage_hold(use->storage);
+    self->count++;
+    return YOKE_OK;
+}
+
+static yoke_status bind_local(arguments *self, const yoke_arg *arg, uint32_t slot) {
+    if (arg->kind != YOKE_ARG_LOCAL)
+        return error_set(YOKE_ERROR_ARGUMENT, "got %s; give its size in bytes, marked as local",
+                         arg_kind_name(arg->kind));
+    if (!arg->count || __builtin_add_overflow(self->local_bytes, arg->count, &self->local_bytes))
+        return error_set(YOKE_ERROR_ARGUMENT, "got %zu bytes of local memory", arg->count);
+    self->args[slot] = (yoke_plugin_arg){.kind = YOKE_PARAM_LOCAL, .length = arg->count};
+    return YOKE_OK;
+}
+
+static yoke_status bind_value(arguments *self, const yoke_param *param, const yoke_arg *arg,
+                              uint32_t slot) {
+    char *value = self->values + self->values_used;
+    uint64_t size;
+    TRY(scalar_convert(param, arg, value, sizeof self->values - self->values_used, &size));
+    self->values_used += (size + VALUE_ALIGNMENT - 1) / VALUE_ALIGNMENT * VALUE_ALIGNMENT;
+    self->args[slot] = (yoke_plugin_arg){.kind = YOKE_PARAM_VALUE, .length = size, .value = value};
+    return YOKE_OK;
+}
+
+static yoke_status bind_one(arguments *self, const yoke_param *param, const yoke_arg *arg,
+                            yoke_context *context, uint32_t slot) {
+    bool is_memory = arg->kind == YOKE_ARG_BUFFER || arg->kind == YOKE_ARG_ARRAY;
+    if (param->kind == YOKE_PARAM_LOCAL)
+        return bind_local(self, arg, slot);
+    if (is_memory && param->kind != YOKE_PARAM_VALUE)
+        return bind_memory(self, param, arg, context, slot);
+    if (param->kind == YOKE_PARAM_BUFFER)
+        return error_set(YOKE_ERROR_ARGUMENT, "got %s", arg_kind_name(arg->kind));
+    return bind_value(self, param, arg, slot);
+}
+
+/* The index of the parameter that argument `position` is for. */
+static yoke_status match(const yoke_kernel *kernel, const yoke_arg *arg, size_t position,
+                         bool *named, size_t *index) {
+    *index = position;
+    if (!arg->name)
+        return *named
+                   ? error_set(YOKE_ERROR_ARGUMENT,
+                               "argument %zu has no name, yet follows one that has", position + 1)
+                   : YOKE_OK;
+    *named = true;
+    for (*index = 0; *index < kernel->param_count; ++*index)
+        if (strcmp(kernel->params[*index].name, arg->name) == 0)
+            return YOKE_OK;
+    return error_set(YOKE_ERROR_ARGUMENT, "no parameter is called '%s' in %s", arg->name,
+                     kernel->signature);
+}
+
+static void unite_aliases(arguments *self) {
+    for (const binding *use = self->bindings; use < self->bindings + self->count; use++) {
+        for (const binding *earlier = self->bindings; earlier < use; earlier++) {
+            if (earlier->storage == use->storage && range_overlaps(earlier->span, use->span)) {
+                self->args[use->slot].access |= earlier->access;
+                self->args[earlier->slot].access |= use->access;
+            }
+        }
+    }
+}
+
+static yoke_status refuse_count(const yoke_kernel *kernel, size_t count) {
+    return error_set(YOKE_ERROR_ARGUMENT, "expected %zu argument%s, got %zu: %s",
+                     kernel->param_count, kernel->param_count == 1 ? "" : "s", count,
+                     kernel->signature);
+}
+
+yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const kernel_target *target,
+                           const yoke_arg *given, size_t count) {
+    self->count = self->values_used = self->local_bytes = 0;
+    self->has_arrays = false;
+    if (count != kernel->param_count)
+        return refuse_count(kernel, count);
+    if (count)
+        TRY(abi_check(given, "yoke_arg"));
+    uint64_t seen[YOKE_MAX_PARAMS / 64] = {0};
+    bool named = false;
+    for (size_t position = 0; position < count; position++) {
+        yoke_arg shorter;
+        const yoke_arg *arg = abi_element(given, position);
+        if (given->struct_size < sizeof *arg) {
+            TRY(ABI_READ(yoke_arg, &shorter, arg));
+            arg = &shorter;
+        }
+        size_t index;
+        TRY(match(kernel, arg, position, &named, &index));
+        if (seen[index / 64] >> index % 64 & 1)
+            return error_set(YOKE_ERROR_ARGUMENT, "parameter '%s' is given twice",
+                             kernel->params[index].name);
+        seen[index / 64] |= (uint64_t)1 << index % 64;
+        uint32_t slot = target->slots[index];
+        yoke_status status =
+            bind_one(self, &target->info.params[slot], arg, target->device->context, slot);
+        if (status)
+            return arguments_blame(&kernel->params[index], status);
+    }
+    unite_aliases(self);
+    return YOKE_OK;
+}

@@ -1,0 +1,38 @@
+/* Checking a launch's arguments against the kernel's signature. Call it with the context locked. */
+#ifndef CORE_RUN_ARGUMENTS_H
+#define CORE_RUN_ARGUMENTS_H
+
+#include "run/command.h"
+
+/* Each value starts at a multiple of this. */
+enum { VALUE_ALIGNMENT = 8 };
+
+/* What a launch needs, on the caller's stack; only the parts in use are ever written. */
+typedef struct arguments {
+    yoke_plugin_arg args[YOKE_MAX_PARAMS];
+    binding bindings[YOKE_MAX_PARAMS]; /* their storages are held */
+    size_t count;
+    bool has_arrays;
+    uint64_t local_bytes;
+    size_t values_used;
+    _Alignas(16) char values[YOKE_MAX_VALUE_BYTES + VALUE_ALIGNMENT * YOKE_MAX_PARAMS];
+} arguments;
+
+/* After a failure too, call arguments_release. Neither this nor the next unlocks. */
+yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const kernel_target *target,
+                           const yoke_arg *given, size_t count);
+/* Says which parameter the thread's error is about. */
+yoke_status arguments_blame(const yoke_param *param, yoke_status status);
+
+/* ---- arrays.c ---- */
+
+/* Gives a binding its storage: a new one over the array, or that of the same array given before.
+ * It does not unlock. */
+yoke_status arrays_bind(arguments *self, yoke_context *context, const yoke_arg *array,
+                        binding *use);
+/* After the launch: makes the arrays right, and waits until no device uses them. */
+yoke_status arrays_finish(arguments *self, const char *kernel);
+/* Drops the storages. Those of the arrays of an interrupted launch go to the context. */
+void arguments_release(arguments *self, bool interrupted);
+
+#endif

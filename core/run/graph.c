@@ -1,0 +1,292 @@
+/* Record and replay. A replay runs the recorded commands through the usual path, which keeps the
+ * data coherent and notices a replica that has moved; its batches turn them into native graphs. */
+#include "abi.h"
+#include "run/arguments.h"
+#include "run/batch.h"
+#include "run/scalar.h"
+#include "thread.h"
+
+#include <stdlib.h>
+
+/* How often a long replay lets other threads in, and asks whether to stop. */
+#define COMMANDS_PER_TURN 4096
+
+struct yoke_graph {
+    object base;
+    command **commands; /* each in one block with its bindings, arguments and values */
+    size_t count, capacity;
+    thread_state *recorder; /* until the recording ends */
+    bool busy;              /* a thread is replaying it */
+    batch *once, *unrolled; /* for one pass, and for as many as fill a chunk */
+};
+
+static void free_command(command *self) {
+    for (size_t i = 0; i < self->count; i++)
+        storage_drop(self->bindings[i].storage);
+    if (self->kernel)
+        program_drop(self->kernel->program);
+    object_unpin(&self->queue->base);
+    free(self);
+}
+
+/* The context's close ends recordings itself, and frees their threads' states. */
+static void stop_recording(yoke_graph *self) {
+    if (self->recorder && !self->base.context->closed) {
+        self->recorder->recording = NULL;
+        thread_tidy(self->recorder);
+    }
+    self->recorder = NULL;
+}
+
+static yoke_status graph_close(object *base) {
+    yoke_graph *self = (yoke_graph *)base;
+    stop_recording(self);
+    while (self->busy)
+        context_await(base->context);
+    batch_free(self->once);
+    batch_free(self->unrolled);
+    for (size_t i = 0; i < self->count; i++)
+        free_command(self->commands[i]);
+    free(self->commands);
+    return YOKE_OK;
+}
+
+static void graph_destroy(object *base) {
+    free(base);
+}
+
+static const object_class graph_class = {"graph", graph_close, graph_destroy};
+OBJECT_LIFETIME(graph)
+
+static size_t padded(size_t bytes) {
+    return (bytes + VALUE_ALIGNMENT - 1) / VALUE_ALIGNMENT * VALUE_ALIGNMENT;
+}
+
+static void *append(char **end, const void *data, size_t bytes) {
+    char *start = *end;
+    *end += padded(bytes);
+    return bytes ? memcpy(start, data, bytes) : NULL;
+}
+
+static command *copy_command(const command *from) {
+    size_t arg_count = from->launch.arg_count;
+    size_t bytes = sizeof *from + from->count * sizeof(binding) +
+                   arg_count * sizeof(yoke_plugin_arg) + padded(from->pattern_size);
+    for (size_t i = 0; i < arg_count; i++)
+        bytes += from->args[i].kind == YOKE_PARAM_VALUE ? padded(from->args[i].length) : 0;
+    command *self = malloc(bytes);
+    if (!self)
+        return NULL;
+    char *end = (char *)(self + 1);
+    *self = *from;
+    self->queued_ns = 0;
+    self->bindings = append(&end, from->bindings, from->count * sizeof(binding));
+    self->launch.args = self->args = append(&end, from->args, arg_count * sizeof(yoke_plugin_arg));
+    self->pattern = append(&end, from->pattern, from->pattern_size);
+    for (size_t i = 0; i < arg_count; i++)
+        if (from->args[i].kind == YOKE_PARAM_VALUE)
+            self->args[i].value = append(&end, from->args[i].value, from->args[i].length);
+    for (size_t i = 0; i < from->count; i++)
+        storage_hold(from->bindings[i].storage);
+    if (self->kernel)
+        program_hold(self->kernel->program);
+    object_pin(&self->queue->base);
+    return self;
+}
+
+static yoke_status add(yoke_graph *self, const command *added) {
+    if (self->count == self->capacity) {
+        size_t capacity = self->capacity ? 2 * self->capacity : 8;
+        command **grown = reallocarray(self->commands, capacity, sizeof *grown);
+        if (!grown)
+            return error_host_memory();
+        self->commands = grown;
+        self->capacity = capacity;
+    }
+    self->commands[self->count] = copy_command(added);
+    if (!self->commands[self->count])
+        return error_host_memory();
+    self->count++;
+    return YOKE_OK;
+}
+
+static yoke_status run(command *self) {
+    return self->kind == YOKE_RECORD_KERNEL ? command_run(self) : command_run_anywhere(self);
+}
+
+yoke_status command_submit(command *self) {
+    const thread_state *state = thread_find(self->queue->base.context);
+    if (state && state->recording)
+        return add(state->recording, self);
+    self->in_bracket = state && state->bracket;
+    return run(self);
+}
+
+static yoke_status begin(yoke_context *context, yoke_graph **graph) {
+    thread_state *state;
+    TRY(thread_check_live(context, "another recording"));
+    TRY(thread_get(context, &state));
+    yoke_graph *self = calloc(1, sizeof *self);
+    if (!self) {
+        thread_tidy(state);
+        return error_host_memory();
+    }
+    object_init(&self->base, &graph_class, context);
+    self->recorder = state;
+    *graph = state->recording = self;
+    return YOKE_OK;
+}
+
+yoke_status yoke_record_begin(yoke_context *context, yoke_graph **graph) {
+    if (!graph)
+        return error_null("graph");
+    *graph = NULL;
+    TRY(context_enter(context, __func__));
+    return context_leave(context, begin(context, graph));
+}
+
+yoke_status yoke_record_end(yoke_graph *graph) {
+    TRY(object_enter((object *)graph, &graph_class, __func__));
+    yoke_status status =
+        graph->recorder ? YOKE_OK : error_set(YOKE_ERROR_STATE, "the graph is not being recorded");
+    stop_recording(graph);
+    return context_leave(graph->base.context, status);
+}
+
+/* The batch for `passes` at a time, if all the commands are launches on one queue. */
+static batch *batch_for(yoke_graph *self, size_t passes) {
+    batch **kept = passes == 1 ? &self->once : &self->unrolled;
+    for (size_t i = 0; !*kept && i < self->count; i++)
+        if (self->commands[i]->kind != YOKE_RECORD_KERNEL ||
+            self->commands[i]->queue != self->commands[0]->queue)
+            return NULL;
+    if (!*kept)
+        *kept = batch_create(self->commands[0]->queue, passes * self->count);
+    return *kept;
+}
+
+static yoke_status take_turns(const yoke_graph *self) {
+    yoke_context *context = self->base.context;
+    context_unlock(context);
+    context_lock(context);
+    TRY(context_check_interrupt(context));
+    return object_check(&self->base);
+}
+
+static yoke_status run_passes(yoke_graph *self, batch *through, uint64_t passes, bool in_bracket) {
+    yoke_status status = YOKE_OK;
+    for (uint64_t pass = 0, since_turn = 0; pass < passes && !status; pass++) {
+        for (size_t i = 0; i < self->count && !status; i++) {
+            command *each = self->commands[i];
+            each->batch = through;
+            each->in_bracket = in_bracket;
+            if ((status = run(each)))
+                error_format("%s: %s", each->name, yoke_last_error());
+        }
+        if (!status && (since_turn += self->count) >= COMMANDS_PER_TURN) {
+            since_turn = 0;
+            status = take_turns(self);
+        }
+    }
+    if (through)
+        batch_rewind(through);
+    return status;
+}
+
+static yoke_status replay(yoke_graph *self, uint64_t times) {
+    const thread_state *state = thread_find(self->base.context);
+    bool in_bracket = state && state->bracket;
+    if (!self->count)
+        return YOKE_OK;
+    size_t unroll = BATCH_CHUNK / self->count;
+    if (unroll > 1 && times >= unroll) {
+        TRY(run_passes(self, batch_for(self, unroll), times - times % unroll, in_bracket));
+        times %= unroll;
+    }
+    return times ? run_passes(self, batch_for(self, 1), times, in_bracket) : YOKE_OK;
+}
+
+/* Waits until the graph is the caller's alone; the caller has pinned it. */
+static yoke_status await_turn(yoke_graph *self) {
+    while (self->busy)
+        context_await(self->base.context);
+    TRY(object_check(&self->base));
+    return self->recorder ? error_set(YOKE_ERROR_STATE, "the graph is still being recorded")
+                          : YOKE_OK;
+}
+
+yoke_status yoke_graph_replay(yoke_graph *graph, uint64_t times) {
+    TRY(object_enter((object *)graph, &graph_class, __func__));
+    yoke_context *context = graph->base.context;
+    object_pin(&graph->base);
+    yoke_status status = thread_check_live(context, "a replay");
+    if (!status)
+        status = await_turn(graph);
+    if (!status) {
+        graph->busy = true;
+        status = replay(graph, times);
+        graph->busy = false;
+        context_notify(context);
+    }
+    object_unpin(&graph->base);
+    return context_leave(context, status);
+}
+
+/* Converts the value for this launch, if it has the parameter, and stores it unless `trial`. */
+static yoke_status set_in(command *launch, const yoke_arg *value, bool trial, bool *found) {
+    const yoke_kernel *kernel = launch->kernel;
+    for (size_t index = 0; index < kernel->param_count; index++) {
+        const yoke_param *param = &kernel->params[index];
+        if (strcmp(param->name, value->name) != 0)
+            continue;
+        size_t slot = launch->target->slots[index];
+        const yoke_plugin_arg *arg = &launch->args[slot];
+        char bytes[YOKE_MAX_VALUE_BYTES];
+        uint64_t size = 0;
+        yoke_status status =
+            arg->kind != YOKE_PARAM_VALUE
+                ? error_set(YOKE_ERROR_ARGUMENT, "and only a by-value parameter can be changed")
+                : scalar_convert(&launch->target->info.params[slot], value, bytes, sizeof bytes,
+                                 &size);
+        if (!status && size != arg->length)
+            status =
+                error_set(YOKE_ERROR_ARGUMENT, "got a value of another size than was recorded");
+        if (status) {
+            (void)arguments_blame(param, status);
+            return error_set(status, "%s: %s", kernel->name, yoke_last_error());
+        }
+        if (!trial)
+            memcpy((void *)arg->value, bytes, size);
+        *found = true;
+    }
+    return YOKE_OK;
+}
+
+static yoke_status set(yoke_graph *self, size_t wanted, const yoke_arg *given) {
+    yoke_arg value;
+    TRY(ABI_READ(yoke_arg, &value, given));
+    if (!value.name)
+        return error_set(YOKE_ERROR_ARGUMENT, "the value has no name to tell its parameter");
+    TRY(await_turn(self));
+    bool found = false;
+    for (int trial = 1; trial >= 0; trial--)
+        for (size_t i = 0, launches = 0; i < self->count; i++)
+            if (self->commands[i]->kernel && (launches++ == wanted || wanted == YOKE_ALL))
+                TRY(set_in(self->commands[i], &value, trial, &found));
+    if (found)
+        return YOKE_OK;
+    if (wanted == YOKE_ALL)
+        return error_set(YOKE_ERROR_ARGUMENT, "no launch in the graph has a parameter '%s'",
+                         value.name);
+    return error_set(YOKE_ERROR_ARGUMENT, "the graph has no launch %zu with a parameter '%s'",
+                     wanted, value.name);
+}
+
+yoke_status yoke_graph_set(yoke_graph *graph, size_t launch, const yoke_arg *value) {
+    TRY(object_enter((object *)graph, &graph_class, __func__));
+    yoke_context *context = graph->base.context;
+    object_pin(&graph->base);
+    yoke_status status = set(graph, launch, value);
+    object_unpin(&graph->base);
+    return context_leave(context, status);
+}

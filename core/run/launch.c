@@ -1,0 +1,76 @@
+/* yoke_launch. With its buffers current, a launch allocates nothing and never unlocks. */
+#include "abi.h"
+#include "observe/observe.h"
+#include "run/arguments.h"
+#include "run/geometry.h"
+#include "thread.h"
+
+static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geometry *geometry,
+                                const yoke_arg *args, size_t count) {
+    bool empty;
+    TRY(arguments_bind(bound, self->kernel, self->target, args, count));
+    TRY(geometry_resolve(self->target, geometry, bound->local_bytes, &self->launch, &empty));
+    if (bound->has_arrays)
+        TRY(thread_check_live(self->queue->base.context, "a plain array as an argument"));
+    if (empty)
+        return YOKE_OK;
+    self->launch.struct_size = sizeof self->launch;
+    self->launch.kernel = self->target->info.kernel;
+    self->launch.arg_count = (uint32_t)count;
+    self->launch.args = self->args = bound->args;
+    self->bindings = bound->bindings;
+    self->count = bound->count;
+    TRY(command_submit(self));
+    return bound->has_arrays ? arrays_finish(bound, self->name) : YOKE_OK;
+}
+
+static yoke_status launch_on(command *self, const yoke_geometry *geometry, const yoke_arg *args,
+                             size_t count) {
+    arguments bound;
+    TRY(kernel_target_for(self->kernel, self->queue->device, &self->target));
+    yoke_status status = bind_and_run(self, &bound, geometry, args, count);
+    if (!status) {
+        arguments_release(&bound, false);
+        return YOKE_OK;
+    }
+    saved_error failure = {0};
+    error_save(&failure, error_set(status, "%s: %s", self->name, yoke_last_error()));
+    arguments_release(&bound, status == YOKE_ERROR_INTERRUPTED);
+    return error_restore(&failure);
+}
+
+static yoke_status launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geometry *geometry,
+                          const yoke_arg *args, size_t count) {
+    yoke_context *context = kernel->program->context;
+    yoke_geometry shorter;
+    if (!geometry || geometry->struct_size != sizeof *geometry) {
+        TRY(ABI_READ(yoke_geometry, &shorter, geometry));
+        geometry = &shorter;
+    }
+    if (queue)
+        TRY(queue_check(queue, context));
+    else if (!kernel->home->used)
+        TRY(device_use(kernel->home));
+    command self = {.kind = YOKE_RECORD_KERNEL,
+                    .name = kernel->name,
+                    .kernel = kernel,
+                    .queue = queue ? queue : kernel->home->queue,
+                    .queued_ns = context_has(context, OBSERVED) ? clock_ns() : 0};
+    object_pin(&self.queue->base);
+    yoke_status status = launch_on(&self, geometry, args, count);
+    object_unpin(&self.queue->base);
+    return status;
+}
+
+yoke_status yoke_launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geometry *geometry,
+                        const yoke_arg *args, size_t count) {
+    if (!kernel)
+        return error_null("kernel");
+    object *program = kernel->program;
+    yoke_context *context = program->context;
+    TRY(object_enter(program, program->class, __func__));
+    program_hold(program);
+    yoke_status status = launch(kernel, queue, geometry, args, count);
+    program_drop(program);
+    return context_leave(context, status);
+}

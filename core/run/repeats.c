@@ -1,0 +1,91 @@
+/* Finding the cycle in a loop of launches. */
+#include "run/batch.h"
+
+#include <stdlib.h>
+
+enum {
+    HISTORY = 1024, /* launches remembered, and so the longest cycle */
+    /* Building a graph costs about as much as launching its kernels twice, so a cycle must first
+     * last this long, and twice as long again after each graph that did not pay. */
+    FIRST_PATIENCE = 48,
+    MOST_PATIENCE = 1 << 16,
+    PAYING_RUN = 4 * BATCH_CHUNK
+};
+
+typedef struct repeats {
+    uint64_t hashes[HISTORY];
+    uint64_t last_seen[HISTORY]; /* by a hash of the last eight launches: where it last occurred */
+    uint64_t count, window;
+    uint64_t period, run, patience;
+    bool batching;
+    batch *batch;
+} repeats;
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+    return hash ^ hash >> 29;
+}
+
+static uint64_t hash_launch(const yoke_plugin_launch *launch) {
+    uint64_t hash = mix((uintptr_t)launch->kernel, launch->shared_bytes);
+    for (uint32_t d = 0; d < launch->dims; d++)
+        hash = mix(hash, launch->size[d] ^ launch->group[d] << 48 ^ launch->offset[d] << 24);
+    for (const yoke_plugin_arg *arg = launch->args; arg < launch->args + launch->arg_count; arg++) {
+        uint64_t word = (uintptr_t)arg->memory + arg->offset * 0x10001 + arg->length;
+        for (uint64_t i = 0; arg->kind == YOKE_PARAM_VALUE && i < arg->length; i++)
+            word = word * 257 + ((const unsigned char *)arg->value)[i];
+        hash = mix(hash, word);
+    }
+    return hash;
+}
+
+static void stop(repeats *self) {
+    if (self->batch)
+        batch_rewind(self->batch);
+    bool paid = self->run >= self->patience + PAYING_RUN;
+    if (paid || self->patience < MOST_PATIENCE)
+        self->patience = paid ? FIRST_PATIENCE : 2 * self->patience;
+    self->batching = false;
+}
+
+static void start(repeats *self, yoke_queue *queue) {
+    size_t count =
+        self->period < BATCH_CHUNK ? BATCH_CHUNK / self->period * self->period : self->period;
+    if (!self->batch || batch_count(self->batch) != count) {
+        batch_free(self->batch);
+        self->batch = batch_create(queue, count);
+    }
+    self->batching = true;
+}
+
+batch *repeats_watch(yoke_queue *queue, const yoke_plugin_launch *launch) {
+    if (!queue->repeats) {
+        if (!queue->device->ops->graph_create || !(queue->repeats = calloc(1, sizeof(repeats))))
+            return NULL;
+        queue->repeats->patience = FIRST_PATIENCE;
+    }
+    repeats *self = queue->repeats;
+    uint64_t hash = hash_launch(launch), now = ++self->count;
+    self->window = self->window << 8 ^ (hash & 0xFF);
+    uint64_t *seen = &self->last_seen[mix(0, self->window) % HISTORY];
+    if (self->period && self->hashes[(now - self->period) % HISTORY] == hash) {
+        self->run++;
+    } else {
+        if (self->batching)
+            stop(self);
+        self->period = now - *seen < HISTORY ? now - *seen : 0;
+        self->run = 0;
+    }
+    *seen = now;
+    self->hashes[now % HISTORY] = hash;
+    if (!self->batching && self->run >= self->patience && self->run >= self->period)
+        start(self, queue);
+    return self->batching ? self->batch : NULL;
+}
+
+void repeats_free(yoke_queue *queue) {
+    if (queue->repeats)
+        batch_free(queue->repeats->batch);
+    free(queue->repeats);
+    queue->repeats = NULL;
+}

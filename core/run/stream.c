@@ -1,0 +1,226 @@
+/* Streaming. A few threads each launch one chunk at a time, with plain arrays, on a queue of their
+ * own; while one uploads, another's kernel runs and a third downloads. */
+#include "abi.h"
+#include "memory/buffer.h"
+#include "memory/heap.h"
+#include "run/arguments.h"
+#include "thread.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define LANES 3
+#define CHUNK_BYTES ((uint64_t)64 << 20)
+/* The chunks in flight, and as many again in the pool, take at most half of the device's memory. */
+#define MEMORY_SHARE (4 * LANES)
+#define ROUND_ITEMS 1024
+
+typedef struct stream {
+    yoke_context *context;
+    yoke_kernel *kernel;
+    yoke_stream_params params;
+    yoke_arg args[YOKE_MAX_PARAMS];
+    size_t count;
+
+    /* Guarded by the context's lock. */
+    uint64_t next, done;
+    size_t running;
+    saved_error failure;
+} stream;
+
+typedef struct lane {
+    stream *stream;
+    yoke_queue *queue;
+    pthread_t thread;
+} lane;
+
+static bool is_chunked(const yoke_arg *arg) {
+    return arg->kind == YOKE_ARG_ARRAY && !(arg->marks & YOKE_MARK_WHOLE);
+}
+
+static yoke_status launch_chunk(const stream *self, yoke_queue *queue, uint64_t start,
+                                uint64_t items) {
+    yoke_arg args[YOKE_MAX_PARAMS];
+    for (size_t i = 0; i < self->count; i++) {
+        yoke_arg *arg = &args[i];
+        *arg = self->args[i];
+        if (is_chunked(arg)) {
+            size_t per_item = arg->count / self->params.items;
+            arg->count = items * per_item;
+            if (arg->value.data)
+                arg->value.data =
+                    (const char *)arg->value.data + start * per_item * yoke_type_size(arg->type);
+        } else if (arg->kind == YOKE_ARG_CHUNK_SIZE || arg->kind == YOKE_ARG_CHUNK_START) {
+            arg->value.u = arg->kind == YOKE_ARG_CHUNK_SIZE ? items : start;
+            arg->kind = YOKE_ARG_UINT;
+        }
+    }
+    yoke_geometry geometry = YOKE_SIZE(items);
+    return yoke_launch(self->kernel, queue, &geometry, args, self->count);
+}
+
+static void *run_lane(void *data) {
+    const lane *own = data;
+    stream *self = own->stream;
+    context_ignore_interrupts(); /* the calling thread watches for them */
+    context_lock(self->context);
+    while (self->next < self->params.items && !self->failure.status) {
+        uint64_t start = self->next, left = self->params.items - start;
+        uint64_t items = left < self->params.chunk_items ? left : self->params.chunk_items;
+        self->next += items;
+        context_unlock(self->context);
+        yoke_status status = launch_chunk(self, own->queue, start, items);
+        if (!status)
+            status = yoke_queue_finish(own->queue);
+        context_lock(self->context);
+        error_save(&self->failure, status);
+        self->done += status ? 0 : items;
+        context_notify(self->context);
+    }
+    self->running--;
+    context_notify(self->context);
+    context_unlock(self->context);
+    return NULL;
+}
+
+static yoke_status report(stream *self, uint64_t done) {
+    TRY(context_check_interrupt(self->context));
+    if (!self->params.progress)
+        return YOKE_OK;
+    context_unlock(self->context);
+    int stop = self->params.progress(done, self->params.items, self->params.user);
+    context_lock(self->context);
+    if (stop && done < self->params.items)
+        return error_set(YOKE_ERROR_INTERRUPTED,
+                         "the stream was stopped after %" PRIu64 " of %" PRIu64 " items", done,
+                         self->params.items);
+    return YOKE_OK;
+}
+
+static void watch(stream *self) {
+    for (uint64_t reported = 0;
+         self->running || (reported < self->done && !self->failure.status);) {
+        if (reported == self->done || self->failure.status)
+            context_await(self->context);
+        else
+            error_save(&self->failure, report(self, reported = self->done));
+    }
+}
+
+static yoke_status run_lanes(stream *self, yoke_device *device) {
+    lane lanes[LANES];
+    uint64_t chunks = (self->params.items - 1) / self->params.chunk_items + 1;
+    size_t started = 0;
+    while (started < LANES && started < chunks && !self->failure.status) {
+        lane *each = &lanes[started];
+        each->stream = self;
+        yoke_status status = queue_create(device, 0, &each->queue);
+        if (!status && (status = thread_start(&each->thread, run_lane, each)))
+            (void)object_close_locked(&each->queue->base);
+        error_save(&self->failure, status);
+        self->running = started += !status;
+    }
+    watch(self);
+    for (size_t i = 0; i < started; i++) {
+        pthread_join(lanes[i].thread, NULL);
+        error_save(&self->failure, object_close_locked(&lanes[i].queue->base));
+    }
+    return error_restore(&self->failure);
+}
+
+/* Chunks run at the same time, so an array that they all get must not be written. */
+static yoke_status check_array(const stream *self, size_t position, uint64_t *item_bytes) {
+    const yoke_arg *arg = &self->args[position];
+    const yoke_param *param = &self->kernel->params[position];
+    for (size_t i = 0; arg->name && i < self->kernel->param_count; i++)
+        if (strcmp(self->kernel->params[i].name, arg->name) == 0)
+            param = &self->kernel->params[i];
+    uint32_t access = arg->marks & YOKE_MARK_INOUT ? arg->marks : (uint32_t)param->access;
+    if (!is_chunked(arg) && access & YOKE_WRITE)
+        return arguments_blame(
+            param, error_set(YOKE_ERROR_ARGUMENT,
+                             "got a whole array, which every chunk would write; pass a buffer"));
+    if (is_chunked(arg) && arg->count % self->params.items)
+        return arguments_blame(param,
+                               error_set(YOKE_ERROR_ARGUMENT,
+                                         "got %zu elements, which is no multiple of the %" PRIu64
+                                         " items; mark an array that every item reads as whole",
+                                         arg->count, self->params.items));
+    *item_bytes +=
+        is_chunked(arg) ? arg->count / self->params.items * yoke_type_size(arg->type) : 0;
+    return YOKE_OK;
+}
+
+static yoke_status plan(stream *self, const yoke_device *device) {
+    uint64_t item_bytes = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        yoke_status status =
+            self->args[i].kind == YOKE_ARG_ARRAY ? check_array(self, i, &item_bytes) : YOKE_OK;
+        if (status)
+            return error_set(status, "%s: %s", self->kernel->name, yoke_last_error());
+    }
+    if (self->params.chunk_items)
+        return YOKE_OK;
+    uint64_t bytes = device->heap->limit / MEMORY_SHARE, most = device->info.max_allocation_bytes;
+    bytes = bytes < CHUNK_BYTES ? bytes : CHUNK_BYTES;
+    bytes = most && most < bytes ? most : bytes;
+    uint64_t items = item_bytes ? bytes / item_bytes : self->params.items;
+    self->params.chunk_items = items > ROUND_ITEMS ? items / ROUND_ITEMS * ROUND_ITEMS
+                               : items             ? items
+                                                   : 1;
+    return YOKE_OK;
+}
+
+/* A launch of no items over the whole arrays checks every argument, and overlaps between chunks. */
+static yoke_status rehearse(stream *self, yoke_device *device) {
+    context_unlock(self->context);
+    yoke_arg args[YOKE_MAX_PARAMS];
+    for (size_t i = 0; i < self->count; i++) {
+        args[i] = self->args[i];
+        if (args[i].kind == YOKE_ARG_CHUNK_SIZE || args[i].kind == YOKE_ARG_CHUNK_START) {
+            args[i].value.u = args[i].kind == YOKE_ARG_CHUNK_START && self->params.items
+                                  ? self->params.items - 1
+                                  : 0;
+            args[i].kind = YOKE_ARG_UINT;
+        }
+    }
+    yoke_status status =
+        yoke_launch_sized(self->kernel, device->queue, YOKE_SIZE(0), args, self->count);
+    context_lock(self->context);
+    return status;
+}
+
+static yoke_status run_stream(stream *self, const yoke_stream_params *params,
+                              const yoke_arg *args) {
+    yoke_device *device;
+    TRY(ABI_READ(yoke_stream_params, &self->params, params));
+    TRY(thread_check_live(self->context, "a stream"));
+    if (self->count > YOKE_MAX_PARAMS)
+        return error_set(YOKE_ERROR_ARGUMENT, "got %zu arguments for %s", self->count,
+                         self->kernel->signature);
+    if (self->count)
+        TRY(abi_check(args, "yoke_arg"));
+    for (size_t i = 0; i < self->count; i++)
+        TRY(ABI_READ(yoke_arg, &self->args[i], abi_element(args, i)));
+    TRY(device_resolve(self->context,
+                       self->params.device ? self->params.device : self->kernel->home, &device));
+    TRY(rehearse(self, device));
+    if (!self->params.items)
+        return YOKE_OK;
+    TRY(plan(self, device));
+    return run_lanes(self, device);
+}
+
+yoke_status yoke_stream(yoke_kernel *kernel, const yoke_stream_params *params, const yoke_arg *args,
+                        size_t count) {
+    if (!kernel)
+        return error_null("kernel");
+    object *program = kernel->program;
+    yoke_context *context = program->context;
+    TRY(object_enter(program, program->class, __func__));
+    stream self = {.context = context, .kernel = kernel, .count = count};
+    program_hold(program);
+    yoke_status status = run_stream(&self, params, args);
+    program_drop(program);
+    return context_leave(context, status);
+}
