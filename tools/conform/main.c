@@ -1,0 +1,149 @@
+/* yoke-conform: checks a backend against the contract of plugin.h. */
+#include "cases.h"
+
+#include <fnmatch.h>
+#include <getopt.h>
+#include <stdlib.h>
+
+enum { EXIT_TROUBLE = 2, EXIT_NO_DEVICE = 77, MAX_TIMEOUT = 86400 };
+
+static const char usage[] =
+    "Usage: yoke-conform [OPTION]... BACKEND|PLUGIN.so\n"
+    "Checks a backend against the contract of yoke's plugin interface.\n"
+    "\n"
+    "  --device WHICH     the device to check: an index, gpu, cpu or part of a name\n"
+    "  --case PATTERN     only the cases that match, such as 'memory/*'\n"
+    "  --timeout SECONDS  the time limit of each case (default 60)\n"
+    "  --help             show this text\n"
+    "  --version          show the version\n"
+    "\n"
+    "The plugin's keys have their configured values. The exit status is 0 if no case\n"
+    "failed, 1 if one did, 2 if the check could not be made, and 77 with no device.\n";
+
+static const char *pattern = "*";
+static unsigned timeout = 60;
+static size_t totals[RESULTS];
+
+static void perform(const void *argument) {
+    const conform_case *self = argument;
+    if (self->needs == NEEDS_NOTHING) {
+        self->run();
+        return;
+    }
+    rig_open();
+    if (self->needs != NEEDS_DEVICE)
+        kernels_load(self->needs == NEEDS_HOST_FUNCTIONS ? &languages[0] : case_language);
+    self->run();
+    rig_finish(rig.queue);
+    kernels_unload();
+    rig_close();
+}
+
+static result run_case(const conform_case *self, const char *name) {
+    static const char *const words[RESULTS] = {[PASSED] = "passed",
+                                               [UNSUPPORTED] = "unsupported",
+                                               [FAILED] = "FAILED",
+                                               [NO_DEVICE] = "no device"};
+    verdict found = run_isolated(perform, self, timeout);
+    printf("%-12s %s%s%s\n", words[found.result], name, *found.reason ? ": " : "", found.reason);
+    totals[found.result]++;
+    return found.result;
+}
+
+static size_t run_matching(const conform_case *cases) {
+    size_t count = 0;
+    for (; cases->name; cases++) {
+        char name[64];
+        (void)snprintf(name, sizeof name, "%s%s%s", case_language ? case_language->name : "",
+                       case_language ? "/" : "", cases->name);
+        if (fnmatch(pattern, name, 0) == 0) {
+            run_case(cases, name);
+            count++;
+        }
+    }
+    return count;
+}
+
+/* Returns how many cases matched. */
+static size_t run_the_rest(void) {
+    size_t count = 0;
+    for (const conform_case *each = first_cases; each->name; each++)
+        count += fnmatch(pattern, each->name, 0) == 0;
+    for (case_language = languages; case_language < languages + LANGUAGE_COUNT; case_language++)
+        if (list_has(rig.plugin->languages, case_language->name))
+            count += run_matching(kernel_cases);
+    case_language = NULL;
+    count += run_matching(memory_cases);
+    count += run_matching(queue_cases);
+    return count + run_matching(optional_cases);
+}
+
+static int run_all(void) {
+    rig.device_index = shared_memory(sizeof *rig.device_index);
+    kernels_init();
+    result last = PASSED;
+    for (const conform_case *each = first_cases; each->name && last == PASSED; each++)
+        last = run_case(each, each->name);
+    if (last == NO_DEVICE)
+        return EXIT_NO_DEVICE;
+    if (last == PASSED && run_the_rest() == 0) {
+        (void)fprintf(stderr, "yoke-conform: no case matches '%s'\n", pattern);
+        return EXIT_TROUBLE;
+    }
+    printf("%s: %zu passed, %zu unsupported, %zu failed\n", rig.plugin->name, totals[PASSED],
+           totals[UNSUPPORTED], totals[FAILED]);
+    return totals[FAILED] ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static void read_timeout(const char *text) {
+    char *end = NULL;
+    long seconds = strtol(text, &end, 10);
+    if (*end || seconds < 1 || seconds > MAX_TIMEOUT) {
+        (void)fprintf(stderr, "yoke-conform: --timeout: expected 1 to %d seconds, found '%s'\n",
+                      MAX_TIMEOUT, text);
+        exit(EXIT_TROUBLE);
+    }
+    timeout = (unsigned)seconds;
+}
+
+static void read_options(int argc, char **argv) {
+    static const struct option options[] = {
+        {"device", required_argument, NULL, 'd'},  {"case", required_argument, NULL, 'c'},
+        {"timeout", required_argument, NULL, 't'}, {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},       {0}};
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;)
+        switch (option) {
+        case 'd':
+            rig.device_choice = optarg;
+            break;
+        case 'c':
+            pattern = optarg;
+            break;
+        case 't':
+            read_timeout(optarg);
+            break;
+        case 'h':
+            (void)fputs(usage, stdout);
+            exit(EXIT_SUCCESS);
+        case 'v':
+            printf("yoke-conform %s\n", yoke_version());
+            exit(EXIT_SUCCESS);
+        default:
+            (void)fputs("Try 'yoke-conform --help'.\n", stderr);
+            exit(EXIT_TROUBLE);
+        }
+}
+
+int main(int argc, char **argv) {
+    read_options(argc, argv);
+    if (argc - optind != 1) {
+        (void)fputs("yoke-conform: expected one backend's name or one plugin's path\n"
+                    "Try 'yoke-conform --help'.\n",
+                    stderr);
+        return EXIT_TROUBLE;
+    }
+    rig.plugin = host_load(argv[optind]);
+    int status = rig.plugin ? run_all() : EXIT_TROUBLE;
+    host_unload();
+    return status;
+}
