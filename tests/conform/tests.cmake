@@ -1,0 +1,31 @@
+set(conform ${BUILD}/tools/yoke-conform)
+set(abi_check sh ${SRC}/tests/conform/abi/check.sh)
+
+foreach(part layout exports imports headers)
+  yoke_test(abi-${part} ENV "CC=${CC}" "CXX=${CXX}" COMMAND ${abi_check} ${part})
+endforeach()
+
+if(BUILD_TOOLS)
+  yoke_test(abi-frozen ENV "CC=${CC}" COMMAND ${abi_check} frozen)
+  yoke_test(conform-example LABELS core
+    COMMAND ${conform} ${BUILD}/tests/conform/plugins/.libs/example.so)
+  yoke_test(conform-outside ENV "CC=${CC}" COMMAND sh ${SRC}/tests/conform/outside.sh)
+  yoke_test(conform-broken COMMAND sh ${SRC}/tests/conform/broken.sh)
+  if(BUILD_MOCK)
+    yoke_test(conform-mock ENV YOKE_MOCK_DEVICES=2 YOKE_MOCK_SHARED_MEMORY=on COMMAND ${conform} mock)
+    yoke_test(conform-mock-plain LABELS core
+      ENV YOKE_MOCK_CHECKS=off YOKE_MOCK_OPTIONAL=off YOKE_MOCK_SEED=1 YOKE_MOCK_ALIGNMENT=64
+      COMMAND ${conform} --case [!o]* mock)
+  endif()
+  if(BUILD_OPENCL)
+    yoke_test(conform-opencl COMMAND ${conform} --device cpu opencl)
+    yoke_test(conform-opencl-gpu LABELS gpu COMMAND ${conform} --device gpu opencl)
+  endif()
+  if(BUILD_SPIRV)
+    yoke_test(conform-spirv ENV YOKE_SPIRV_VALIDATE=on COMMAND ${conform} --device cpu spirv)
+    yoke_test(conform-spirv-gpu LABELS gpu COMMAND ${conform} --device gpu spirv)
+  endif()
+  if(BUILD_CUDA)
+    yoke_test(conform-cuda LABELS gpu COMMAND ${conform} cuda)
+  endif()
+endif()

@@ -1,0 +1,8 @@
+if(BUILD_MOCK)
+  foreach(name checks device violations)
+    yoke_test(mock-${name} LABELS core COMMAND ${BUILD}/tests/mock/${name})
+  endforeach()
+  if(BUILD_OPENCL)
+    yoke_test(mock-opencl COMMAND ${BUILD}/tests/mock/opencl)
+  endif()
+endif()
