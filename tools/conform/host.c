@@ -240,6 +240,8 @@ yoke_status instance_open(instance *self, const yoke_plugin *plugin) {
                                 host_setting_number, host_mode, host_advise, host_delegate},
                        .plugin = plugin};
     element_read(&self->ops, sizeof self->ops, plugin->ops, 0);
+    if (!self->ops.open)
+        return host_fail(YOKE_ERROR_UNSUPPORTED, 0, "the plugin has no open");
     return self->ops.open(&self->host, &self->backend, &self->infos, &self->count);
 }
 

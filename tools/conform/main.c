@@ -69,9 +69,11 @@ static size_t run_the_rest(void) {
     size_t count = 0;
     for (const conform_case *each = first_cases; each->name; each++)
         count += fnmatch(pattern, each->name, 0) == 0;
-    for (case_language = languages; case_language < languages + LANGUAGE_COUNT; case_language++)
+    for (size_t i = 0; i < LANGUAGE_COUNT; i++) {
+        case_language = &languages[i];
         if (list_has(rig.plugin->languages, case_language->name))
             count += run_matching(kernel_cases);
+    }
     case_language = NULL;
     count += run_matching(memory_cases);
     count += run_matching(queue_cases);
