@@ -8,7 +8,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static yoke_context *settings;
+/* A case's process cannot use its parent's context, so the settings are listed beforehand. */
+static yoke_context *loader;
+static yoke_setting *settings;
+static size_t setting_count;
+static yoke_mode mode;
 /* A plugin given by its path is linked from a folder of its own, which leads the plugin_path. */
 static char folder[PATH_MAX], link_path[PATH_MAX + 16];
 static char *plugin_path;
@@ -25,16 +29,11 @@ bool list_has(const char *const *words, const char *word) {
     return words && *words;
 }
 
-static const char *setting_text(const char *section, const char *key) {
-    yoke_setting each = {.struct_size = sizeof each};
-    for (size_t i = 0; yoke_context_setting(settings, i, &each) == YOKE_OK; i++)
-        if (!strcmp(each.section, section) && !strcmp(each.key, key))
-            return each.value;
-    return NULL;
-}
-
 const char *host_setting_text(const yoke_plugin *plugin, const char *key) {
-    return setting_text(plugin->name, key);
+    for (size_t i = 0; i < setting_count; i++)
+        if (!strcmp(settings[i].section, plugin->name) && !strcmp(settings[i].key, key))
+            return settings[i].value;
+    return NULL;
 }
 
 static yoke_status open_context(const char *backend, const char *device, uint32_t flags,
@@ -83,7 +82,7 @@ static const yoke_plugin *complain(const char *subject, const char *reason) {
 }
 
 static const yoke_plugin *load_name(const char *name) {
-    if (open_context(NULL, NULL, YOKE_OPEN_NO_DEVICE, &settings) != YOKE_OK)
+    if (open_context(NULL, NULL, YOKE_OPEN_NO_DEVICE, &loader) != YOKE_OK)
         return complain(name, yoke_last_error());
     const struct link_map *at = NULL;
     for (const yoke_plugin *plugin; (plugin = next_plugin(&at));)
@@ -109,24 +108,39 @@ static const yoke_plugin *load_file(const char *path) {
     if (symlink(real, link_path) != 0)
         return complain(link_path, strerror(errno));
     plugin_path = folder;
-    if (open_context("auto", NULL, YOKE_OPEN_NO_DEVICE, &settings) != YOKE_OK)
+    if (open_context("auto", NULL, YOKE_OPEN_NO_DEVICE, &loader) != YOKE_OK)
         return complain(path, yoke_last_error());
     const yoke_plugin *plugin = descriptor_of(real);
     if (plugin)
         return plugin;
     yoke_backend_info first = {.struct_size = sizeof first};
-    bool explained = yoke_context_backend(settings, 0, &first) == YOKE_OK && first.problem;
+    bool explained = yoke_context_backend(loader, 0, &first) == YOKE_OK && first.problem;
     return complain(path, explained ? first.problem : "it is no yoke plugin");
+}
+
+static bool list_settings(void) {
+    yoke_setting each = {.struct_size = sizeof each};
+    while (yoke_context_setting(loader, setting_count, &each) == YOKE_OK) {
+        yoke_setting *longer = reallocarray(settings, setting_count + 1, sizeof each);
+        if (!longer)
+            return false;
+        settings = longer;
+        settings[setting_count++] = each;
+    }
+    mode = yoke_context_mode(loader);
+    return true;
 }
 
 const yoke_plugin *host_load(const char *target) {
     const char *ending = strrchr(target, '.');
     bool file = strchr(target, '/') || (ending && !strcmp(ending, ".so"));
-    return file ? load_file(target) : load_name(target);
+    const yoke_plugin *plugin = file ? load_file(target) : load_name(target);
+    return !plugin || list_settings() ? plugin : complain(target, strerror(ENOMEM));
 }
 
 void host_unload(void) {
-    yoke_context_close(settings);
+    free(settings);
+    yoke_context_close(loader);
     if (*link_path) {
         unlink(link_path);
         rmdir(folder);
@@ -186,7 +200,7 @@ static int64_t host_setting_number(const yoke_host *host, const char *name) {
 
 static yoke_mode host_mode(const yoke_host *host) {
     (void)host;
-    return yoke_context_mode(settings);
+    return mode;
 }
 
 static void host_advise(const yoke_host *host, const char *advice) {
