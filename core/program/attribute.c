@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char *const own_names[] = {"max_group_items", "local_bytes"};
-#define OWN_COUNT (sizeof own_names / sizeof *own_names)
+#define OWN_COUNT COUNT_OF(own_names)
 
 static size_t own_index(const char *name) {
     size_t index = 0;

@@ -4,10 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -134,30 +132,13 @@ static void trim(int folder, const char *spared, uint64_t room) {
     text_free(&found);
 }
 
-/* Writing past `ulimit -f` would end the process with a signal. */
-static bool may_write(size_t bytes) {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
-}
-
 bool disk_write(int folder, const entry *item, uint64_t limit) {
     size_t size = item->bytes.size;
-    if (size > limit || size > MAX_ENTRY_BYTES || !may_write(size))
-        return false;
-    char name[NAME_BYTES], temporary[NAME_BYTES];
+    char name[NAME_BYTES];
     name_entry(item->key, name);
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    (void)snprintf(temporary, sizeof temporary, "%.40s.%ld.%ld", name, (long)getpid(), now.tv_nsec);
-    int file = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0)
-        return false;
     /* No fsync: what a crash leaves half written fails its checksum. */
-    bool whole = write(file, item->bytes.data, size) == (ssize_t)size;
-    if (close(file) != 0 || !whole || renameat(folder, temporary, folder, name) != 0) {
-        (void)unlinkat(folder, temporary, 0);
+    if (size > limit || size > MAX_ENTRY_BYTES || text_save(&item->bytes, folder, name, 0600) != 0)
         return false;
-    }
     trim(folder, name, limit - size);
     return true;
 }

@@ -131,7 +131,7 @@ static const char *skip_blanks(const char *at) {
 static const char *after_keyword(const char *at) {
     static const char *const keywords[] = {"include", "include_next", "import", "embed"};
     size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz_");
-    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
         if (strlen(keywords[i]) == length && memcmp(at, keywords[i], length) == 0)
             return skip_blanks(at + length);
     return NULL;
@@ -182,7 +182,7 @@ static void scan(walk *self, text *contents, const char *folder) {
 static bool names_other_files(const char *option) {
     static const char *const starts[] = {"-i",    "--include", "--pre-include", "-pre-include",
                                          "--sys", "-Wp,",      "-Xclang",       "@"};
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (strncmp(option, starts[i], strlen(starts[i])) == 0)
             return true;
     return false;

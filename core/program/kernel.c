@@ -81,7 +81,7 @@ static yoke_status add_target(yoke_kernel *kernel, const module *built, kernel_t
     uint16_t slots[YOKE_MAX_PARAMS];
     TRY(variants_match(kernel, ((handle *)kernel)->by_name, built, info, slots));
     arena *memory = &((yoke_program *)kernel->program)->memory;
-    kernel_target *target = arena_zeroed(memory, 1, sizeof *target);
+    kernel_target *target = arena_array(memory, 1, sizeof *target);
     void *kept = arena_bytes(memory, slots, kernel->param_count * sizeof *slots);
     if (!target || !kept)
         return error_host_memory();
@@ -138,13 +138,13 @@ static bool is_kernel(const yoke_kernel *kernel, const char *name, order wanted)
 
 /* The strings are copied, since the handle outlives the build. */
 static yoke_param *copy_params(arena *memory, const yoke_plugin_kernel_info *info, order wanted) {
-    yoke_param *params = arena_zeroed(memory, info->param_count, sizeof *params);
+    yoke_param *params = arena_array(memory, info->param_count, sizeof *params);
     for (size_t i = 0; params && i < info->param_count; i++) {
         size_t from =
             i < wanted.count ? signature_find(info->params, info->param_count, wanted.names[i]) : i;
         params[i] = info->params[from];
-        params[i].name = arena_string(memory, params[i].name);
-        params[i].type_name = arena_string(memory, params[i].type_name);
+        params[i].name = arena_copy(memory, params[i].name);
+        params[i].type_name = arena_copy(memory, params[i].type_name);
         if (!params[i].name || !params[i].type_name)
             return NULL;
     }
@@ -153,7 +153,7 @@ static yoke_param *copy_params(arena *memory, const yoke_plugin_kernel_info *inf
 
 static yoke_status add_kernel(yoke_program *program, const yoke_plugin_kernel_info *info,
                               order wanted, yoke_kernel **made) {
-    handle *self = arena_zeroed(&program->memory, 1, sizeof *self);
+    handle *self = arena_array(&program->memory, 1, sizeof *self);
     yoke_param *params = copy_params(&program->memory, info, wanted);
     if (!self || !params)
         return error_host_memory();
@@ -163,7 +163,7 @@ static yoke_status add_kernel(yoke_program *program, const yoke_plugin_kernel_in
     self->kernel = (yoke_kernel){.next = program->kernels,
                                  .program = &program->base,
                                  .home = program->home,
-                                 .name = arena_string(&program->memory, info->name),
+                                 .name = arena_copy(&program->memory, info->name),
                                  .signature = arena_take(&program->memory, &signature),
                                  .params = params,
                                  .param_count = info->param_count};
@@ -213,10 +213,9 @@ static yoke_status name_at(yoke_program *program, size_t index, const char **nam
         return error_set(YOKE_ERROR_NOT_FOUND, "%s has %zu kernels, so none at index %zu",
                          built->sources[0]->name, built->kernel_count, index);
     if (!program->names)
-        program->names =
-            arena_zeroed(&program->memory, built->kernel_count, sizeof *program->names);
+        program->names = arena_array(&program->memory, built->kernel_count, sizeof *program->names);
     if (program->names && !program->names[index])
-        program->names[index] = arena_string(&program->memory, built->kernels[index].name);
+        program->names[index] = arena_copy(&program->memory, built->kernels[index].name);
     *name = program->names ? program->names[index] : NULL;
     return *name ? YOKE_OK : error_host_memory();
 }

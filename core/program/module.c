@@ -81,7 +81,7 @@ void module_drop(module *self) {
     }
     entry_drop(self->entry);
     recipe_drop(self->recipe);
-    arena_clear(&self->memory);
+    arena_free(&self->memory);
     free(self);
 }
 
@@ -93,7 +93,7 @@ const yoke_plugin_kernel_info *module_kernel(const module *self, const char *nam
 }
 
 static yoke_status copy_params(arena *memory, yoke_plugin_kernel_info *info) {
-    yoke_param *params = arena_zeroed(memory, info->param_count, sizeof *params);
+    yoke_param *params = arena_array(memory, info->param_count, sizeof *params);
     if (!params)
         return error_host_memory();
     for (size_t i = 0; i < info->param_count; i++) {
@@ -133,7 +133,7 @@ static yoke_status copy_kernel(module *self, size_t index) {
 }
 
 static yoke_status take_results(module *self, job *work) {
-    self->kernels = arena_zeroed(&self->memory, self->plugin.count, sizeof *self->kernels);
+    self->kernels = arena_array(&self->memory, self->plugin.count, sizeof *self->kernels);
     self->log = arena_take(&self->memory, &work->outputs[PART_LOG]);
     self->code = arena_take(&self->memory, &work->outputs[PART_CODE]);
     if (!self->kernels || !self->log || !self->code)

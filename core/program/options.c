@@ -1,6 +1,5 @@
 #include "options.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -13,16 +12,14 @@ typedef struct word_list {
 } word_list;
 
 static const char *skip_spaces(const char *at) {
-    while (isspace((unsigned char)*at))
-        at++;
-    return at;
+    return at + strspn(at, SPACES);
 }
 
 /* Appends the word at `*cursor`, without its quotes, and moves on to the next. */
 static yoke_status read_word(const char *line, const char **cursor, text *word) {
     const char *at = *cursor;
     char quote = 0;
-    for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
+    for (; *at && (quote || !strchr(SPACES, *at)); at++) {
         if (*at == '\\' && quote != '\'' && at[1] && strchr(quote ? "\"\\" : "\"'\\ ", at[1]))
             text_append(word, ++at, 1);
         else if (*at == quote)
@@ -112,7 +109,7 @@ yoke_status options_for_source(arena *memory, const char *path, const char *shar
         return status;
     }
     const char *word = arena_take(memory, &found.bytes);
-    const char **array = arena_zeroed(memory, found.count + 1, sizeof *array);
+    const char **array = arena_array(memory, found.count + 1, sizeof *array);
     if (!word || !array)
         return error_host_memory();
     for (size_t i = 0; i < found.count; i++, word += strlen(word) + 1)

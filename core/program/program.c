@@ -37,7 +37,7 @@ static yoke_status close_program(object *program) {
 }
 
 static void destroy_program(object *program) {
-    arena_clear(&((yoke_program *)program)->memory);
+    arena_free(&((yoke_program *)program)->memory);
     free(program);
 }
 
@@ -87,7 +87,7 @@ static yoke_status run_build(yoke_program *self, build *state) {
 yoke_status program_module(yoke_program *self, yoke_device *device, module **found) {
     build *state = find_build(self, device);
     if (!state) {
-        state = arena_zeroed(&self->memory, 1, sizeof *state);
+        state = arena_array(&self->memory, 1, sizeof *state);
         if (!state)
             return error_host_memory();
         *state = (build){.next = self->builds, .device = device};

@@ -9,7 +9,7 @@ static const char *const no_words[] = {NULL};
 void recipe_drop(recipe *self) {
     if (!self || --self->references > 0)
         return;
-    arena_clear(&self->memory);
+    arena_free(&self->memory);
     free(self);
 }
 
@@ -20,8 +20,8 @@ static recipe *recipe_new(size_t count, yoke_plugin_source **sources) {
         return NULL;
     *self = (recipe){
         .references = 1, .count = count, .name_expressions = no_words, .constants = no_words};
-    self->sources = arena_zeroed(&self->memory, count, sizeof *self->sources);
-    *sources = arena_zeroed(&self->memory, count, sizeof **sources);
+    self->sources = arena_array(&self->memory, count, sizeof *self->sources);
+    *sources = arena_array(&self->memory, count, sizeof **sources);
     if (!self->sources || !*sources) {
         recipe_drop(self);
         return NULL;
@@ -40,16 +40,14 @@ static yoke_status hand_over(recipe *self, yoke_status status, recipe **made) {
 }
 
 static yoke_status copy_words(arena *memory, const char *const *words, const char *const **copy) {
-    size_t count = 0;
-    while (words && words[count])
-        count++;
+    size_t count = words_count(words);
     if (count == 0)
         return YOKE_OK;
-    const char **array = arena_zeroed(memory, count + 1, sizeof *array);
+    const char **array = arena_array(memory, count + 1, sizeof *array);
     if (!array)
         return error_host_memory();
     for (size_t i = 0; i < count; i++) {
-        array[i] = arena_string(memory, words[i]);
+        array[i] = arena_copy(memory, words[i]);
         if (!array[i])
             return error_host_memory();
     }
@@ -106,7 +104,7 @@ static yoke_status add_function(arena *memory, const yoke_function *given,
     function->struct_size = sizeof *function;
     function->run = given->run;
     function->user = given->user;
-    function->name = arena_string(memory, given->name);
+    function->name = arena_copy(memory, given->name);
     if (!function->name)
         return error_host_memory();
     return signature_parse(memory, given->name, given->signature ? given->signature : "",
@@ -117,7 +115,7 @@ static yoke_status fill_from_functions(recipe *self, const yoke_function *given,
                                        yoke_plugin_source *source) {
     /* The spare element stands for the NUL that follows every source. */
     yoke_plugin_function *functions =
-        count < SIZE_MAX ? arena_zeroed(&self->memory, count + 1, sizeof *functions) : NULL;
+        count < SIZE_MAX ? arena_array(&self->memory, count + 1, sizeof *functions) : NULL;
     if (!functions)
         return error_host_memory();
     for (size_t i = 0; i < count; i++) {

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* A token is a run of name characters, or one other character; the last is empty. */
 typedef struct parser {
@@ -136,8 +135,8 @@ static bool read_integer(parser *p, declaration *d) {
 
 static bool read_named_type(parser *p, declaration *d) {
     static const uint32_t widths[] = {1, 2, 3, 4, 8, 16};
-    for (size_t i = 0; i < COUNT(type_names); i++) {
-        for (size_t w = 0; w < (type_names[i].has_vectors ? COUNT(widths) : 1); w++) {
+    for (size_t i = 0; i < COUNT_OF(type_names); i++) {
+        for (size_t w = 0; w < (type_names[i].has_vectors ? COUNT_OF(widths) : 1); w++) {
             char vector[32];
             (void)snprintf(vector, sizeof vector, "%s%u", type_names[i].name, widths[w]);
             if (!take(p, w ? vector : type_names[i].name))
@@ -247,7 +246,7 @@ yoke_status signature_parse(arena *memory, const char *function, const char *sig
     if (most > YOKE_MAX_PARAMS)
         return error_set(YOKE_ERROR_ARGUMENT, "%s has %zu parameters, and a kernel may have %d",
                          function, most, YOKE_MAX_PARAMS);
-    yoke_param *found = arena_zeroed(memory, most, sizeof *found);
+    yoke_param *found = arena_array(memory, most, sizeof *found);
     if (!found)
         return error_host_memory();
     parser p = {function, signature, signature, 0};

@@ -19,10 +19,9 @@ static const struct {
     {".spvasm", "spirv-asm", FORM_TEXT}, {".comp", "glsl", FORM_TEXT},
     {".glsl", "glsl", FORM_TEXT},
 };
-#define ENDING_COUNT (sizeof endings / sizeof *endings)
 
 static form form_of(const char *language) {
-    for (size_t i = 0; i < ENDING_COUNT; i++)
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (strcmp(language, endings[i].language) == 0)
             return endings[i].form;
     return FORM_UNKNOWN;
@@ -44,7 +43,7 @@ static const char *file_name(const char *path) {
 
 static const char *language_by_ending(const char *path) {
     const char *ending = strrchr(file_name(path), '.');
-    for (size_t i = 0; ending && i < ENDING_COUNT; i++)
+    for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
         if (strcasecmp(ending, endings[i].ending) == 0)
             return endings[i].language;
     return NULL;
@@ -61,13 +60,10 @@ static yoke_status choose_language(arena *memory, const yoke_source *given,
                          ".cubin, .fatbin, .spv, .spvasm, .comp or .glsl. Rename the file, or "
                          "name its language",
                          given->path);
-    char *copy = arena_string(memory, language ? language : "opencl");
+    char *copy = arena_copy(memory, language ? language : "opencl");
     if (!copy)
         return error_host_memory();
-    for (char *at = copy; *at; at++)
-        if (*at >= 'A' && *at <= 'Z')
-            *at += 'a' - 'A';
-    source->language = copy;
+    source->language = text_lower(copy);
     if (source_is_host(source))
         return error_set(YOKE_ERROR_ARGUMENT,
                          "%s: the language 'host' has no source; use yoke_program_from_functions",
@@ -123,7 +119,7 @@ static const char *other_format(const char *data, size_t size) {
         {"\x1f\x8b", 2, "gzip data; unpack it"},
         {"PK\x03\x04", 4, "a zip archive or an office document; save it as plain text"},
     };
-    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (starts_with(data, size, marks[i].mark, marks[i].length))
             return marks[i].format;
     return NULL;
@@ -186,7 +182,7 @@ static yoke_status take_file(arena *memory, const yoke_source *given, yoke_plugi
 /* The stem ends at the first dot, so that blur.comp.spv gives the name that blur.comp does. */
 static const char *main_name(arena *memory, const yoke_source *given) {
     if (given->kernel_name)
-        return arena_string(memory, given->kernel_name);
+        return arena_copy(memory, given->kernel_name);
     const char *name = given->path ? file_name(given->path) : "";
     size_t length = strcspn(name, ".");
     return length ? arena_bytes(memory, name, length) : "main";
@@ -198,7 +194,7 @@ yoke_status source_prepare(arena *memory, const yoke_source *given, const char *
         return error_set(YOKE_ERROR_ARGUMENT, "a source needs a path or data, and both are NULL");
     *source = (yoke_plugin_source){
         .struct_size = sizeof *source,
-        .name = given->path ? arena_string(memory, given->path) : "<source>",
+        .name = given->path ? arena_copy(memory, given->path) : "<source>",
         .kernel_name = main_name(memory, given),
     };
     if (!source->name || !source->kernel_name)

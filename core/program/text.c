@@ -1,10 +1,14 @@
 #include "text.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool reserve(text *self, size_t more) {
@@ -68,6 +72,43 @@ int text_read(text *self, int file, size_t limit) {
     return EFBIG;
 }
 
+static int write_all(int file, const char *data, size_t size) {
+    while (size > 0) {
+        ssize_t count = write(file, data, size);
+        if (count < 0 && errno != EINTR)
+            return errno;
+        data += count < 0 ? 0 : count;
+        size -= count < 0 ? 0 : (size_t)count;
+    }
+    return 0;
+}
+
+int text_save(const text *self, int folder, const char *path, unsigned mode) {
+    if (self->failed)
+        return ENOMEM;
+    /* Writing past `ulimit -f` would end the process with a signal. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && self->size > limit.rlim_cur)
+        return EFBIG;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    char temporary[PATH_MAX];
+    if (snprintf(temporary, sizeof temporary, "%s.%ld.%ld", path, (long)gettid(), now.tv_nsec) >=
+        (int)sizeof temporary)
+        return ENAMETOOLONG;
+    int file = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (file < 0)
+        return errno;
+    int problem = write_all(file, self->data, self->size);
+    if (close(file) != 0 && !problem)
+        problem = errno;
+    if (!problem && renameat(folder, temporary, folder, path) != 0)
+        problem = errno;
+    if (problem)
+        (void)unlinkat(folder, temporary, 0);
+    return problem;
+}
+
 const char *text_string(const text *self) {
     return self->data ? self->data : "";
 }
@@ -77,42 +118,13 @@ void text_free(text *self) {
     *self = (text){0};
 }
 
-union block {
-    union block *older;
-    max_align_t alignment;
-};
-
-void *arena_zeroed(arena *self, size_t count, size_t size) {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
-        return NULL;
-    union block *block = calloc(1, sizeof *block + bytes);
-    if (!block)
-        return NULL;
-    block->older = self->newest;
-    self->newest = block;
-    return block + 1;
-}
-
-char *arena_bytes(arena *self, const void *data, size_t size) {
-    char *copy = size < SIZE_MAX ? arena_zeroed(self, size + 1, 1) : NULL;
+char *arena_bytes(arena *pool, const void *data, size_t size) {
+    char *copy = size < SIZE_MAX ? arena_array(pool, size + 1, 1) : NULL;
     return copy ? memcpy(copy, data, size) : NULL;
 }
 
-char *arena_string(arena *self, const char *string) {
-    return arena_bytes(self, string, strlen(string));
-}
-
-char *arena_take(arena *self, text *from) {
-    char *copy = from->failed ? NULL : arena_bytes(self, text_string(from), from->size);
+char *arena_take(arena *pool, text *from) {
+    char *copy = from->failed ? NULL : arena_bytes(pool, text_string(from), from->size);
     text_free(from);
     return copy;
-}
-
-void arena_clear(arena *self) {
-    while (self->newest) {
-        union block *block = self->newest;
-        self->newest = block->older;
-        free(block);
-    }
 }
