@@ -1,6 +1,5 @@
 #include "format.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -53,4 +52,29 @@ brief format_bytes(uint64_t bytes) {
 brief format_time(double ns) {
     static const char *const units[] = {"ns", "us", "ms", "s", NULL};
     return scaled(ns, 1000, units);
+}
+
+brief format_rate(double bytes_per_second) {
+    static const char *const units[] = {"B/s", "kB/s", "MB/s", "GB/s", "TB/s", NULL};
+    return scaled(bytes_per_second, 1000, units);
+}
+
+/* wcwidth needs a locale too. From U+3000 on, most characters are wide. */
+static size_t byte_columns(char byte) {
+    return (unsigned char)byte >= 0xe3 ? 2 : ((unsigned char)byte & 0xc0) != 0x80;
+}
+
+size_t format_columns(const char *string) {
+    size_t columns = 0;
+    for (; *string; string++)
+        columns += byte_columns(*string);
+    return columns;
+}
+
+void format_cell(text *out, const char *string, size_t columns) {
+    bool cut = columns > 0 && format_columns(string) > columns;
+    size_t length = 0, used = cut;
+    while (string[length] && used + byte_columns(string[length]) <= columns)
+        used += byte_columns(string[length++]);
+    text_add(out, "%.*s%s%*s", (int)length, string, cut ? "~" : "", (int)(columns - used), "");
 }

@@ -1,9 +1,16 @@
 /* The hooks, each of which tells the trace, the compute model and the profile. */
-#include "observer.h"
+#include "profile.h"
 
 #include "run/queue.h"
 #include "setup/setup.h"
 #include <stdlib.h>
+
+typedef struct open_bracket {
+    brief name;
+    uint64_t started_ns;
+    bool profiled;
+    model *model;
+} open_bracket;
 
 struct observer *observer_of(yoke_context *context) {
     if (!context->observer) {
@@ -17,38 +24,98 @@ struct observer *observer_of(yoke_context *context) {
 void observe_copy(yoke_context *context, const copy_note *note) {
     if (context_has(context, YOKE_MODE_TRACE_COPIES))
         trace_copy(context, note);
+    /* One that was queued comes again, as a command. */
+    if (note->skipped || !note->ended_ns)
+        return;
+    model_copy(context, note);
+    if (context_has(context, YOKE_MODE_PROFILE))
+        profile_copy(context, note);
 }
 
 void observe_command_begin(command_note *note) {
     yoke_context *context = note->queue->device->context;
+    note->state = NULL;
     if (context_has(context, YOKE_MODE_TRACE_LAUNCHES))
         trace_command(context, note);
+    model_command(context, note);
+    if (context_has(context, YOKE_MODE_PROFILE))
+        timing_begin(note);
 }
 
 void observe_command_end(command_note *note, yoke_status status) {
-    (void)note;
-    (void)status;
+    timing_end(note, status == YOKE_OK);
 }
 
-void *observe_bracket_begin(yoke_context *context, const char *name) {
-    (void)context;
-    (void)name;
-    return NULL;
+void *observe_bracket_begin(yoke_context *context, const char *title) {
+    if (!context_has(context, YOKE_MODE_PROFILE | YOKE_MODE_SHOW_COMPUTE_MODEL))
+        return NULL;
+    open_bracket *self = calloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->name = format_name(title ? title : "compute");
+    if (context_has(context, YOKE_MODE_SHOW_COMPUTE_MODEL))
+        self->model = model_begin(context, self->name.text);
+    self->profiled = context_has(context, YOKE_MODE_PROFILE) && profile_of(context);
+    if (self->profiled)
+        profile_peek(context)->open_brackets++;
+    self->started_ns = clock_ns();
+    return self;
+}
+
+static yoke_status end_profiled(yoke_context *context, const open_bracket *self, bool outermost) {
+    profile *source = profile_peek(context);
+    if (outermost)
+        (void)timing_settle(source, false);
+    record whole = {.kind = YOKE_RECORD_BRACKET,
+                    .queued = self->started_ns,
+                    .submitted = self->started_ns,
+                    .started = self->started_ns,
+                    .ended = clock_ns()};
+    bool added = profile_add(source, &whole, self->name.text, "brackets");
+    source->open_brackets--;
+    if (!outermost || !added)
+        return YOKE_OK;
+    report_period(context, INSIDE, &whole);
+    return export_configured(context, false);
 }
 
 yoke_status observe_bracket_end(yoke_context *context, void *bracket, bool outermost) {
-    (void)context;
-    (void)bracket;
-    (void)outermost;
-    return YOKE_OK;
+    open_bracket *self = bracket;
+    if (!self)
+        return YOKE_OK;
+    if (self->model)
+        model_end(context, self->model);
+    yoke_status status = self->profiled ? end_profiled(context, self, outermost) : YOKE_OK;
+    free(self);
+    return status;
 }
 
 void observe_open(yoke_context *context) {
-    (void)context;
+    const yoke_device *device = context->device;
+    if (!device || !context_has(context, YOKE_MODE_INFO))
+        return;
+    const yoke_device_info *info = &device->info;
+    const char *kind = info->kind == YOKE_DEVICE_GPU   ? "GPU"
+                       : info->kind == YOKE_DEVICE_CPU ? "CPU"
+                                                       : "other";
+    observe_log(
+        context, "yoke: device %s, %s (%s, %u compute units, %s, driver %s)\nyoke: chosen by: %s",
+        device->label, info->name, kind, info->compute_units, format_bytes(info->memory_bytes).text,
+        info->driver ? info->driver : "unknown", setup_reason(context));
 }
 
 yoke_status observe_close(yoke_context *context) {
+    profile *source = profile_peek(context);
+    yoke_status status = YOKE_OK;
+    if (source) {
+        (void)timing_settle(source, false);
+        report_period(context, INSIDE, NULL);
+        report_period(context, OUTSIDE, NULL);
+        status = export_configured(context, true);
+        profile_empty(source);
+    }
+    free(source);
     free(context->observer);
     context->observer = NULL;
-    return YOKE_OK;
+    return status;
 }

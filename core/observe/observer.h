@@ -18,7 +18,19 @@ struct observer *observer_of(yoke_context *context);
 /* Logs the text and frees it. */
 void log_text(yoke_context *context, text *lines);
 
+static inline yoke_record_kind copy_kind(const copy_note *note) {
+    return !note->from ? YOKE_RECORD_UPLOAD : !note->to ? YOKE_RECORD_DOWNLOAD : YOKE_RECORD_COPY;
+}
+
 void trace_copy(yoke_context *context, const copy_note *note);
 void trace_command(yoke_context *context, const command_note *note);
+
+/* A model takes the commands and copies of the thread that began it. Beginning gives NULL if that
+ * thread has one already; the end logs it and frees it. */
+typedef struct model model;
+model *model_begin(yoke_context *context, const char *name);
+void model_command(yoke_context *context, const command_note *note);
+void model_copy(yoke_context *context, const copy_note *note);
+void model_end(yoke_context *context, model *self);
 
 #endif

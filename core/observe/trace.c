@@ -133,8 +133,8 @@ static void add_launch(text *line, const command_note *note) {
 
 void trace_command(yoke_context *context, const command_note *note) {
     text line = {0};
-    text_add(&line, "yoke: %s%s on %s", note->launch ? "launch " : "", format_name(note->name).text,
-             note->queue->label);
+    const char *verb = note->launch ? "launch " : note->kind == YOKE_RECORD_MARKER ? "mark " : "";
+    text_add(&line, "yoke: %s%s on %s", verb, format_name(note->name).text, note->queue->label);
     if (note->launch)
         add_launch(&line, note);
     for (size_t i = 0; !note->launch && i < note->data_count; i++) {

@@ -1,0 +1,154 @@
+/* A ring of the newest records, the names that they share, and totals that miss none. */
+#include "profile.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+const char *record_kind_name(yoke_record_kind kind) {
+    static const char *const names[] = {
+        [YOKE_RECORD_KERNEL] = "kernel",     [YOKE_RECORD_UPLOAD] = "upload",
+        [YOKE_RECORD_DOWNLOAD] = "download", [YOKE_RECORD_COPY] = "copy",
+        [YOKE_RECORD_FILL] = "fill",         [YOKE_RECORD_BRACKET] = "bracket",
+        [YOKE_RECORD_MARKER] = "marker"};
+    return names[kind];
+}
+
+profile *profile_peek(const yoke_context *context) {
+    return context->observer ? context->observer->profile : NULL;
+}
+
+profile *profile_of(yoke_context *context) {
+    struct observer *observer = observer_of(context);
+    if (observer && !observer->profile)
+        observer->profile = calloc(1, sizeof *observer->profile);
+    return profile_peek(context);
+}
+
+static name *intern(name_table *table, const char *given) {
+    brief clean = format_name(given);
+    size_t bucket = XXH3_64bits(clean.text, strlen(clean.text)) % (2 * (size_t)MAX_NAMES);
+    for (; table->buckets[bucket]; bucket = (bucket + 1) % (2 * (size_t)MAX_NAMES)) {
+        name *known = table->all[table->buckets[bucket] - 1];
+        if (strcmp(known->text, clean.text) == 0)
+            return known;
+    }
+    if (table->count == MAX_NAMES)
+        return table->all[MAX_NAMES - 1];
+    name *added = calloc(1, sizeof *added);
+    if (!added)
+        return NULL;
+    added->index = table->count;
+    table->all[table->count++] = added;
+    table->buckets[bucket] = (uint16_t)table->count;
+    (void)snprintf(added->text, sizeof added->text, "%s",
+                   table->count == MAX_NAMES ? "(other)" : clean.text);
+    return added;
+}
+
+uint64_t profile_oldest(const profile *self) {
+    return self->next - self->cleared > MAX_RECORDS ? self->next - MAX_RECORDS : self->cleared;
+}
+
+record *profile_record(const profile *self, uint64_t number) {
+    return &self->ring[(number - self->cleared) % MAX_RECORDS];
+}
+
+static bool make_room(profile *self) {
+    if (self->next - self->cleared < self->capacity || self->capacity == MAX_RECORDS)
+        return true;
+    size_t capacity = self->capacity ? 2 * self->capacity : 256;
+    record *ring = realloc(self->ring, capacity * sizeof *ring);
+    if (!ring)
+        return false;
+    self->ring = ring;
+    self->capacity = capacity;
+    return true;
+}
+
+static void count_in(tally *total, uint64_t bytes, uint64_t ns) {
+    total->count++;
+    total->bytes += bytes;
+    total->ns += ns;
+    if (ns > total->longest_ns)
+        total->longest_ns = ns;
+}
+
+void profile_complete(profile *self, uint64_t number, record *done) {
+    uint64_t ns = done->ended - done->started;
+    done->pending = false;
+    count_in(&self->kinds[done->period][done->kind], done->bytes, ns);
+    if (done->kind == YOKE_RECORD_KERNEL)
+        count_in(&done->name->tallies[done->period], done->bytes, ns);
+    if (number >= profile_oldest(self))
+        *profile_record(self, number) = *done;
+}
+
+bool profile_add(profile *self, record *added, const char *title, const char *lane) {
+    name_group group = added->kind == YOKE_RECORD_KERNEL    ? KERNEL_NAMES
+                       : added->kind >= YOKE_RECORD_BRACKET ? MARKER_NAMES
+                                                            : DATA_NAMES;
+    added->name = intern(&self->names[group], title);
+    added->lane = intern(&self->names[LANE_NAMES], lane);
+    added->period = self->open_brackets ? INSIDE : OUTSIDE;
+    if (!added->name || !added->lane || !make_room(self))
+        return false;
+    uint64_t number = self->next++;
+    *profile_record(self, number) = *added;
+    if (!added->pending)
+        profile_complete(self, number, added);
+    return true;
+}
+
+/* How many of an upload's bytes have lately come down from the same device. */
+static uint64_t bytes_going_back(profile *self, const copy_note *note) {
+    uint64_t bytes = 0, size = note->data.end - note->data.begin;
+    for (size_t i = 0; i < RECENT_DOWNLOADS && i < self->download_count; i++) {
+        download *earlier = &self->downloads[i];
+        uint64_t begin = earlier->begin > note->data.begin ? earlier->begin : note->data.begin;
+        uint64_t end = earlier->end < note->data.end ? earlier->end : note->data.end;
+        if (earlier->id != note->data.id || earlier->device != note->to || begin >= end)
+            continue;
+        bytes += end - begin;
+        if (begin == earlier->begin)
+            earlier->begin = end;
+        else
+            earlier->end = begin;
+    }
+    return bytes < size ? bytes : size;
+}
+
+void profile_copy(yoke_context *context, const copy_note *note) {
+    profile *self = profile_of(context);
+    char lane[NAME_BYTES];
+    (void)snprintf(lane, sizeof lane, "%s -> %s", note->from ? note->from->label : "host",
+                   note->to ? note->to->label : "host");
+    record added = {.kind = copy_kind(note),
+                    .bytes = note->data.end - note->data.begin,
+                    .queued = note->started_ns,
+                    .submitted = note->started_ns,
+                    .started = note->started_ns,
+                    .ended = note->ended_ns};
+    if (!self || !profile_add(self, &added, note->data.name, lane))
+        return;
+    if (added.kind == YOKE_RECORD_DOWNLOAD)
+        self->downloads[self->download_count++ % RECENT_DOWNLOADS] =
+            (download){note->data.id, note->data.begin, note->data.end, note->from};
+    uint64_t returned = added.kind == YOKE_RECORD_UPLOAD ? bytes_going_back(self, note) : 0;
+    if (returned)
+        count_in(&added.name->tallies[added.period], returned, 0);
+}
+
+void profile_empty(profile *self) {
+    timing_abandon(self);
+    for (size_t group = 0; group < GROUP_COUNT; group++)
+        for (size_t i = 0; i < self->names[group].count; i++)
+            free(self->names[group].all[i]);
+    free(self->ring);
+    size_t open_brackets = self->open_brackets;
+    uint64_t next = self->next;
+    memset(self, 0, sizeof *self);
+    self->open_brackets = open_brackets;
+    self->cleared = self->next = self->saved = next;
+}

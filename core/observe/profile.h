@@ -1,0 +1,122 @@
+/* The profile's records and totals. Call it all with the context locked. */
+#ifndef CORE_OBSERVE_PROFILE_H
+#define CORE_OBSERVE_PROFILE_H
+
+#include "format.h"
+#include "observer.h"
+
+#define MAX_RECORDS ((uint64_t)1 << 17)
+#define MAX_NAMES 4096 /* of each group; a power of two */
+#define RECENT_DOWNLOADS 256
+
+/* Work inside brackets is reported at their ends, and the rest at the context's close. */
+typedef enum period { OUTSIDE, INSIDE, PERIOD_COUNT } period;
+
+typedef struct tally {
+    uint64_t count, bytes, ns, longest_ns;
+} tally;
+
+typedef struct name {
+    /* Since the last report: a kernel's launches, or a buffer's trips to the host and back. */
+    tally tallies[PERIOD_COUNT];
+    size_t index; /* in its group */
+    char text[NAME_BYTES];
+} name;
+
+/* Apart, so that a program that numbers its markers does not crowd out its kernels. */
+typedef enum name_group {
+    KERNEL_NAMES,
+    DATA_NAMES,
+    MARKER_NAMES,
+    LANE_NAMES,
+    GROUP_COUNT
+} name_group;
+
+typedef struct name_table {
+    name *all[MAX_NAMES]; /* oldest first; the last stands for every name after it */
+    size_t count;
+    uint16_t buckets[2 * MAX_NAMES]; /* 0, or 1 + an index */
+} name_table;
+
+/* Times are by clock_ns. */
+typedef struct record {
+    name *name, *lane;
+    uint64_t bytes;
+    uint64_t queued, submitted, started, ended;
+    uint8_t kind, period;
+    bool pending; /* the device has not told its times yet */
+    bool reported;
+} record;
+
+typedef struct download {
+    uint64_t id, begin, end;
+    const yoke_device *device;
+} download;
+
+struct profile {
+    /* Records are numbered as they come, and number n lies at n % MAX_RECORDS, from `cleared`. */
+    record *ring;
+    size_t capacity;
+    uint64_t cleared, next;
+    name_table names[GROUP_COUNT];
+
+    tally kinds[PERIOD_COUNT][YOKE_RECORD_MARKER + 1]; /* since the last report */
+    uint64_t unreported[PERIOD_COUNT];                 /* no record before it is */
+    size_t open_brackets;
+    download downloads[RECENT_DOWNLOADS];
+    size_t download_count;
+
+    struct track *tracks; /* timing.c */
+    struct device_clock *clocks;
+    uint64_t saved, save_after_ns; /* export.c: `next` when profile_file was last written */
+};
+typedef struct profile profile;
+
+/* ---- profile.c ---- */
+
+/* Makes the context's profile, the first time. NULL when memory is out. */
+profile *profile_of(yoke_context *context);
+/* NULL if it has none. */
+profile *profile_peek(const yoke_context *context);
+/* Fills in the record's names and period and adds a copy, as number `next - 1`. It counts in the
+ * totals unless it is pending. False when memory is out. */
+bool profile_add(profile *self, record *added, const char *title, const char *lane);
+/* Counts a record that was pending, whose times are now known. */
+void profile_complete(profile *self, uint64_t number, record *done);
+void profile_copy(yoke_context *context, const copy_note *note);
+/* The number of the oldest record that is kept. */
+uint64_t profile_oldest(const profile *self);
+record *profile_record(const profile *self, uint64_t number);
+/* Drops every record, total and name. */
+void profile_empty(profile *self);
+const char *record_kind_name(yoke_record_kind kind);
+
+/* ---- timing.c ---- */
+
+/* Around a command, as the hooks are. */
+void timing_begin(command_note *note);
+void timing_end(command_note *note, bool queued);
+/* Completes the records whose fences have passed. It neither waits nor unlocks. */
+void timing_harvest(profile *self);
+/* Waits for those that are pending now, which unlocks meanwhile. */
+yoke_status timing_settle(profile *self, bool interruptible);
+/* Gives up the pending records and their fences. */
+void timing_abandon(profile *self);
+
+/* ---- report.c and timeline.c ---- */
+
+/* Logs the period's timeline and totals, if it has any, and starts it afresh. `bracket` may be
+ * NULL. */
+void report_period(yoke_context *context, period which, const record *bracket);
+/* Appends the rows for `count` records, which lie between the two times. */
+void timeline_write(text *out, const record *const *records, size_t count, uint64_t begin,
+                    uint64_t end, size_t width);
+
+/* ---- export.c; both unlock meanwhile ---- */
+
+yoke_status export_file(yoke_context *context, const char *path);
+/* Writes `profile_file`, if it is set and there is news. Unless `final`, a large profile waits
+ * its turn, so that a loop of brackets does not spend its time here. */
+yoke_status export_configured(yoke_context *context, bool final);
+
+#endif

@@ -1,0 +1,138 @@
+/* The terminal's timeline: a row for each step, where a repeated run of steps is shown once.
+ *
+ *     upload u       |##                    |  1.20 ms
+ *   / 200 x heat     |  #-#-#-#-#-#-#-#-#-  |  5.10 ms
+ *   \ 200 x border   |  -#-#-#-#-#-#-#-#-#  |  4.80 ms
+ */
+#include "profile.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define MAX_ROWS 40
+#define MAX_PERIOD 32
+/* All of a row but its label and its bar. */
+#define FRAME_COLUMNS 17
+
+/* `count` records, `stride` apart. */
+typedef struct row {
+    const record *const *first;
+    size_t count, stride;
+    char joint; /* ties the rows of one run together */
+    bool rest;  /* stands for all that found no row */
+} row;
+
+/* Markers and brackets often carry the number of their step, which must not hide the repeat. */
+static bool same_step(const record *a, const record *b) {
+    return a->kind == b->kind && a->lane == b->lane &&
+           (a->name == b->name || a->kind >= YOKE_RECORD_BRACKET);
+}
+
+/* The run at the start that covers the most records. */
+static void find_run(const record *const *records, size_t count, size_t *length, size_t *times) {
+    *length = *times = 1;
+    for (size_t tried = 1; tried <= MAX_PERIOD && 2 * tried <= count; tried++) {
+        size_t end = tried;
+        while (end < count && same_step(records[end], records[end - tried]))
+            end++;
+        /* A longer run must win by a whole turn, or a multiple of the true one could. */
+        size_t turns = end / tried;
+        if (turns > 1 && turns * tried >= *length * *times + *length) {
+            *length = tried;
+            *times = turns;
+        }
+    }
+}
+
+static size_t fold(const record *const *records, size_t count, row rows[MAX_ROWS + 1]) {
+    size_t made = 0;
+    while (count > 0) {
+        size_t length, times;
+        find_run(records, count, &length, &times);
+        if (made + length > MAX_ROWS) {
+            rows[made++] = (row){records, count, 1, ' ', true};
+            break;
+        }
+        for (size_t i = 0; i < length; i++) {
+            const char *joint = length == 1 ? " " : i == 0 ? "/" : i + 1 < length ? "|" : "\\";
+            rows[made++] = (row){records + i, times, length, *joint, false};
+        }
+        records += length * times;
+        count -= length * times;
+    }
+    return made;
+}
+
+static bool is_queued(const record *step) {
+    return step->kind == YOKE_RECORD_KERNEL || step->kind == YOKE_RECORD_FILL;
+}
+
+static bool has_several_queues(const record *const *records, size_t count) {
+    const name *lane = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_queued(records[i]))
+            continue;
+        if (lane && records[i]->lane != lane)
+            return true;
+        lane = records[i]->lane;
+    }
+    return false;
+}
+
+static brief label_of(const row *self, bool with_lane) {
+    const record *step = self->first[0];
+    char times[32] = "", label[3 * NAME_BYTES];
+    if (self->count > 1 || self->rest)
+        (void)snprintf(times, sizeof times, "%zu %s ", self->count, self->rest ? "more" : "x");
+    bool kernel = step->kind == YOKE_RECORD_KERNEL;
+    with_lane &= step->kind != YOKE_RECORD_BRACKET;
+    (void)snprintf(label, sizeof label, "%s%s%s%s%s%s", times,
+                   kernel ? "" : record_kind_name(step->kind), kernel ? "" : " ", step->name->text,
+                   with_lane ? ", " : "", with_lane ? step->lane->text : "");
+    return format_name(self->rest ? times : label);
+}
+
+/* '#' is a column that was mostly busy, '-' one that was less so, and '^' a marker. Returns the
+ * row's time. */
+static uint64_t draw_bar(char *bar, size_t columns, const row *self, uint64_t begin, uint64_t end) {
+    double busy[MAX_COLUMNS] = {0}, scale = (double)columns / (double)(end - begin + 1);
+    uint64_t total = 0;
+    memset(bar, ' ', columns);
+    bar[columns] = '\0';
+    for (size_t i = 0; i < self->count; i++) {
+        const record *step = self->first[i * self->stride];
+        double from = (double)(step->started - begin) * scale;
+        double to = (double)(step->ended - begin) * scale;
+        total += step->ended - step->started;
+        for (size_t at = (size_t)from; at <= (size_t)to && at < columns; at++) {
+            double left = (double)at, right = left + 1;
+            busy[at] += (to < right ? to : right) - (from > left ? from : left);
+            bar[at] = (char)(busy[at] >= 0.5 ? '#' : step->kind == YOKE_RECORD_MARKER ? '^' : '-');
+        }
+    }
+    return total;
+}
+
+void timeline_write(text *out, const record *const *records, size_t count, uint64_t begin,
+                    uint64_t end, size_t width) {
+    row rows[MAX_ROWS + 1];
+    size_t row_count = fold(records, count, rows), label_columns = 0;
+    bool with_lanes = has_several_queues(records, count);
+    for (size_t i = 0; i < row_count; i++) {
+        size_t columns = format_columns(label_of(&rows[i], with_lanes).text);
+        label_columns = columns > label_columns ? columns : label_columns;
+    }
+    size_t room = width - FRAME_COLUMNS;
+    if (label_columns > room * 2 / 3)
+        label_columns = room * 2 / 3;
+    for (size_t i = 0; i < row_count; i++) {
+        char bar[MAX_COLUMNS + 1];
+        uint64_t ns = draw_bar(bar, room - label_columns, &rows[i], begin, end);
+        text_add(out, "  %c ", rows[i].joint);
+        format_cell(out, label_of(&rows[i], with_lanes).text, label_columns);
+        text_add(out, " |%s|", bar);
+        if (rows[i].rest || rows[i].first[0]->kind != YOKE_RECORD_MARKER)
+            text_add(out, " %9s", format_time((double)ns).text);
+        text_add(out, "\n");
+    }
+}

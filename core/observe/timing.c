@@ -1,0 +1,235 @@
+/* Times queued commands between two fences, and maps each device's clock onto the host's. */
+#include "profile.h"
+
+#include "run/queue.h"
+#include <stdlib.h>
+
+/* Per queue. Asking the driver costs a call, so it waits until a few commands are pending. */
+#define POLL_FROM 32
+#define MAX_PENDING 1024
+#define ROOM_TIMEOUT_NS 100000000U
+
+typedef struct timing {
+    struct timing *next;
+    fence *before, *after; /* NULL where the host's clock must do; a marker has no `after` */
+    uint64_t number;
+    record record;
+    brief name;
+} timing;
+
+/* A queue's pending commands, oldest first; never empty. Their fences pin the queue. */
+typedef struct track {
+    struct track *next;
+    yoke_queue *queue;
+    timing *oldest, *newest;
+    size_t count;
+} track;
+
+typedef struct device_clock {
+    struct device_clock *next;
+    const yoke_device *device;
+    uint64_t offset; /* the host's time less the device's, modulo 2^64 */
+} device_clock;
+
+static fence *last_fence(const timing *command) {
+    return command->after ? command->after : command->before;
+}
+
+static void free_timing(timing *command) {
+    if (command->before)
+        fence_drop(command->before);
+    if (command->after)
+        fence_drop(command->after);
+    free(command);
+}
+
+static bool is_before(uint64_t a, uint64_t b) {
+    return (int64_t)(a - b) < 0;
+}
+
+/* A command starts after it was submitted and has ended by now, which bounds the offset from both
+ * sides. The lower bound is close whenever the queue was idle, so the estimate starts there, unless
+ * the device's clock may be the host's own. It moves when a bound says so, which follows drift. */
+static uint64_t clock_offset(profile *self, const yoke_device *device, uint64_t least,
+                             uint64_t most) {
+    device_clock *clock = self->clocks;
+    while (clock && clock->device != device)
+        clock = clock->next;
+    if (!clock) {
+        clock = malloc(sizeof *clock);
+        if (!clock)
+            return least;
+        *clock = (device_clock){self->clocks, device, is_before(most, 0) ? least : 0};
+        self->clocks = clock;
+    }
+    if (is_before(most, clock->offset))
+        clock->offset = most;
+    if (is_before(clock->offset, least))
+        clock->offset = least;
+    return clock->offset;
+}
+
+static bool read_time(const fence *passed, uint64_t *ns) {
+    const yoke_device *device = passed->queue->device;
+    return !device->lost.status &&
+           device->ops->fence_time(device->native, passed->native, ns) == YOKE_OK;
+}
+
+/* A command whose times the device cannot tell keeps those of its submission. */
+static void complete(profile *self, timing *command) {
+    record *done = &command->record;
+    uint64_t started, ended;
+    if (read_time(command->before, &started) && read_time(last_fence(command), &ended)) {
+        if (is_before(ended, started))
+            ended = started;
+        uint64_t offset = clock_offset(self, command->before->queue->device,
+                                       done->submitted - started, clock_ns() - ended);
+        done->started = started + offset;
+        done->ended = ended + offset;
+    }
+    profile_complete(self, command->number, done);
+}
+
+/* Drops the commands whose fences have passed, or `all`, and then the empty tracks. */
+static void sweep(profile *self, bool all) {
+    for (track **link = &self->tracks; *link;) {
+        track *each = *link;
+        while (each->oldest && (all || last_fence(each->oldest)->passed)) {
+            timing *command = each->oldest;
+            each->oldest = command->next;
+            each->count--;
+            if (!all)
+                complete(self, command);
+            free_timing(command);
+        }
+        if (each->oldest) {
+            link = &each->next;
+        } else {
+            *link = each->next;
+            free(each);
+        }
+    }
+}
+
+void timing_harvest(profile *self) {
+    sweep(self, false);
+}
+
+void timing_abandon(profile *self) {
+    sweep(self, true);
+    while (self->clocks) {
+        device_clock *clock = self->clocks;
+        self->clocks = clock->next;
+        free(clock);
+    }
+}
+
+yoke_status timing_settle(profile *self, bool interruptible) {
+    for (uint64_t limit = self->next;;) {
+        timing_harvest(self);
+        const track *each = self->tracks;
+        while (each && each->oldest->number >= limit)
+            each = each->next;
+        if (!each)
+            return YOKE_OK;
+        fence *awaited = last_fence(each->newest->number < limit ? each->newest : each->oldest);
+        awaited->references++;
+        yoke_status status = fence_wait(awaited, YOKE_FOREVER, interruptible);
+        fence_drop(awaited);
+        TRY(status);
+    }
+}
+
+/* With MAX_PENDING commands pending the queue counts as full, and its caller waits for room as it
+ * would in a driver: with the lock held, so never for long. */
+static void poll_track(const track *own) {
+    if (own->count < POLL_FROM)
+        return;
+    const yoke_device *device = own->queue->device;
+    fence *first = last_fence(own->oldest);
+    while (own->count >= MAX_PENDING && fence_wait(first, 0, false) != YOKE_OK) {
+        size_t outstanding = own->queue->fence_count;
+        (void)device->ops->fence_wait(device->native, own->queue->oldest->native, ROOM_TIMEOUT_NS);
+        (void)fence_wait(first, 0, false);
+        if (own->queue->fence_count == outstanding)
+            break;
+    }
+    for (const timing *each = own->oldest; each; each = each->next)
+        if (fence_wait(last_fence(each), 0, false) != YOKE_OK)
+            break;
+}
+
+static track *track_for(profile *self, yoke_queue *queue) {
+    track *own = self->tracks;
+    while (own && own->queue != queue)
+        own = own->next;
+    if (own)
+        return own;
+    own = malloc(sizeof *own);
+    if (!own)
+        return NULL;
+    *own = (track){.next = self->tracks, .queue = queue};
+    self->tracks = own;
+    return own;
+}
+
+static fence *timed_fence(yoke_queue *queue) {
+    fence *made;
+    bool timed = queue->device->ops->fence_time && !fence_create(queue, YOKE_FENCE_TIMED, &made);
+    return timed ? made : NULL;
+}
+
+/* A kernel or a marker goes by its own name, and a fill or a copy by that of what it writes. */
+static const char *subject(const command_note *note, uint64_t *bytes) {
+    for (size_t i = 0; note->kind != YOKE_RECORD_KERNEL && i < note->data_count; i++) {
+        if (note->data[i].access & YOKE_WRITE) {
+            *bytes = note->data[i].end - note->data[i].begin;
+            return note->data[i].name;
+        }
+    }
+    return note->name;
+}
+
+void timing_begin(command_note *note) {
+    timing *command = calloc(1, sizeof *command);
+    note->state = command;
+    if (!command)
+        return;
+    record *made = &command->record;
+    command->name = format_name(subject(note, &made->bytes));
+    made->kind = (uint8_t)note->kind;
+    made->started = made->submitted = clock_ns();
+    made->queued = note->queued_ns ? note->queued_ns : made->submitted;
+    command->before = timed_fence(note->queue);
+}
+
+/* True if the command's track has taken it. */
+static bool add_command(profile *self, const command_note *note, timing *command) {
+    bool marker = note->kind == YOKE_RECORD_MARKER;
+    command->record.ended = marker ? command->record.started : clock_ns();
+    if (command->before && !marker)
+        command->after = timed_fence(note->queue);
+    track *own =
+        command->after || (command->before && marker) ? track_for(self, note->queue) : NULL;
+    command->record.pending = own;
+    command->number = self->next;
+    if (!profile_add(self, &command->record, command->name.text, note->queue->label) || !own)
+        return false;
+    *(own->oldest ? &own->newest->next : &own->oldest) = command;
+    own->newest = command;
+    own->count++;
+    poll_track(own);
+    return true;
+}
+
+void timing_end(command_note *note, bool queued) {
+    timing *command = note->state;
+    note->state = NULL;
+    if (!command)
+        return;
+    profile *self = queued ? profile_of(note->queue->device->context) : NULL;
+    if (!self || !add_command(self, note, command))
+        free_timing(command);
+    if (self)
+        timing_harvest(self);
+}
