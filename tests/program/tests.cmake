@@ -1,0 +1,6 @@
+foreach(name sources builds cache)
+  yoke_test(program-${name} LABELS core COMMAND ${BUILD}/tests/program/${name})
+endforeach()
+if(BUILD_MOCK)
+  yoke_test(program-functions LABELS core COMMAND ${BUILD}/tests/program/functions)
+endif()
