@@ -1,0 +1,5 @@
+if(BUILD_MOCK)
+  foreach(name trace profile files)
+    yoke_test(observe-${name} LABELS core COMMAND ${BUILD}/tests/observe/${name})
+  endforeach()
+endif()
