@@ -14,7 +14,7 @@ enum { MAX_INCLUDES = 64 };
 /* The headers found so far, each to be read once. */
 typedef struct search {
     const char *const *options;
-    char *paths[MAX_INCLUDES];
+    char paths[MAX_INCLUDES][PATH_MAX];
     size_t count;
 } search;
 
@@ -53,9 +53,9 @@ static bool note_header(search *found, const char *folder, int folder_length, co
     for (size_t i = 0; i < found->count; i++)
         if (strcmp(found->paths[i], path) == 0)
             return true;
-    if (found->count == MAX_INCLUDES || !(found->paths[found->count] = strdup(path)))
+    if (found->count == MAX_INCLUDES)
         return false;
-    found->count++;
+    memcpy(found->paths[found->count++], path, strlen(path) + 1);
     return true;
 }
 
@@ -107,13 +107,16 @@ static bool header_is_narrow(search *found, const char *path) {
 }
 
 uint32_t source_alignment(const yoke_plugin_source *source) {
-    search found = {.options = source->options};
-    bool is_narrow = code_is_narrow(&found, source->data, source->size, NULL);
+    search *found = malloc(sizeof *found);
+    if (!found)
+        return WIDE_ALIGNMENT;
+    found->options = source->options;
+    found->count = 0;
+    bool is_narrow = code_is_narrow(found, source->data, source->size, NULL);
     for (const char *const *word = source->options; *word && is_narrow; word++)
         is_narrow = strncmp(*word, "-D", 2) != 0 || !names_wide_type(*word);
-    for (size_t i = 0; i < found.count && is_narrow; i++)
-        is_narrow = header_is_narrow(&found, found.paths[i]);
-    for (size_t i = 0; i < found.count; i++)
-        free(found.paths[i]);
+    for (size_t i = 0; i < found->count && is_narrow; i++)
+        is_narrow = header_is_narrow(found, found->paths[i]);
+    free(found);
     return is_narrow ? NARROW_ALIGNMENT : WIDE_ALIGNMENT;
 }

@@ -13,6 +13,7 @@ enum { NO_WRITE = 1 << 0, BY_VALUE = 1 << 1, PACKED = 1 << 2, WIDELY_ALIGNED = 1
 /* What the module says of one id. */
 typedef struct entity {
     const uint32_t *words; /* the instruction that defines it */
+    SpvOp opcode;          /* of that instruction; OpNop until it is read */
     const char *name;
     uint32_t type;
     uint32_t marks;
@@ -29,7 +30,7 @@ typedef struct module {
 } module;
 
 static SpvOp opcode_of(const uint32_t *words) {
-    return words ? (SpvOp)(words[0] & SpvOpCodeMask) : SpvOpNop;
+    return (SpvOp)(words[0] & SpvOpCodeMask);
 }
 
 static uint32_t length_of(const uint32_t *words) {
@@ -67,7 +68,7 @@ static void lay_out(const module *in, entity *type) {
     } else if (opcode == SpvOpTypeVector) {
         uint32_t size = in->ids[words[2]].size * (words[3] == 3 ? 4 : words[3]);
         set_layout(type, size, size);
-    } else if (opcode == SpvOpTypeArray && opcode_of(in->ids[words[3]].words) == SpvOpConstant) {
+    } else if (opcode == SpvOpTypeArray && in->ids[words[3]].opcode == SpvOpConstant) {
         const entity *element = &in->ids[words[2]];
         set_layout(type, (uint64_t)element->size * in->ids[words[3]].words[3], element->alignment);
     } else if (opcode == SpvOpTypePointer) {
@@ -78,7 +79,7 @@ static void lay_out(const module *in, entity *type) {
 }
 
 static bool may_point_to_buffer(const entity *type) {
-    if (opcode_of(type->words) != SpvOpTypePointer)
+    if (type->opcode != SpvOpTypePointer)
         return false;
     uint32_t storage = type->words[2];
     return storage == SpvStorageClassCrossWorkgroup || storage == SpvStorageClassGeneric ||
@@ -131,6 +132,7 @@ static void note_instruction(module *in, const uint32_t *words) {
     if (has_result) {
         entity *result = &in->ids[words[has_type ? 2 : 1]];
         result->words = words;
+        result->opcode = opcode;
         result->type = has_type ? words[1] : 0;
         lay_out(in, result);
         in->is_wide |=
@@ -154,16 +156,16 @@ static yoke_type number_type(const entity *type) {
     static const yoke_type floats[] = {[2] = YOKE_F16, [4] = YOKE_F32, [8] = YOKE_F64};
     if (type->size >= COUNT_OF(integers))
         return YOKE_UNKNOWN;
-    if (opcode_of(type->words) == SpvOpTypeInt)
+    if (type->opcode == SpvOpTypeInt)
         return integers[type->size];
-    return opcode_of(type->words) == SpvOpTypeFloat ? floats[type->size] : YOKE_UNKNOWN;
+    return type->opcode == SpvOpTypeFloat ? floats[type->size] : YOKE_UNKNOWN;
 }
 
 /* Gives the name for an element that is no scalar or vector. */
 static const char *set_element(const module *in, const entity *type, yoke_param *param) {
-    while (param->kind != YOKE_PARAM_VALUE && opcode_of(type->words) == SpvOpTypeArray)
+    while (param->kind != YOKE_PARAM_VALUE && type->opcode == SpvOpTypeArray)
         type = &in->ids[type->words[2]];
-    bool is_vector = opcode_of(type->words) == SpvOpTypeVector;
+    bool is_vector = type->opcode == SpvOpTypeVector;
     const entity *component = is_vector ? &in->ids[type->words[2]] : type;
     yoke_type number = number_type(component);
     /* Compilers write void*, and any pointer whose type they have lost, as one to bytes. */
@@ -171,9 +173,9 @@ static const char *set_element(const module *in, const entity *type, yoke_param 
         return "void";
     if (number != YOKE_UNKNOWN) {
         param_set_type(param, number, is_vector ? type->words[3] : 1);
-        if (opcode_of(component->words) == SpvOpTypeInt)
+        if (component->opcode == SpvOpTypeInt)
             param->flags = YOKE_PARAM_SIGNLESS;
-    } else if (type->size && opcode_of(type->words) != SpvOpTypePointer) {
+    } else if (type->size && type->opcode != SpvOpTypePointer) {
         param_set_type(param, YOKE_STRUCT(type->size), 1);
         return type->name ? type->name : "struct";
     }
@@ -194,7 +196,7 @@ static bool read_param(const module *in, const entity *declared, yoke_plugin_ker
 
     const entity *type = &in->ids[declared->type];
     param->kind = YOKE_PARAM_VALUE;
-    if (opcode_of(type->words) == SpvOpTypePointer) {
+    if (type->opcode == SpvOpTypePointer) {
         uint32_t storage = type->words[2];
         bool is_constant = storage == SpvStorageClassUniformConstant;
         kernel->bindings[index].is_constant = is_constant;
@@ -221,15 +223,16 @@ static const uint32_t *next_param(const uint32_t *words) {
 }
 
 static bool read_kernel(const module *in, const uint32_t *entry_point, yoke_plugin_kernel *kernel) {
-    const uint32_t *function = in->ids[entry_point[2]].words;
+    const entity *defined = &in->ids[entry_point[2]];
+    const uint32_t *first = defined->opcode == SpvOpFunction ? next_param(defined->words) : NULL;
     size_t count = 0;
-    for (const uint32_t *param = next_param(function); param; param = next_param(param))
+    for (const uint32_t *param = first; param; param = next_param(param))
         count++;
     kernel->name = strdup((const char *)&entry_point[3]);
     if (!kernel->name || !kernel_reserve(kernel, count))
         return false;
     size_t index = 0;
-    for (const uint32_t *param = next_param(function); param; param = next_param(param))
+    for (const uint32_t *param = first; param; param = next_param(param))
         if (!read_param(in, &in->ids[param[2]], kernel, index++))
             return false;
     return true;
