@@ -59,7 +59,7 @@ __attribute__((cold)) static yoke_status arg_fail(const yoke_plugin_device *devi
                                                   const yoke_plugin_kernel *kernel, size_t index) {
     char action[512];
     (void)snprintf(action, sizeof action, "set parameter '%s' of %s", kernel->params[index].name,
-                   kernel->name);
+                   kernel->user_name);
     return driver_fail(device->host, code, action);
 }
 
@@ -73,13 +73,13 @@ __attribute__((cold)) static yoke_status launch_fail(const yoke_plugin_device *d
                                     "%s: parameter '%s' is __constant, which holds %" PRIu64
                                     " bytes on %s, got "
                                     "%" PRIu64 ": declare it __global const",
-                                    kernel->name, kernel->params[i].name, (uint64_t)limit,
+                                    kernel->user_name, kernel->params[i].name, (uint64_t)limit,
                                     device->info->name, launch->args[i].length);
     char action[512];
     (void)snprintf(action, sizeof action,
                    "launch %s with size (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ") and group (%" PRIu64
                    ", %" PRIu64 ", %" PRIu64 ")",
-                   kernel->name, launch->size[0], launch->size[1], launch->size[2],
+                   kernel->user_name, launch->size[0], launch->size[1], launch->size[2],
                    launch->group[0], launch->group[1], launch->group[2]);
     return driver_fail(device->host, code, action);
 }

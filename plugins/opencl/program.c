@@ -179,8 +179,9 @@ static cl_int read_limits(const yoke_plugin_device *device, cl_kernel handle,
 
 static cl_int describe_kernel(const yoke_plugin_device *device, yoke_plugin_program *program,
                               yoke_plugin_kernel *kernel, yoke_plugin_kernel_info *info) {
+    kernel->user_name = as_written(device, kernel->name);
     *info = (yoke_plugin_kernel_info){.struct_size = sizeof *info,
-                                      .name = kernel->name,
+                                      .name = kernel->user_name,
                                       .kernel = kernel,
                                       .params = kernel->params,
                                       .param_count = kernel->param_count,

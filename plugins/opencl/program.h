@@ -17,7 +17,8 @@ typedef struct binding {
 
 /* Owns its strings and those of its parameters. */
 struct yoke_plugin_kernel {
-    char *name;
+    char *name;            /* the driver's */
+    const char *user_name; /* the end of `name`, once the kernel is loaded */
     char *problem;
     size_t param_count;
     yoke_param *params;
@@ -70,6 +71,9 @@ bool program_reserve(yoke_plugin_program *program, size_t kernel_count);
 bool kernel_reserve(yoke_plugin_kernel *kernel, size_t param_count);
 /* Notes that the kernel cannot be launched, because its parameter `index` `reason`. */
 bool kernel_refuse(yoke_plugin_kernel *kernel, size_t index, const char *reason);
+/* `name` as the user wrote it. PoCL's macros put a prefix on any word that is also the name of a
+ * built-in function, such as a kernel `step` or a parameter `length`. */
+const char *as_written(const yoke_plugin_device *device, const char *name);
 /* OpenCL C's name for a scalar type, or NULL. */
 const char *scalar_name(yoke_type type);
 void param_set_type(yoke_param *param, yoke_type type, uint32_t width);

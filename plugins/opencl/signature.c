@@ -11,6 +11,12 @@ static const struct {
     [YOKE_F16] = {"half", 2},  [YOKE_F32] = {"float", 4},  [YOKE_F64] = {"double", 8},
 };
 
+const char *as_written(const yoke_plugin_device *device, const char *name) {
+    static const char prefix[] = "_cl_";
+    size_t length = sizeof prefix - 1;
+    return device->entry->is_pocl && strncmp(name, prefix, length) == 0 ? name + length : name;
+}
+
 const char *scalar_name(yoke_type type) {
     return type < COUNT_OF(scalars) ? scalars[type].name : NULL;
 }
@@ -113,7 +119,8 @@ static cl_int query_text(cl_kernel kernel, cl_uint index, cl_uint what, char **a
 }
 
 /* Leaves the element's type, as spelled, in type_name. */
-static cl_int read_param(yoke_plugin_kernel *kernel, cl_uint index) {
+static cl_int read_param(const yoke_plugin_device *device, yoke_plugin_kernel *kernel,
+                         cl_uint index) {
     enum { TYPE_PIPE = 1 << 3 }; /* OpenCL 2.0's CL_KERNEL_ARG_TYPE_PIPE */
     yoke_param *param = &kernel->params[index];
     cl_kernel handle = kernel->handle;
@@ -138,6 +145,8 @@ static cl_int read_param(yoke_plugin_kernel *kernel, cl_uint index) {
     if (code != CL_SUCCESS)
         return code;
 
+    const char *written = as_written(device, name);
+    memmove(name, written, strlen(written) + 1);
     cut_to_element(element);
     if (image != CL_KERNEL_ARG_ACCESS_NONE || (qualifiers & TYPE_PIPE) ||
         strcmp(element, "sampler_t") == 0 || strcmp(element, "queue_t") == 0) {
@@ -159,7 +168,7 @@ static cl_int read_param(yoke_plugin_kernel *kernel, cl_uint index) {
     return CL_SUCCESS;
 }
 
-static cl_int read_kernel(yoke_plugin_kernel *kernel) {
+static cl_int read_kernel(const yoke_plugin_device *device, yoke_plugin_kernel *kernel) {
     cl_uint count = 0;
     cl_int code = query_text(kernel->handle, 0, CL_KERNEL_FUNCTION_NAME, &kernel->name);
     if (code == CL_SUCCESS)
@@ -167,11 +176,11 @@ static cl_int read_kernel(yoke_plugin_kernel *kernel) {
     if (code == CL_SUCCESS && !kernel_reserve(kernel, count))
         code = CL_OUT_OF_HOST_MEMORY;
     for (cl_uint i = 0; i < count && code == CL_SUCCESS; i++)
-        code = read_param(kernel, i);
+        code = read_param(device, kernel, i);
     return code;
 }
 
-static cl_int read_kernels(yoke_plugin_program *program) {
+static cl_int read_kernels(const yoke_plugin_device *device, yoke_plugin_program *program) {
     cl_uint count = 0;
     cl_int code = clCreateKernelsInProgram(program->handle, 0, NULL, &count);
     if (code != CL_SUCCESS || count == 0)
@@ -184,7 +193,7 @@ static cl_int read_kernels(yoke_plugin_program *program) {
         program->kernels[i].handle = handles[i];
     free(handles);
     for (cl_uint i = 0; i < count && code == CL_SUCCESS; i++)
-        code = read_kernel(&program->kernels[i]);
+        code = read_kernel(device, &program->kernels[i]);
     return code;
 }
 
@@ -242,7 +251,7 @@ static yoke_status resolve_types(yoke_plugin_device *device, const yoke_plugin_b
 
 yoke_status signature_read(yoke_plugin_device *device, const yoke_plugin_build *build,
                            yoke_plugin_program *program) {
-    cl_int code = read_kernels(program);
+    cl_int code = read_kernels(device, program);
     if (code != CL_SUCCESS)
         return driver_fail(device->host, code, "read the kernels' parameters");
     yoke_status status = resolve_types(device, build, program);

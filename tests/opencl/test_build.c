@@ -89,7 +89,7 @@ static void check_typed(yoke_context *context) {
     float points[8] = {[6] = 200}, rows[4] = {0};
     assert_ok(YOKE_LAUNCH(f, YOKE_SIZE(1), YOKE_ARRAY(&y, 1, YOKE_F64),
                           YOKE_ARRAY(items, 2, YOKE_STRUCT(sizeof one)), YOKE_BYTES(one),
-                          YOKE_ARRAY(points, 8, YOKE_F32), 4000, YOKE_LOCAL(0),
+                          YOKE_ARRAY(points, 8, YOKE_F32), 4000, YOKE_LOCAL(4),
                           YOKE_ARRAY(rows, 4, YOKE_F32), YOKE_ARRAY(NULL, 0, YOKE_U8)));
     assert_true(y == 4230.5);
 }
@@ -115,6 +115,16 @@ static void a_program_of_many_kernels_comes_back_from_the_cache(void **state) {
     yoke_context *later = open_context(OPENCL);
     assert_int_equal(result_of(kernel_of(program_of(later, text, NULL), "k32")), 32);
     assert_int_equal(stats_of(later).cache_hits, 1);
+    assert_ok(yoke_context_close(later));
+}
+
+static void names_of_built_in_functions_stay_as_written(void **state) {
+    const char *text = "kernel void step(global int *length) { length[0] = 3; }";
+    yoke_kernel *step = kernel_of(program_of(*state, text, NULL), "step");
+    assert_string_equal(yoke_kernel_signature(step), "step(int* length)");
+    assert_int_equal(result_of(step), 3);
+    yoke_context *later = open_context(OPENCL);
+    assert_int_equal(result_of(kernel_of(program_of(later, text, NULL), "step")), 3);
     assert_ok(yoke_context_close(later));
 }
 
@@ -180,6 +190,7 @@ int main(void) {
         opencl_test(folders_and_macros_may_hold_spaces_and_a_changed_header_is_seen),
         opencl_test(typedefs_are_resolved_and_come_back_from_the_cache),
         opencl_test(a_program_of_many_kernels_comes_back_from_the_cache),
+        opencl_test(names_of_built_in_functions_stay_as_written),
         opencl_test(images_and_samplers_are_refused_and_their_neighbours_run),
         opencl_test(only_a_program_that_may_use_wide_types_asks_for_wide_alignment),
         opencl_test(sources_link),
