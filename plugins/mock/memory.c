@@ -8,13 +8,13 @@ typedef struct pin {
 } pin;
 
 /* No byte is 0, 0xff or a small number, which kernels often write. Read as floats or doubles, the
- * values are of moderate size, so that adding to one changes it. */
+ * values are of moderate size, so that adding to one changes it. Each word of 8 bytes differs from
+ * the next three in every byte, so neighbouring varieties never agree. */
 void garbage_init(yoke_plugin_backend *backend) {
-    uint64_t state = backend->seed;
-    for (size_t i = 0; i < GARBAGE_BYTES; i++) {
-        uint64_t random = next_random(&state);
-        backend->garbage[i] = (unsigned char)(i % 4 == 3 ? 0xc0 + random % 2 : 0x81 + random % 126);
-    }
+    static const unsigned char exponents[] = {0xc0, 0x41, 0xc1, 0x40};
+    for (size_t i = 0; i < GARBAGE_BYTES; i++)
+        backend->garbage[i] = i % 4 == 3 ? exponents[i / 8 % 4]
+                                         : (unsigned char)(0x81 + (i / 8 * 37 + i % 8 * 11) % 126);
 }
 
 /* The garbage for address `at`, and how much of `bytes` it covers. */

@@ -224,14 +224,6 @@ static inline bool args_overlap(const yoke_plugin_arg *a, const yoke_plugin_arg 
            ranges_overlap(a->offset, a->length, b->offset, b->length);
 }
 
-/* SplitMix64. */
-static inline uint64_t next_random(uint64_t *state) {
-    uint64_t z = *state += 0x9e3779b97f4a7c15U;
-    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
-    z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
-    return z ^ (z >> 31);
-}
-
 /* ---- faults.c ---- */
 
 /* NULL, or else what was expected. */

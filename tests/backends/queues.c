@@ -26,7 +26,7 @@ static void queues_work_on_neighbouring_views(void **state) {
 static void events_wait_and_measure(void **state) {
     (void)state;
     yoke_queue *first = new_queue(), *second = new_queue();
-    tracked y = track(50000);
+    tracked y = track(50000), other = track(1);
     yoke_event *start = NULL, *end = NULL;
     double seconds = -1;
     assert_ok(yoke_queue_record(first, YOKE_EVENT_TIMED, &start));
@@ -34,6 +34,7 @@ static void events_wait_and_measure(void **state) {
         affine(first, y, y, 2);
     assert_ok(yoke_queue_record(first, YOKE_EVENT_TIMED, &end));
     assert_ok(yoke_queue_wait(second, end));
+    affine(second, other, other, 2);
     assert_ok(yoke_queue_finish(second));
     assert_ok(yoke_event_wait(end, 0));
     assert_ok(yoke_event_elapsed(start, end, &seconds));

@@ -7,13 +7,10 @@
 
 const yoke_plugin *example_entry(void);
 
-static const char *const faults[] = {"none",           "short-upload",
-                                     "short-download", "long-download",
-                                     "short-copy",     "early-wait",
-                                     "no-timeout",     "swallowed-error",
-                                     "no-message",     "ignored-offset",
-                                     "crash",          "exit",
-                                     "no-device",      NULL};
+static const char *const faults[] = {
+    "none",       "short-upload", "short-download",  "long-download", "short-copy",
+    "early-wait", "no-timeout",   "swallowed-error", "no-message",    "ignored-offset",
+    "crash",      "exit",         "no-device",       "chatter",       NULL};
 
 static const yoke_plugin_ops *sound;
 static const char *fault;
@@ -53,6 +50,8 @@ static yoke_status download(yoke_plugin_device *device, void *to, yoke_plugin_me
 static yoke_status launch(yoke_plugin_queue *queue, const yoke_plugin_launch *given) {
     if (has("crash"))
         abort();
+    if (has("chatter"))
+        puts("launching");
     if (has("exit"))
         _exit(0);
     yoke_plugin_launch changed = *given;

@@ -34,6 +34,7 @@ caught swallowed-error fence/late-failure 'returned YOKE_OK where YOKE_ERROR_DEV
 caught no-message memory/no-room 'without a message'
 caught ignored-offset host/geometry 'global offset'
 caught exit queue/in-order 'exited with status 0'
+caught chatter host/buffers 'printed to stdout: launching'
 caught crash host/buffers 'crashed'
 expect 1 '^passed  *memory/threads' env YOKE_BROKEN_FAULT=crash "$conform" "$broken"
 

@@ -36,6 +36,7 @@ void conclude(result outcome, const char *format, ...) {
     (void)vsnprintf(current->reason, sizeof current->reason, format, values);
     va_end(values);
     current->result = outcome;
+    (void)fflush(stdout);
     _exit(0);
 }
 
@@ -51,7 +52,9 @@ static bool wait_for(pid_t child, const sigset_t *ended, unsigned seconds, int *
     return true;
 }
 
-static verdict judge(bool in_time, int status, unsigned seconds) {
+/* Drivers' compilers write to stderr beyond a plugin's control, so only stdout is judged. */
+static verdict judge(bool in_time, int status, unsigned seconds, int output) {
+    char printed[80] = "";
     verdict failure = {.result = FAILED};
     char *reason = failure.reason;
     if (!in_time)
@@ -62,6 +65,10 @@ static verdict judge(bool in_time, int status, unsigned seconds) {
     else if (current->result == UNDECIDED || WEXITSTATUS(status) != 0)
         (void)snprintf(reason, sizeof failure.reason, "the process exited with status %d",
                        WEXITSTATUS(status));
+    else if (current->result != FAILED && pread(output, printed, sizeof printed - 1, 0) > 0)
+        (void)snprintf(reason, sizeof failure.reason, "it printed to stdout: %.*s",
+                       (int)strcspn(printed, "\n"), printed);
+    close(output);
     return *reason ? failure : *current;
 }
 
@@ -75,16 +82,18 @@ verdict run_isolated(void (*run)(const void *argument), const void *argument, un
     (void)signal(SIGCHLD, SIG_DFL); /* if it is inherited as ignored, no child can be waited for */
     sigprocmask(SIG_BLOCK, &ended, NULL);
     (void)fflush(NULL);
-    pid_t child = fork();
+    int output = memfd_create("stdout", MFD_CLOEXEC);
+    pid_t child = output < 0 ? -1 : fork();
     if (child < 0)
         give_up("start a process");
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         sigprocmask(SIG_UNBLOCK, &ended, NULL);
+        dup2(output, STDOUT_FILENO);
         run(argument);
         conclude(PASSED, "%s", "");
     }
     int status = 0;
     bool in_time = wait_for(child, &ended, seconds, &status);
-    return judge(in_time, status, seconds);
+    return judge(in_time, status, seconds, output);
 }

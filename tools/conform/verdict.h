@@ -14,7 +14,7 @@ typedef struct verdict {
 /* Zeroed memory that this process shares with the cases; it lasts until exit. */
 void *shared_memory(size_t bytes);
 
-/* A `run` that returns has passed; one that crashes, exits or takes too long has failed. */
+/* A `run` that returns has passed; one that crashes, exits, prints or takes too long has failed. */
 verdict run_isolated(void (*run)(const void *argument), const void *argument, unsigned seconds);
 
 /* Ends the case, from any of its threads. */
