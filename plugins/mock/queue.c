@@ -126,7 +126,7 @@ static command *fence_command(command_kind kind, yoke_plugin_fence *fence) {
     return made;
 }
 
-/* The work before it is not released: nobody can tell until the fence is asked about. */
+/* The work before it stays held until the fence is asked about, unless its time would show that. */
 yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_fence **made) {
     yoke_plugin_device *device = queue->device;
     TRY(faults_enter(device, FAULT_CALL, "fence_create"));
@@ -143,6 +143,8 @@ yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_f
     fence->queue = queue;
     fence->sequence = queue->queued + 1;
     schedule_append(queue, signal);
+    if (fence->timed)
+        schedule_release(queue, fence->sequence);
     pthread_mutex_unlock(&device->lock);
     device->counts[COUNT_FENCES]++;
     *made = fence;
