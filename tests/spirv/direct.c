@@ -1,7 +1,7 @@
 /* The plugin's operations without the core, for what the core never asks or hides. */
-#include "support.h"
+#include "../../plugins/spirv/queue.h" /* before cmocka, which has a macro `fail` */
 
-#include "../../plugins/spirv/queue.h"
+#include "support.h"
 
 #include <dlfcn.h>
 
