@@ -1,1 +1,5 @@
-# The spirv backend beside the cuda one.
+if BUILD_SPIRV
+bench_programs += bench/spirv
+bench_spirv_SOURCES = bench/spirv.c $(bench_harness)
+bench_spirv_LDADD = $(bench_libs)
+endif
