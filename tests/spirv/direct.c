@@ -190,7 +190,7 @@ static void validation_fails_on_a_missing_barrier(void **state) {
     queue->open->recorder.span_count = 0;
     assert_done(ops->fill(queue, memory, 0, 64, &word, sizeof word));
     assert_int_equal(finish(), YOKE_ERROR_DEVICE);
-    assert_non_null(strstr(message, "SYNC-HAZARD"));
+    assert_non_null(strstr(message, "WRITE_AFTER_WRITE"));
     ops->memory_destroy(device, memory);
 }
 
