@@ -35,7 +35,7 @@ typedef struct module {
 } module;
 
 #define EACH_GLOBAL(at, in)                                                                        \
-    for (const instruction *at = (in)->globals; (at) < (in)->globals + (in)->global_count; (at)++)
+    for (const instruction *(at) = (in)->globals; (at) < (in)->globals + (in)->global_count; (at)++)
 
 /* Copies the words. Call module_free also after a failure. */
 yoke_status module_read(const yoke_host *host, const void *words, size_t count, module *self);

@@ -194,7 +194,7 @@ static void the_kernel_flavour_is_left_to_other_backends(void **state) {
     assert_fails(assemble(*state, "OpCapability Addresses\nOpCapability Kernel\n"
                                   "OpMemoryModel Physical64 OpenCL\n"
                                   "OpEntryPoint Kernel %main \"main\"\n" EMPTY_MAIN),
-                 YOKE_ERROR_BUILD, "variant");
+                 YOKE_ERROR_BUILD, "of a kind that this device does not take");
 }
 
 static void what_yoke_cannot_pass_is_refused(void **state) {

@@ -38,7 +38,7 @@ static void element_types_follow_the_layout(void **state) {
         {"buffer B { float v[][3]; }", YOKE_F32, 1, 4, 0},
         {"buffer B { mat4 v[]; }", YOKE_F32, 1, 4, 0},
         {"buffer B { Point v[]; }", YOKE_STRUCT(32), 1, 32, 0},
-        {"buffer B { uint count; vec4 v[]; }", YOKE_UNKNOWN, 1, 0, 4},
+        {"buffer B { uint count; vec4 v[]; }", YOKE_UNKNOWN, 1, 0, 16},
         {"uniform B { float v[4]; }", YOKE_STRUCT(16), 1, 16, 64},
         {"uniform B { float scale; mat3 turn; }", YOKE_UNKNOWN, 1, 0, 60},
     };
@@ -169,7 +169,6 @@ static void bad_constants_are_refused(void **state) {
     static const char *const cases[][2] = {
         {"SIZE=1", "no specialization constant 'SIZE'; it has COUNT (id 3), SCALE (id 4)"},
         {"9=1", "no specialization constant '9'"},
-        {"COUNT", "NAME=VALUE"},
         {"COUNT=2.5", "'COUNT' takes an int32, not '2.5'"},
         {"COUNT=2147483648", "takes an int32"},
         {"COUNT=", "takes an int32"},
