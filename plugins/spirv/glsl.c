@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #define MAX_INCLUDE_DEPTH 64
+#define FIRST_COMPUTE_VERSION 310
 
 typedef struct includer {
     const yoke_host *host;
@@ -157,6 +158,30 @@ static yoke_status compile(includer *files, shaderc_compiler_t compiler,
     return status;
 }
 
+static const char *skip_blanks(const char *text) {
+    for (;;) {
+        text += strspn(text, " \t\r\n\v\f");
+        const char *end = strncmp(text, "/*", 2) == 0 ? strstr(text + 2, "*/") : NULL;
+        if (end)
+            text = end + 2;
+        else if (strncmp(text, "//", 2) == 0)
+            text += strcspn(text, "\r\n");
+        else
+            return text;
+    }
+}
+
+/* Given an early version, or none, glslang prints thousands of lines to stdout. */
+static bool has_compute_version(const char *text) {
+    static const char word[] = "version";
+    text = skip_blanks(text);
+    if (*text != '#')
+        return false;
+    text = skip_blanks(text + 1);
+    return strncmp(text, word, strlen(word)) == 0 &&
+           strtol(text + strlen(word), NULL, 10) >= FIRST_COMPUTE_VERSION;
+}
+
 /* Never released: glslang would drop its tables of built-ins, which are most of a compile. */
 static shaderc_compiler_t shared_compiler(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -170,6 +195,12 @@ static shaderc_compiler_t shared_compiler(void) {
 }
 
 yoke_status glsl_compile(const yoke_host *host, const yoke_plugin_build *build, binary *out) {
+    const yoke_plugin_source *source = build->sources[0];
+    if (!has_compute_version(source->data))
+        return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
+                                "%s:1: error: a GLSL compute shader starts with #version 450, or "
+                                "another from 430 or 310 es on",
+                                source->name);
     includer files = {.host = host, .build = build};
     shaderc_compiler_t compiler = shared_compiler();
     shaderc_compile_options_t options = shaderc_compile_options_initialize();

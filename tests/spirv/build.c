@@ -106,6 +106,17 @@ static void errors_name_the_users_file_and_line(void **state) {
     assert_fails(load(*state, "k.spvasm", NULL), YOKE_ERROR_BUILD, "k.spvasm:3:1: error");
 }
 
+static void a_shader_must_start_with_a_late_version(void **state) {
+    static const char *const bad[] = {STORE("1"), "#version 140\n" STORE("1"), "/* #version 450",
+                                      ""};
+    yoke_program *program = NULL;
+    for (size_t i = 0; i < COUNT(bad); i++)
+        assert_fails(build_glsl(*state, bad[i], NULL, &program), YOKE_ERROR_BUILD,
+                     "starts with #version 450");
+    assert_ok(
+        build_glsl(*state, "/* a\n */ // b\n\n # version 310 es\n" STORE("1u"), NULL, &program));
+}
+
 static void a_shader_saved_on_windows_builds(void **state) {
     write_text("k.comp", "\xef\xbb\xbf// note\r\n#version 450\r\n" STORE("7"));
     assert_int_equal(stored_by(*state, "k.comp", NULL), 7);
@@ -240,6 +251,7 @@ int main(void) {
         TEST(defines_reach_the_shader),
         TEST(includes_need_no_extension_line),
         TEST(errors_name_the_users_file_and_line),
+        TEST(a_shader_must_start_with_a_late_version),
         TEST(a_shader_saved_on_windows_builds),
         TEST(binaries_run_as_glslang_built_them),
         TEST(a_big_endian_binary_runs),

@@ -171,7 +171,7 @@ static void bad_constants_are_refused(void **state) {
         {"9=1", "no specialization constant '9'"},
         {"COUNT=2.5", "'COUNT' takes an int32, not '2.5'"},
         {"COUNT=2147483648", "takes an int32"},
-        {"COUNT=", "takes an int32"},
+        {"COUNT=many", "takes an int32"},
         {"MASK=-1", "takes a uint32"},
         {"SCALE=1e50", "takes a float32"},
         {"FLIP=2", "takes true or false"},
