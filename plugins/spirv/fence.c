@@ -132,11 +132,11 @@ yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uin
     return vulkan_status(device->host, result, "read a timestamp");
 }
 
-/* On the queue's own lane there is nothing to do: the fence was submitted earlier than this batch
- * will be, and every batch starts with a barrier. */
+/* On the queue's own lane, the fence was submitted earlier than the next batch will be, and every
+ * batch starts with a barrier. Only a fence made with no batch in between has to be told. */
 yoke_status fence_hold_queue(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
-    uint64_t *wait = &queue->waits[fence->lane - queue->device->lanes];
-    if (fence->lane != queue->lane)
-        *wait = larger(*wait, fence->value);
+    uint64_t *wait = fence->lane == queue->lane ? &queue->value
+                                                : &queue->waits[fence->lane - queue->device->lanes];
+    *wait = larger(*wait, fence->value);
     return YOKE_OK;
 }

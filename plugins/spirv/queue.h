@@ -18,7 +18,7 @@ struct yoke_plugin_queue {
     batch *oldest, *newest; /* submitted */
     size_t batch_count;
     uint64_t waits[MAX_COMPUTE_LANES]; /* for the next submission */
-    uint64_t value;                    /* of the last one */
+    uint64_t value;                    /* of the last one, or a later one that it waits for */
     VkResult failure;                  /* of a submission that no fence has reported */
 };
 

@@ -113,8 +113,7 @@ static void a_shader_must_start_with_a_late_version(void **state) {
     for (size_t i = 0; i < COUNT(bad); i++)
         assert_fails(build_glsl(*state, bad[i], NULL, &program), YOKE_ERROR_BUILD,
                      "starts with #version 450");
-    assert_ok(
-        build_glsl(*state, "/* a\n */ // b\n\n # version 310 es\n" STORE("1u"), NULL, &program));
+    assert_ok(build_glsl(*state, "/* a\n */ // b\n\n # version 430\n" STORE("1"), NULL, &program));
 }
 
 static void a_shader_saved_on_windows_builds(void **state) {
