@@ -99,7 +99,7 @@ def test_ctrl_c_ends_the_program_without_waiting():
     body = """
 once_spinning(ctrl_c)
 buffer = ctx.wrap(page)
-with ctx.compute():
+with ctx, ctx.compute():
     spin(buffer, size=1)
     ctx.finish()
 """
@@ -127,13 +127,14 @@ def test_a_forked_child_is_told_to_spawn():
 
 def test_a_million_launches_leave_memory_flat():
     body = """
-        import sys
+        import gc, sys
         def launch(times, y=ctx.zeros(1, "f4"), x=ctx.buffer([1], "f4"), one=np.float32(1)):
             for _ in range(times // 1000):
                 for _ in range(999):
                     prog.saxpy(y, x, one, size=(1,))
                 prog.saxpy(yoke.inout(y), np.ones(4, "f4")[::2], a=1, size=1)
             total = y[0]
+            gc.collect()  # also empties the interpreter's free lists
             return total, int(open("/proc/self/statm").read().split()[1]), sys.getallocatedblocks()
         before, after = launch(50_000), launch(1_000_000)
         print(*(int(b - a) for a, b in zip(before, after)))

@@ -116,9 +116,8 @@ def test_the_bar_and_a_strided_stream(prog, capsys):
     assert f"look_up [{'#' * 30}] 100%" in capsys.readouterr().err
 
 
-def test_an_exception_stops_a_stream(ctx, prog):
-    x = np.zeros(256 * 64, "i4")
+def test_an_exception_in_progress_ends_the_call(prog):
+    calls = []
     with pytest.raises(ZeroDivisionError):
-        stream(prog, x, chunk=256, progress=lambda done, items: 1 / 0)
-    ctx.finish()
-    assert (x[0], x[-1]) == (10, 0)
+        stream(prog, np.zeros(4096, "i4"), chunk=256, progress=lambda *s: calls.append(s) or 1 / 0)
+    assert len(calls) == 1

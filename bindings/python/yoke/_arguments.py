@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from . import _yoke
-from ._arrays import Array, argument_over, array_over, is_packed, packed
+from ._arrays import Array, argument_over, array_over, element, is_packed, packed
 from ._buffer import Buffer
 from ._dlpack import Tensor, borrow
 from ._errors import ArgumentError, Error
@@ -106,7 +106,13 @@ class Arguments:
             return None
         if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
             return borrow(value, what)
-        return array_over(value)
+        array = array_over(value)
+        if array is not None:
+            try:
+                element(array.dtype)
+            except ArgumentError as error:
+                raise ArgumentError(f"{what}: {error}") from None
+        return array
 
     def _check_overlaps(self) -> None:
         """The library checks the arrays that it gets as they are, and cannot see the rest."""

@@ -132,6 +132,10 @@ class Context(Closable):
         _process.contexts[identity] = self
         return self
 
+    def __exit__(self, *exception: object) -> None:
+        if not isinstance(exception[1], KeyboardInterrupt):  # closing would wait again
+            self.close()
+
     def __reduce__(self) -> tuple[object, ...]:
         return _restore, (self._options, self._identity)
 
