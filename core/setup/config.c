@@ -227,6 +227,14 @@ yoke_status config_check_spelling(const config *self, const config_section *sect
     return YOKE_OK;
 }
 
+/* Naming a file asks for the profile, unless `profile` itself is set. */
+static void imply_profile(config *self) {
+    config_setting *profile = (config_setting *)config_find(&self->main, "profile");
+    const config_setting *file = config_find(&self->main, "profile_file");
+    if (*file->value.text && strcmp(profile->origin, "default") == 0)
+        *profile = (config_setting){profile->key, {"on", 1}, file->origin, file->place};
+}
+
 yoke_status config_read(config *self, const char *const *keys, const char *const *values,
                         size_t count) {
     *self = (config){0};
@@ -234,7 +242,9 @@ yoke_status config_read(config *self, const char *const *keys, const char *const
     TRY(read_system_files(self));
     TRY(read_user_files(self));
     TRY(read_options(self, keys, values, count));
-    return config_resolve(self, MAIN_SECTION, main_keys, COUNT_OF(main_keys), &self->main);
+    TRY(config_resolve(self, MAIN_SECTION, main_keys, COUNT_OF(main_keys), &self->main));
+    imply_profile(self);
+    return YOKE_OK;
 }
 
 void config_free(config *self) {

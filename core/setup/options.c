@@ -85,7 +85,7 @@ yoke_status options_parse(const char *text, option_list *options) {
 }
 
 void options_free(option_list *options) {
-    for (size_t i = 0; i < options->count; i++) {
+    for (size_t i = 0; options->keys && options->values && i < options->count; i++) {
         free(options->keys[i]);
         free(options->values[i]);
     }

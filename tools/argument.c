@@ -1,0 +1,226 @@
+#include "argument.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define PRINTED_VALUES 8
+
+const char *lengths_parse(const char *text, size_t *lengths, size_t most, size_t *count) {
+    for (*count = 0; *count < most; text++) {
+        char *end = NULL;
+        errno = 0;
+        lengths[(*count)++] = strtoul(text, &end, 10);
+        if (errno || *text < '0' || *text > '9')
+            return NULL;
+        text = end;
+        if (*text != ',' && *text != 'x')
+            return text;
+    }
+    return NULL;
+}
+
+static bool refuse(const argument *self, const char *expected) {
+    return tool_fail("parameter '%s' is %s: expected %s, found '%s'", self->param.name,
+                     self->param.type_name, expected, self->text);
+}
+
+static const char *after_prefix(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static bool has_npy_ending(const char *text) {
+    const char *ending = strrchr(text, '.');
+    return ending && strcasecmp(ending, ".npy") == 0;
+}
+
+static bool read_file(argument *self) {
+    FILE *file = fopen(self->text, "rb");
+    if (!file)
+        return tool_fail("%s: %s", self->text, strerror(errno));
+    npy_problem problem;
+    bool good = npy_read(file, &self->array, &problem);
+    (void)fclose(file);
+    return good || tool_fail("%s: %s", self->text, problem.text);
+}
+
+static yoke_type type_named(const char *name) {
+    for (yoke_type type = YOKE_BOOL; type <= YOKE_C128; type++)
+        if (strcmp(yoke_type_name(type), name) == 0)
+            return type;
+    return YOKE_UNKNOWN;
+}
+
+/* "700x500" or "1000:float32". A vector's components, with their padding, are one more axis. */
+static bool shape_zeros(argument *self, const char *text) {
+    npy_array *array = &self->array;
+    const char *rest = lengths_parse(text, array->shape, NPY_MAX_DIMS - 1, &array->dims);
+    if (!rest || (*rest && *rest != ':'))
+        return refuse(self, "zeros:N or zeros:ROWSxCOLUMNS");
+    array->type = *rest ? type_named(rest + 1) : self->param.type;
+    array->element_size = yoke_type_size(array->type);
+    if (!array->element_size)
+        return refuse(self, "an element type too, as in zeros:1000:float32");
+    if (!*rest && self->param.width > 1)
+        array->shape[array->dims++] = self->param.size / array->element_size;
+    return npy_count(array) || refuse(self, "a size that fits in memory");
+}
+
+static bool make_buffer(argument *self, yoke_context *context) {
+    npy_array *array = &self->array;
+    yoke_buffer *buffer = NULL;
+    const char *zeros = after_prefix(self->text, "zeros:");
+    if (!zeros && !has_npy_ending(self->text) && access(self->text, F_OK) != 0)
+        return refuse(self, "a .npy file or zeros:N");
+    if (!(zeros ? shape_zeros(self, zeros) : read_file(self)))
+        return false;
+    yoke_status status =
+        zeros ? yoke_buffer_new(context, array->count, array->type, &buffer)
+              : yoke_buffer_wrap(context, array->data, array->count, array->type, &buffer);
+    self->arg = yoke_arg_buffer(buffer);
+    return tool_check(status) && tool_check(yoke_buffer_set_label(buffer, self->param.name));
+}
+
+static bool make_local(argument *self) {
+    const char *text = after_prefix(self->text, "local:");
+    size_t bytes = 0, count = 0;
+    if (!text || !(text = lengths_parse(text, &bytes, 1, &count)) || *text)
+        return refuse(self, "local:BYTES");
+    self->arg = YOKE_LOCAL(bytes);
+    return true;
+}
+
+/* A whole number stays whole, so that 64 bits reach the kernel exactly. 010 is ten. */
+static bool parse_number(const char *text, yoke_arg *number) {
+    text += strspn(text, " ");
+    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0) {
+        *number = yoke_arg_int(strcasecmp(text, "true") == 0);
+        return true;
+    }
+    char *end = NULL;
+    int base = strpbrk(text, "xX") ? 16 : 10;
+    errno = 0;
+    *number = *text == '-' ? yoke_arg_int(strtoll(text, &end, base))
+                           : yoke_arg_uint(strtoull(text, &end, base));
+    if (!errno && !*end && end != text)
+        return true;
+    errno = 0;
+    *number = yoke_arg_float(strtod(text, &end));
+    return !*end && end != text && !(errno && isinf(number->value.f));
+}
+
+static double as_double(const yoke_arg *number) {
+    if (number->kind == YOKE_ARG_FLOAT)
+        return number->value.f;
+    return number->kind == YOKE_ARG_INT ? (double)number->value.i : (double)number->value.u;
+}
+
+/* The one type that holds all of them best; the core converts it to the parameter's. */
+static yoke_type common_type(const yoke_arg *numbers, size_t count) {
+    bool all_signed = true, all_unsigned = true;
+    for (size_t i = 0; i < count; i++) {
+        all_unsigned &= numbers[i].kind == YOKE_ARG_UINT;
+        all_signed &= numbers[i].kind == YOKE_ARG_INT ||
+                      (numbers[i].kind == YOKE_ARG_UINT && numbers[i].value.u <= INT64_MAX);
+    }
+    if (all_unsigned)
+        return YOKE_U64;
+    return all_signed ? YOKE_I64 : YOKE_F64;
+}
+
+static bool make_numbers(argument *self) {
+    yoke_arg numbers[MAX_VECTOR_WIDTH];
+    size_t count = 0;
+    char *copy = tool_format("%s", self->text), *rest = copy;
+    bool good = true;
+    while (good && rest)
+        good = count < MAX_VECTOR_WIDTH && parse_number(strsep(&rest, ","), &numbers[count++]);
+    free(copy);
+    if (YOKE_IS_STRUCT(self->param.type))
+        return refuse(self, "a .npy file that holds one such record");
+    if (!good || (count > 1 && self->param.width == 1))
+        return refuse(self, self->param.width > 1 ? "numbers with commas between them"
+                                                  : "a number such as 2 or 0.5");
+    yoke_type type = common_type(numbers, count);
+    for (size_t i = 0; i < count; i++)
+        if (type == YOKE_F64)
+            self->vector[i].f = as_double(&numbers[i]);
+        else
+            self->vector[i].u = numbers[i].value.u;
+    self->arg = count == 1 ? numbers[0] : YOKE_VECTOR(self->vector, count, type);
+    return true;
+}
+
+static bool make_value_from_file(argument *self) {
+    const npy_array *array = &self->array;
+    if (!read_file(self))
+        return false;
+    if (YOKE_IS_STRUCT(array->type) || YOKE_IS_STRUCT(self->param.type))
+        self->arg =
+            yoke_arg_data(YOKE_ARG_BYTES, array->data, array->count * array->element_size, YOKE_U8);
+    else
+        self->arg = YOKE_VECTOR(array->data, array->count, array->type);
+    return true;
+}
+
+bool argument_make(argument *self, yoke_context *context) {
+    bool array = has_npy_ending(self->text) || after_prefix(self->text, "zeros:");
+    if (self->param.kind == YOKE_PARAM_BUFFER || (self->param.kind == YOKE_PARAM_WORD && array))
+        return make_buffer(self, context);
+    if (self->param.kind == YOKE_PARAM_LOCAL)
+        return make_local(self);
+    return has_npy_ending(self->text) ? make_value_from_file(self) : make_numbers(self);
+}
+
+static double half_value(uint16_t bits) {
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
+    if (exponent == 31)
+        size = fraction ? NAN : INFINITY;
+    return bits >> 15 ? -size : size;
+}
+
+static void print_value(yoke_type type, const void *data, size_t i) {
+#define PRINT(tag, c_type, format)                                                                 \
+    case tag:                                                                                      \
+        printf(" %" format, ((const c_type *)data)[i]);                                            \
+        break
+    switch (type) {
+    case YOKE_BOOL:
+        PRINT(YOKE_U8, uint8_t, PRIu8);
+        PRINT(YOKE_I8, int8_t, PRId8);
+        PRINT(YOKE_U16, uint16_t, PRIu16);
+        PRINT(YOKE_I16, int16_t, PRId16);
+        PRINT(YOKE_U32, uint32_t, PRIu32);
+        PRINT(YOKE_I32, int32_t, PRId32);
+        PRINT(YOKE_U64, uint64_t, PRIu64);
+        PRINT(YOKE_I64, int64_t, PRId64);
+        PRINT(YOKE_F32, float, "g");
+        PRINT(YOKE_F64, double, "g");
+    case YOKE_F16:
+        printf(" %g", half_value(((const uint16_t *)data)[i]));
+        break;
+    case YOKE_C64:
+        printf(" %g%+gj", ((const float *)data)[2 * i], ((const float *)data)[2 * i + 1]);
+        break;
+    default:
+        printf(" %g%+gj", ((const double *)data)[2 * i], ((const double *)data)[2 * i + 1]);
+    }
+#undef PRINT
+}
+
+void argument_print(const argument *self, const void *data) {
+    const npy_array *array = &self->array;
+    printf("%s: %s[", self->param.name, yoke_type_name(array->type));
+    for (size_t i = 0; i < array->dims; i++)
+        printf("%s%zu", i ? "," : "", array->shape[i]);
+    printf("]");
+    size_t shown = YOKE_IS_STRUCT(array->type) ? 0 : PRINTED_VALUES;
+    for (size_t i = 0; i < array->count && i < shown; i++)
+        print_value(array->type, data, i);
+    puts(array->count > shown ? " ..." : "");
+}

@@ -1,0 +1,35 @@
+/* NumPy's .npy files, versions 1 to 3. */
+#ifndef TOOLS_NPY_H
+#define TOOLS_NPY_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <yoke/types.h>
+
+#define NPY_MAX_DIMS 64
+
+typedef struct npy_array {
+    yoke_type type;
+    size_t element_size;
+    char *fields;     /* of a record: the header's list of them, as it was; else NULL */
+    bool fields_utf8; /* their names are in UTF-8 and not Latin-1 */
+    size_t dims;
+    size_t shape[NPY_MAX_DIMS];
+    size_t count;
+    void *data; /* in C order and the host's byte order */
+} npy_array;
+
+typedef struct npy_problem {
+    char text[256];
+} npy_problem;
+
+/* On failure `array` holds nothing to free. */
+bool npy_read(FILE *file, npy_array *array, npy_problem *problem);
+/* Writes `data` with the type and shape of `array`. On failure errno is set. */
+bool npy_write(FILE *file, const npy_array *array, const void *data);
+void npy_free(npy_array *array);
+
+/* Sets `count` from the shape; false if the array's bytes cannot be counted. */
+bool npy_count(npy_array *array);
+
+#endif
