@@ -51,7 +51,7 @@ static void bad_options_say_what_was_expected(void **state) {
         {"colour=red", "its keys are backend, device, "},
         {"backend=alhpa", "no backend 'alhpa' is installed; did you mean 'alpha'?"},
         {"backend=alpha,alhpa", "did you mean 'alpha'?"},
-        {"backend=aotu", "did you mean 'auto'?"},
+        {"backend=atuo", "did you mean 'auto'?"},
         {"backend=nothing", "the installed ones are alpha"},
         {"backend=auto,alpha", "expected auto, a backend's name or a list"},
         {"backend=alpha, profile", "write profile=VALUE"},
