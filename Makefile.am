@@ -25,6 +25,7 @@ ALL_LOCAL =
 INSTALL_LOCAL =
 UNINSTALL_LOCAL =
 CLEAN_LOCAL =
+PHONY =
 
 include core/local.mk
 include core/setup/local.mk
@@ -44,6 +45,7 @@ include examples/local.mk
 include bench/local.mk
 include tests/local.mk
 
+.PHONY: $(PHONY)
 all-local: $(ALL_LOCAL)
 install-data-local: $(INSTALL_LOCAL)
 uninstall-local: $(UNINSTALL_LOCAL)

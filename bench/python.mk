@@ -7,7 +7,7 @@ noinst_LTLIBRARIES += bench/raw_loop.la
 # Without -rpath, libtool would make no shared object of a library that is not installed.
 bench_raw_loop_la_LDFLAGS = -module -avoid-version -shared -rpath $(libdir)
 
-.PHONY: bench-python
+PHONY += bench-python
 bench-python: all
 	@for file in $(python_benchmarks); do \
 		PYTHONPATH=python "$(PYTHON)" -B "$(top_srcdir)/$$file" || exit; \

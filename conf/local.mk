@@ -7,7 +7,7 @@ EXTRA_DIST += conf/yoke.conf
 installed_conf = $(DESTDIR)$(sysconfdir)/yoke/yoke.conf
 INSTALL_LOCAL += install-conf
 UNINSTALL_LOCAL += uninstall-conf
-.PHONY: install-conf uninstall-conf
+PHONY += install-conf uninstall-conf
 install-conf:
 	$(MKDIR_P) "$(DESTDIR)$(sysconfdir)/yoke/conf.d"
 	test -e "$(installed_conf)" || test -h "$(installed_conf)" || \

@@ -25,6 +25,6 @@ libyoke_la_SOURCES = \
 
 # The core looks for plugins in yoke/ beside itself, in the build tree as in an install.
 ALL_LOCAL += plugin-link
-.PHONY: plugin-link
+PHONY += plugin-link
 plugin-link: libyoke.la
 	@test -h .libs/yoke || $(LN_S) ../plugins/.libs .libs/yoke

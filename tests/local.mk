@@ -11,7 +11,7 @@ check-local:
 endif
 
 CLEAN_LOCAL += clean-tests
-.PHONY: clean-tests
+PHONY += clean-tests
 clean-tests:
 	rm -rf Testing scratch
 

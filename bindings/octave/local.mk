@@ -14,7 +14,7 @@ octave_layout = layout() { \
 	sed 's/[@]VERSION@/$(VERSION)/' $(srcdir)/bindings/octave/DESCRIPTION.in > "$$1/DESCRIPTION"; \
 	}; layout
 
-.PHONY: octave-package clean-octave install-octave uninstall-octave
+PHONY += octave-package clean-octave install-octave uninstall-octave
 octave-package:
 	@$(octave_layout) $(octave_package)
 	@$(MKDIR_P) $(octave_package)/src

@@ -31,27 +31,27 @@ bindings_python__yoke_la_SOURCES = \
 
 # With PYTHONPATH=python, the package runs from the build tree.
 ALL_LOCAL += python-package
-.PHONY: python-package
+PHONY += python-package
 python-package: bindings/python/_yoke.la plugin-link
 	@$(MKDIR_P) python/yoke
 	@for file in $(python_files); do ln -sf "$(abs_top_srcdir)/$$file" python/yoke/; done
 	@ln -sf ../../bindings/python/.libs/_yoke$(PYTHON_EXTENSION) python/yoke/
 
 INSTALL_LOCAL += python-install-note
-.PHONY: python-install-note
+PHONY += python-install-note
 python-install-note:
 	@"$(PYTHON)" -c 'import sys; sys.exit(sys.argv[1] not in sys.path)' "$(pysitedir)" || \
 		echo "To import yoke in Python: export PYTHONPATH=$(pysitedir)"
 
 # An empty folder left behind would still import, as a namespace package.
 UNINSTALL_LOCAL += python-uninstall
-.PHONY: python-uninstall
+PHONY += python-uninstall
 python-uninstall: uninstall-pypackageDATA uninstall-pypackageLTLIBRARIES
 	rm -rf "$(DESTDIR)$(pypackagedir)/__pycache__"
 	-rmdir "$(DESTDIR)$(pypackagedir)"
 
 CLEAN_LOCAL += python-clean
-.PHONY: python-clean
+PHONY += python-clean
 python-clean:
 	rm -rf python
 endif

@@ -71,6 +71,16 @@ static inline yoke_arg yoke_arg_named(const char *name, yoke_arg arg) {
     return arg;
 }
 
+/* Gives a number the type of its C expression, which has `size` bytes. */
+static inline yoke_arg yoke_arg_sized(yoke_arg arg, size_t size) {
+    yoke_type wider = size == 8 ? 6 : size == 4 ? 4 : size == 2 ? 2 : 0;
+    if (size <= 8 && (arg.kind == YOKE_ARG_INT || arg.kind == YOKE_ARG_UINT))
+        arg.type = (arg.kind == YOKE_ARG_INT ? YOKE_I8 : YOKE_U8) + wider;
+    if (size <= 8 && arg.kind == YOKE_ARG_FLOAT)
+        arg.type = size == 4 ? YOKE_F32 : YOKE_F64;
+    return arg;
+}
+
 static inline yoke_arg yoke_arg_same(yoke_arg arg) {
     return arg;
 }
@@ -118,9 +128,11 @@ inline yoke_arg yoke_arg_of(yoke_buffer *buffer) {
 }
 
 template <typename T> yoke_arg yoke_arg_of(T value) {
-    return std::is_floating_point<T>::value ? yoke_arg_float(static_cast<double>(value))
-           : std::is_unsigned<T>::value     ? yoke_arg_uint(static_cast<uint64_t>(value))
-                                            : yoke_arg_int(static_cast<int64_t>(value));
+    return yoke_arg_sized(std::is_floating_point<T>::value
+                              ? yoke_arg_float(static_cast<double>(value))
+                          : std::is_unsigned<T>::value ? yoke_arg_uint(static_cast<uint64_t>(value))
+                                                       : yoke_arg_int(static_cast<int64_t>(value)),
+                          sizeof value);
 }
 
 template <typename... T>
@@ -136,9 +148,10 @@ yoke_status yoke_launch_with(yoke_kernel *kernel, yoke_queue *queue, yoke_geomet
 
 #else
 
+#define YOKE_ARG(x) yoke_arg_sized(YOKE_ARG_BY_TYPE(x), sizeof(x))
 /* It has no default, so a plain pointer does not compile: see YOKE_ARRAY. */
 /* clang-format off */
-#define YOKE_ARG(x)                                                                                \
+#define YOKE_ARG_BY_TYPE(x)                                                                        \
     _Generic((x), yoke_arg: yoke_arg_same, yoke_buffer *: yoke_arg_buffer,                         \
              float: yoke_arg_float, double: yoke_arg_float,                                        \
              _Bool: yoke_arg_int, char: yoke_arg_int, signed char: yoke_arg_int,                   \

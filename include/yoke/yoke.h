@@ -376,7 +376,7 @@ typedef struct yoke_arg {
         const void *data;
     } value;
     size_t count;
-    yoke_type type;
+    yoke_type type; /* for a number, optional: it decides where the format has no types (cubin) */
 } yoke_arg;
 
 /* Checks and converts the arguments, fetches what is stale, and queues the kernel. A NULL `queue`
