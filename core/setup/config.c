@@ -121,12 +121,9 @@ static yoke_status read_options(config *self, const char *const *keys, const cha
     if (count > MAX_OPTIONS)
         return error_set(YOKE_ERROR_CONFIG, "%zu options are more than the limit of %d", count,
                          MAX_OPTIONS);
-    for (size_t i = 0; i < count; i++) {
-        if (!keys || !values || !keys[i] || !values[i])
-            return error_set(YOKE_ERROR_ARGUMENT, "the key or the value of option %zu is NULL", i);
+    for (size_t i = 0; i < count; i++)
         if (names_file(keys[i]) && *values[i])
             TRY(read_file(self, values[i], FILE_REQUIRED | FILE_BEATS_VARIABLES));
-    }
     layer from = {.config = self, .origin = "option", .beats_variables = true};
     for (size_t i = 0; i < count; i++)
         if (!names_file(keys[i]))

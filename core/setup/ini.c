@@ -15,6 +15,7 @@
 
 #define MAX_LINE_BYTES 1000 /* iniparser's limit is 1022, with the line's number */
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define NO_BREAK_SPACE "\xC2\xA0" /* comes with text pasted from a web page */
 #define COMMENT_MARKS "#;"
 
 typedef struct ini_copy {
@@ -110,6 +111,8 @@ static yoke_status copy_line(ini_copy *copy, char *line) {
     if (strlen(line) > MAX_LINE_BYTES)
         return error_set(YOKE_ERROR_CONFIG, "%s:%u: a line may have at most %d bytes", copy->path,
                          copy->line, MAX_LINE_BYTES);
+    if (memmem(line, strcspn(line, COMMENT_MARKS "\"'"), NO_BREAK_SPACE, 2))
+        return refuse_line(copy, line, "this line has a no-break space; type a plain one");
     return *line == '[' ? copy_heading(copy, line) : copy_assignment(copy, line);
 }
 

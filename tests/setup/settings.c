@@ -84,7 +84,7 @@ static void bad_options_say_what_was_expected(void **state) {
     const char *nothing = NULL;
     yoke_context *context = NULL;
     assert_fails(yoke_context_open_with(&nothing, &nothing, 1, 0, &context), YOKE_ERROR_ARGUMENT,
-                 "option 0 is NULL");
+                 "a key or a value is NULL");
 }
 
 static void option_strings_hold_lists_and_quotes(void **state) {
@@ -165,6 +165,7 @@ static void bad_files_name_the_line(void **state) {
         {"cache_dir = \"/a\n", "a.conf:1: the quote is never closed"},
         {"cache_dir = \"/a\"/b\n", "a.conf:1: text follows the closing quote"},
         {"cache_dir = \u201C/a\u201D\n", "a.conf:1: these are typographic quotes"},
+        {"cache_dir =\u00A0/a\n", "a.conf:1: this line has a no-break space"},
         {"\n\nprofil = on\n", "a.conf:3: unknown key 'profil' in [yoke]; did you mean 'profile'?"},
         {"[alpha]\nfast = 2\nfast = 1\n", "a.conf:2: [alpha] fast: expected on or off"},
         {"[yokes]\nbackend = alpha\n", "a.conf:2: key 'backend' is in the unknown section [yokes]"},
