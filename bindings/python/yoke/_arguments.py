@@ -24,7 +24,7 @@ _FLOATING = {code for name, code in _yoke.TYPES.items() if name.startswith("floa
 _OVERLAP_EFFORT = 1_000_000  # the exact test can take exponential time
 
 
-@dataclass
+@dataclass(slots=True)
 class _Use:
     """Foreign memory in one argument, and what stands for it in the launch."""
 
@@ -33,6 +33,7 @@ class _Use:
     marks: int
     written: bool
     memory: Array | Tensor
+    direct: bool  # the library gets the array itself
     stand_in: Array | Buffer | None = None
 
 
@@ -63,10 +64,6 @@ def _overlaps_itself(array: Array) -> bool:
     return False
 
 
-def _goes_as_it_is(memory: Array | Tensor) -> bool:
-    return not isinstance(memory, Tensor) and is_packed(memory)
-
-
 class Arguments:
     """The arguments of one call, by position or name, as the extension takes them.
 
@@ -83,19 +80,22 @@ class Arguments:
 
     def _classify(self, key: int | str, value: object) -> object:
         """Convert a value, or note it in `_uses` if it is foreign memory."""
-        marked = isinstance(value, Argument) and not value.kind
-        marks, bare = (value.marks, value.value) if marked else (0, value)  # type: ignore[attr-defined]
-        if isinstance(bare, Buffer | Argument):
+        marks, bare = 0, value
+        if isinstance(value, Argument) and not value.kind:
+            marks, bare = value.marks, value.value
+        if isinstance(bare, (Buffer, Argument)) or (type(bare) is float and not marks):
             return value
-        parameter = self._kernel._parameter(key)
+        parameter = self._kernel._by_key.get(key)
         if parameter is None:
             return 0  # the library says that it is one too many, or lists the real names
         what = f"{self._kernel.name}: parameter '{parameter.name}' ({parameter.type})"
         memory = None if parameter._kind == _yoke.PARAM_VALUE else self._memory(bare, what)
         if memory is not None:
-            self._uses.append(_Use(key, parameter.name, marks, _writes(parameter, marks), memory))
+            direct = not isinstance(memory, Tensor) and is_packed(memory)
+            written = _writes(parameter, marks)
+            self._uses.append(_Use(key, parameter.name, marks, written, memory, direct))
             return None
-        if marked or (parameter._kind == _yoke.PARAM_BUFFER and not np.isscalar(bare)):
+        if marks or (parameter._kind == _yoke.PARAM_BUFFER and not np.isscalar(bare)):
             expected = "no marker" if parameter._kind == _yoke.PARAM_VALUE else "a buffer or array"
             raise ArgumentError(f"{what}: expected {expected}, got {type(bare).__name__}")
         return by_value(bare, what, parameter._element in _FLOATING)
@@ -117,7 +117,7 @@ class Arguments:
     def _check_overlaps(self) -> None:
         """The library checks the arrays that it gets as they are, and cannot see the rest."""
         for a, b in combinations(self._uses, 2):
-            if not (a.written or b.written) or all(_goes_as_it_is(u.memory) for u in (a, b)):
+            if not (a.written or b.written) or (a.direct and b.direct):
                 continue
             if _identity(a.memory) != _identity(b.memory) and _overlap(a.memory, b.memory):
                 raise ArgumentError(
@@ -127,9 +127,7 @@ class Arguments:
 
     def _argument(self, use: _Use) -> Argument:
         memory = use.memory
-        if _goes_as_it_is(memory):
-            use.stand_in = memory  # type: ignore[assignment]
-        else:
+        if not use.direct:
             twins = (u for u in self._uses if _identity(u.memory) == _identity(memory))
             use.stand_in = next(twins).stand_in
         if isinstance(memory, Tensor):
@@ -138,8 +136,8 @@ class Arguments:
             return Argument(0, use.stand_in, use.marks)
         writable = memory.flags.writeable
         if not isinstance(use.stand_in, np.ndarray):
-            use.stand_in = packed(memory)
-        if use.written and writable and use.stand_in is not memory and _overlaps_itself(memory):
+            use.stand_in = memory if use.direct else packed(memory)
+        if use.written and writable and not use.direct and _overlaps_itself(memory):
             raise ArgumentError(
                 f"{self._kernel.name}: parameter '{use.name}' is written, but its array overlaps "
                 f"itself (shape {memory.shape}, strides {memory.strides}); pass a copy"
@@ -158,7 +156,7 @@ class Arguments:
         for use in self._uses:
             if isinstance(use.stand_in, Buffer):
                 use.stand_in.close()
-            elif use.written and use.stand_in is not use.memory:
+            elif use.written and not use.direct:
                 use.memory[...] = use.stand_in  # type: ignore[index]
 
 

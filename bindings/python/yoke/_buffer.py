@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -116,6 +116,14 @@ class Buffer(Made, Closable):
         part = np.asarray(span.select(self._read(span.start, span.count)), order="C")
         return part[()] if gives_scalar(span, index) else part
 
+    def _can_send(self, value: object, shape: Shape) -> TypeGuard[Array]:
+        """Tell whether the bytes of `value` are already those of a part of this shape."""
+        return (
+            isinstance(value, np.ndarray)
+            and (value.shape, value.dtype) == (shape, self._dtype)
+            and value.flags.c_contiguous
+        )
+
     def __setitem__(self, index: Any, value: ArrayLike) -> None:
         span = locate(self._shape, index)
         if span is None:
@@ -123,13 +131,7 @@ class Buffer(Made, Closable):
             everything[index] = value
             _yoke.buffer_write(self, 0, everything)
             return
-        if (
-            isinstance(value, np.ndarray)
-            and (value.shape, value.dtype) == (span.shape, self._dtype)
-            and span.is_dense
-            and span.first == 0
-            and value.flags.c_contiguous
-        ):
+        if span.is_dense and span.first == 0 and self._can_send(value, span.shape):
             _yoke.buffer_write(self, span.start, value)
             return
         dense = span.is_dense
@@ -139,7 +141,10 @@ class Buffer(Made, Closable):
 
     def write(self, data: ArrayLike) -> None:
         """Replace the contents: the same as buffer[...] = data."""
-        self[...] = data
+        if self._can_send(data, self._shape):
+            _yoke.buffer_write(self, 0, data)
+        else:
+            self[...] = data
 
     @contextmanager
     def map(self, mode: Literal["r", "w", "rw"] = "rw") -> Iterator[Array]:

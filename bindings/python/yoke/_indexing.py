@@ -2,8 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
-from types import EllipsisType
 
 import numpy as np
 
@@ -32,7 +30,7 @@ class Span:
 
 
 def _is_basic(key: object) -> bool:
-    return isinstance(key, Integral | slice | EllipsisType | None) and not isinstance(key, bool)
+    return key is None or key is ... or type(key) in (int, slice) or isinstance(key, np.integer)
 
 
 def _with_every_axis(keys: list[object], dims: int) -> list[object]:
@@ -59,7 +57,7 @@ def locate(shape: Shape, index: object) -> Span | None:
             taken = range(length)[key]
             first += taken.start * stride
             kept.append((len(taken), taken.step * stride if len(taken) > 1 else 0))
-        elif isinstance(key, Integral) and -length <= int(key) < length:
+        elif isinstance(key, (int, np.integer)) and -length <= int(key) < length:
             first += int(key) % length * stride
         else:
             raise IndexError(f"index {key} is out of bounds for axis {axis} with size {length}")

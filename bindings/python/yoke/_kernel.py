@@ -67,9 +67,6 @@ class Kernel(Made, _yoke.Kernel):
         self.__doc__ = f"{self.signature}\n\n{_USAGE}"
         return self
 
-    def _parameter(self, key: int | str) -> Parameter | None:
-        return self._by_key.get(key)
-
     def _prepare_and_launch(self, /, *args: object, **keywords: object) -> None:
         launch = {name: keywords.pop(name) for name in _LAUNCH_KEYWORDS & keywords.keys()}
         with Arguments(self, [*enumerate(args), *keywords.items()]) as values:

@@ -49,6 +49,8 @@ def by_value(value: object, what: str, floating: bool = False) -> object:
     """Return a number or an Argument. `what` names the parameter; `floating` tells its sort."""
     if type(value) in _NUMPY_NUMBERS:
         return value
+    if type(value) is int:  # the tests against `numbers` below are slow
+        return _integer(value, what, floating)
     if isinstance(value, np.timedelta64):  # it claims to be an integer, but has a unit
         raise ArgumentError(f"{what}: expected a plain number, got {value!r}")
     if isinstance(value, Integral):
