@@ -90,7 +90,9 @@ static yoke_status follow(yoke_queue *queue, yoke_event *event) {
         return await(awaited, YOKE_FOREVER);
     batch_flush(queue);
     TRY(error_restore(&device->lost));
-    return device_note(device, device->ops->queue_wait(queue->native, awaited->native));
+    TRY(device_note(device, device->ops->queue_wait(queue->native, awaited->native)));
+    queue->submitted++; /* the wait is a command, which finishing the queue waits for */
+    return YOKE_OK;
 }
 
 yoke_status yoke_queue_wait(yoke_queue *queue, yoke_event *event) {

@@ -13,6 +13,7 @@
 #define CHUNK_BYTES ((uint64_t)64 << 20)
 /* The chunks in flight, and as many again in the pool, take at most half of the device's memory. */
 #define MEMORY_SHARE (4 * LANES)
+#define CHUNKS_AHEAD ((uint64_t)2 * LANES)
 #define ROUND_ITEMS 1024
 
 typedef struct stream {
@@ -23,7 +24,7 @@ typedef struct stream {
     size_t count;
 
     /* Guarded by the context's lock. */
-    uint64_t next, done;
+    uint64_t next, done, reported;
     size_t running;
     saved_error failure;
 } stream;
@@ -65,6 +66,11 @@ static void *run_lane(void *data) {
     context_ignore_interrupts(); /* the calling thread watches for them */
     context_lock(self->context);
     while (self->next < self->params.items && !self->failure.status) {
+        /* Staying near the last report makes a stop take effect soon. */
+        if ((self->next - self->reported) / self->params.chunk_items >= CHUNKS_AHEAD) {
+            context_await(self->context);
+            continue;
+        }
         uint64_t start = self->next, left = self->params.items - start;
         uint64_t items = left < self->params.chunk_items ? left : self->params.chunk_items;
         self->next += items;
@@ -98,12 +104,17 @@ static yoke_status report(stream *self, uint64_t done) {
 }
 
 static void watch(stream *self) {
-    for (uint64_t reported = 0;
-         self->running || (reported < self->done && !self->failure.status);) {
-        if (reported == self->done || self->failure.status)
+    for (;;) {
+        uint64_t done = self->done;
+        if (done > self->reported && !self->failure.status) {
+            error_save(&self->failure, report(self, done));
+            self->reported = done;
+            context_notify(self->context);
+        } else if (self->running) {
             context_await(self->context);
-        else
-            error_save(&self->failure, report(self, reported = self->done));
+        } else {
+            return;
+        }
     }
 }
 
@@ -120,6 +131,7 @@ static yoke_status run_lanes(stream *self, yoke_device *device) {
         error_save(&self->failure, status);
         self->running = started += !status;
     }
+    context_notify(self->context);
     watch(self);
     for (size_t i = 0; i < started; i++) {
         pthread_join(lanes[i].thread, NULL);
@@ -128,15 +140,31 @@ static yoke_status run_lanes(stream *self, yoke_device *device) {
     return error_restore(&self->failure);
 }
 
-/* Chunks run at the same time, so an array that they all get must not be written. */
-static yoke_status check_array(const stream *self, size_t position, uint64_t *item_bytes) {
+static const yoke_param *param_for(const stream *self, size_t position) {
     const yoke_arg *arg = &self->args[position];
     const yoke_param *param = &self->kernel->params[position];
     for (size_t i = 0; arg->name && i < self->kernel->param_count; i++)
         if (strcmp(self->kernel->params[i].name, arg->name) == 0)
             param = &self->kernel->params[i];
-    uint32_t access = arg->marks & YOKE_MARK_INOUT ? arg->marks : (uint32_t)param->access;
-    if (!is_chunked(arg) && access & YOKE_WRITE)
+    return param;
+}
+
+static bool is_written(const stream *self, size_t position) {
+    uint32_t marked = self->args[position].marks & YOKE_MARK_INOUT;
+    return (marked ? marked : (uint32_t)param_for(self, position)->access) & YOKE_WRITE;
+}
+
+/* Chunks run at the same time, so an array that they all get must not be written. */
+static yoke_status check_array(const stream *self, size_t position, uint64_t *item_bytes) {
+    const yoke_arg *arg = &self->args[position];
+    const yoke_param *param = param_for(self, position);
+    for (size_t i = 0; i < self->count && !is_chunked(arg); i++)
+        if (is_chunked(&self->args[i]) && self->args[i].value.data == arg->value.data &&
+            is_written(self, i))
+            return arguments_blame(
+                param, error_set(YOKE_ERROR_ARGUMENT,
+                                 "got a whole array that other chunks write; pass a copy"));
+    if (!is_chunked(arg) && is_written(self, position))
         return arguments_blame(
             param, error_set(YOKE_ERROR_ARGUMENT,
                              "got a whole array, which every chunk would write; pass a buffer"));

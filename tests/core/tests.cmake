@@ -1,0 +1,5 @@
+if(BUILD_MOCK)
+  foreach(name property arguments lifetime queues graphs scaling)
+    yoke_test(core-${name} LABELS core COMMAND ${BUILD}/tests/core/${name})
+  endforeach()
+endif()
