@@ -143,7 +143,7 @@ yoke_status storage_over_device(yoke_device *device, yoke_plugin_memory *wrapped
 }
 
 void storage_unkeep(storage *self) {
-    if (--self->keepers)
+    if (--self->keepers || self->users)
         return;
     if (self->host)
         replica_free_host(self->context, self->host);
