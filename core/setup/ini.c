@@ -1,7 +1,7 @@
 /* iniparser reports a bad line by printing, through a callback that the whole process shares, and
  * misreads some others in silence. So it gets a copy of the file that holds only the lines that it
- * reads rightly; any other line is refused here. In the copy each key starts with its line's
- * number, which iniparser would not keep. */
+ * reads rightly; any other line is refused here. In the copy each key and heading starts with
+ * its line's number, which iniparser would not keep. */
 #include "ini.h"
 
 #include "text.h"
@@ -21,7 +21,7 @@
 typedef struct ini_copy {
     const char *path;
     unsigned line;
-    size_t key_count;
+    size_t entry_count;
     int file;
 } ini_copy;
 
@@ -63,7 +63,9 @@ static yoke_status copy_heading(ini_copy *copy, char *line) {
         line + 1 + strcspn(line + 1, "[]:") != close)
         return refuse_line(copy, line, "expected a heading such as [yoke]");
     close[1] = '\0';
-    return dprintf(copy->file, "%s\n", line) < 0 ? refuse_file(copy->path) : YOKE_OK;
+    copy->entry_count++;
+    return dprintf(copy->file, "[%u %s\n", copy->line, line + 1) < 0 ? refuse_file(copy->path)
+                                                                     : YOKE_OK;
 }
 
 /* Cuts off the comment. Returns what is wrong with the value, or NULL. */
@@ -97,7 +99,7 @@ static yoke_status copy_assignment(ini_copy *copy, char *line) {
     const char *problem = tidy_value(equals + 1 + strspn(equals + 1, SPACES));
     if (problem)
         return refuse_line(copy, line, problem);
-    copy->key_count++;
+    copy->entry_count++;
     return dprintf(copy->file, "%u %s\n", copy->line, line) < 0 ? refuse_file(copy->path) : YOKE_OK;
 }
 
@@ -127,26 +129,31 @@ static yoke_status copy_lines(ini_copy *copy, char *text) {
     return YOKE_OK;
 }
 
-/* The dictionary holds "section" for a heading and "section:line key" for a key, in order. */
-static yoke_status visit_keys(const ini_copy *copy, dictionary *entries, ini_visitor *visit,
-                              void *user) {
-    size_t visited = 0;
+/* Short of memory, iniparser drops a line and says nothing. */
+static bool is_complete(const ini_copy *copy, const dictionary *entries) {
+    size_t count = 0;
+    for (size_t i = 0; i < (size_t)entries->size; i++)
+        count += entries->key[i] && (entries->val[i] || !strchr(entries->key[i], ':'));
+    return count == copy->entry_count;
+}
+
+/* The dictionary holds "line section" for a heading and "line section:line key" for a key, in the
+ * file's order. */
+static yoke_status visit_keys(dictionary *entries, ini_visitor *visit, void *user) {
     for (size_t i = 0; i < (size_t)entries->size; i++) {
         char *colon = entries->key[i] ? strchr(entries->key[i], ':') : NULL;
-        if (!colon || !entries->val[i])
+        if (!colon)
             continue;
-        char *key = NULL;
         *colon = '\0';
+        char *section = entries->key[i] + strspn(entries->key[i], "0123456789"), *key = NULL;
         unsigned line = (unsigned)strtoul(colon + 1, &key, 10);
-        TRY(visit(user, entries->key[i], text_trim(key), entries->val[i], line));
-        visited++;
+        TRY(visit(user, text_trim(section), text_trim(key), entries->val[i], line));
     }
-    /* Short of memory, iniparser drops a line and says nothing. */
-    return visited == copy->key_count ? YOKE_OK : error_host_memory();
+    return YOKE_OK;
 }
 
 static yoke_status parse_copy(const ini_copy *copy, ini_visitor *visit, void *user) {
-    if (!copy->key_count)
+    if (!copy->entry_count)
         return YOKE_OK;
     char path[32]; /* iniparser loads only from a path */
     (void)snprintf(path, sizeof path, "/proc/self/fd/%d", copy->file);
@@ -156,7 +163,8 @@ static yoke_status parse_copy(const ini_copy *copy, ini_visitor *visit, void *us
     dictionary *entries = iniparser_load(path);
     if (!entries)
         return error_host_memory();
-    yoke_status status = visit_keys(copy, entries, visit, user);
+    yoke_status status =
+        is_complete(copy, entries) ? visit_keys(entries, visit, user) : error_host_memory();
     iniparser_freedict(entries);
     return status;
 }
