@@ -18,7 +18,7 @@ EXTRA_PROGRAMS =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md docs
+EXTRA_DIST = LICENSE README.md docs scripts .clang-format .clang-tidy
 
 # Automake allows one rule of each -local name, so the parts add their targets to these.
 ALL_LOCAL =
@@ -50,3 +50,7 @@ all-local: $(ALL_LOCAL)
 install-data-local: $(INSTALL_LOCAL)
 uninstall-local: $(UNINSTALL_LOCAL)
 clean-local: $(CLEAN_LOCAL)
+
+# Not in EXTRA_DIST, where the script `check` would be taken for the target of that name.
+dist-hook:
+	cp -p $(srcdir)/run $(srcdir)/check $(distdir)

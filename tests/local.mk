@@ -2,6 +2,9 @@ TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests/support $(CMOCKA_CFLAGS)
 TEST_LIBS = libyoke.la $(CMOCKA_LIBS) -lm
 EXTRA_DIST += tests/support/support.h tests/support/in-scratch.sh
 
+PHONY += check-programs
+check-programs: $(check_PROGRAMS) $(check_LTLIBRARIES)
+
 if BUILD_TESTS
 check-local:
 	$(CTEST) --output-on-failure --no-tests=error $(CTESTFLAGS)

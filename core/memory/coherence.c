@@ -149,7 +149,16 @@ static yoke_status fetch_some(job *work, replica *to, range gap) {
             best_piece = piece;
         }
     }
-    return best ? fetch_from(work, to, best, best_piece) : coherence_lost(self, gap, work->name);
+    if (!best)
+        return coherence_lost(self, gap, work->name);
+    /* The piece ends where zeros begin, or a nearer place takes over. */
+    if (ranges_first(&self->zeros, best_piece, &piece, NULL))
+        best_piece.end = piece.begin;
+    for (const replica *each = self->replicas; each; each = each->next)
+        if (distance(to, each) < distance(to, best) &&
+            ranges_first(&each->valid, best_piece, &piece, NULL))
+            best_piece.end = piece.begin;
+    return fetch_from(work, to, best, best_piece);
 }
 
 yoke_status coherence_fetch(job *work, replica *to, range span) {

@@ -1,1 +1,1 @@
-EXTRA_DIST += tests/install/tests.cmake
+EXTRA_DIST += tests/install/tests.cmake tests/install/tarball.sh tests/install/outside.c
