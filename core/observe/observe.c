@@ -99,7 +99,7 @@ void observe_open(yoke_context *context) {
                        : info->kind == YOKE_DEVICE_CPU ? "CPU"
                                                        : "other";
     observe_log(
-        context, "yoke: device %s, %s (%s, %u compute units, %s, driver %s)\nyoke: chosen by: %s",
+        context, "yoke: device %s, %s (%s, %u compute units, %s, driver %s)\nyoke: reason: %s",
         device->label, info->name, kind, info->compute_units, format_bytes(info->memory_bytes).text,
         info->driver ? info->driver : "unknown", setup_reason(context));
 }

@@ -1,4 +1,5 @@
-/* The terminal's timeline: a row for each step, where a repeated run of steps is shown once.
+/* The terminal's timeline: a row for each step, where a loop has one row for each of its steps,
+ * whatever loops it holds.
  *
  *     upload u       |##                    |  1.20 ms
  *   / 200 x heat     |  #-#-#-#-#-#-#-#-#-  |  5.10 ms
@@ -10,15 +11,15 @@
 #include <string.h>
 
 #define MAX_ROWS 40
-#define MAX_PERIOD 32
+#define MAX_PERIOD 4096
 /* All of a row but its label and its bar. */
 #define FRAME_COLUMNS 17
 
-/* `count` records, `stride` apart. */
+/* Among `span` records, those that are the same step as the first. */
 typedef struct row {
     const record *const *first;
-    size_t count, stride;
-    char joint; /* ties the rows of one run together */
+    size_t span;
+    char joint; /* ties the rows of one loop together */
     bool rest;  /* stands for all that found no row */
 } row;
 
@@ -28,37 +29,57 @@ static bool same_step(const record *a, const record *b) {
            (a->name == b->name || a->kind >= YOKE_RECORD_BRACKET);
 }
 
-/* The run at the start that covers the most records. */
-static void find_run(const record *const *records, size_t count, size_t *length, size_t *times) {
-    *length = *times = 1;
+static bool in_row(const row *self, size_t index) {
+    return self->rest || same_step(self->first[index], self->first[0]);
+}
+
+/* How many records the longest loop at the start covers, in whole turns; 1 if there is none. */
+static size_t find_loop(const record *const *records, size_t count) {
+    size_t turn = 1, covered = 1;
     for (size_t tried = 1; tried <= MAX_PERIOD && 2 * tried <= count; tried++) {
+        /* Several turns of the loop already found end where it does. */
+        if (tried < covered && tried % turn == 0)
+            continue;
         size_t end = tried;
         while (end < count && same_step(records[end], records[end - tried]))
             end++;
-        /* A longer run must win by a whole turn, or a multiple of the true one could. */
-        size_t turns = end / tried;
-        if (turns > 1 && turns * tried >= *length * *times + *length) {
-            *length = tried;
-            *times = turns;
+        if (end >= 2 * tried && end - end % tried > covered) {
+            turn = tried;
+            covered = end - end % tried;
         }
     }
+    return covered;
+}
+
+/* Makes a row for each different step, and returns their number; or 0 if `room` is too little. */
+static size_t add_loop(const record *const *records, size_t count, row *rows, size_t room) {
+    size_t made = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t known = 0;
+        while (known < made && !same_step(records[i], rows[known].first[0]))
+            known++;
+        if (known == room)
+            return 0;
+        if (known == made)
+            rows[made++] = (row){records + i, count - i, '|', false};
+    }
+    rows[0].joint = '/';
+    rows[made - 1].joint = made > 1 ? '\\' : ' ';
+    return made;
 }
 
 static size_t fold(const record *const *records, size_t count, row rows[MAX_ROWS + 1]) {
     size_t made = 0;
     while (count > 0) {
-        size_t length, times;
-        find_run(records, count, &length, &times);
-        if (made + length > MAX_ROWS) {
-            rows[made++] = (row){records, count, 1, ' ', true};
+        size_t covered = find_loop(records, count);
+        size_t added = add_loop(records, covered, rows + made, MAX_ROWS - made);
+        if (added == 0) {
+            rows[made++] = (row){records, count, ' ', true};
             break;
         }
-        for (size_t i = 0; i < length; i++) {
-            const char *joint = length == 1 ? " " : i == 0 ? "/" : i + 1 < length ? "|" : "\\";
-            rows[made++] = (row){records + i, times, length, *joint, false};
-        }
-        records += length * times;
-        count -= length * times;
+        made += added;
+        records += covered;
+        count -= covered;
     }
     return made;
 }
@@ -82,8 +103,11 @@ static bool has_several_queues(const record *const *records, size_t count) {
 static brief label_of(const row *self, bool with_lane) {
     const record *step = self->first[0];
     char times[32] = "", label[3 * NAME_BYTES];
-    if (self->count > 1 || self->rest)
-        (void)snprintf(times, sizeof times, "%zu %s ", self->count, self->rest ? "more" : "x");
+    size_t count = 0;
+    for (size_t i = 0; i < self->span; i++)
+        count += in_row(self, i);
+    if (count > 1 || self->rest)
+        (void)snprintf(times, sizeof times, "%zu %s ", count, self->rest ? "more" : "x");
     bool kernel = step->kind == YOKE_RECORD_KERNEL;
     with_lane &= step->kind != YOKE_RECORD_BRACKET;
     (void)snprintf(label, sizeof label, "%s%s%s%s%s%s", times,
@@ -99,8 +123,10 @@ static uint64_t draw_bar(char *bar, size_t columns, const row *self, uint64_t be
     uint64_t total = 0;
     memset(bar, ' ', columns);
     bar[columns] = '\0';
-    for (size_t i = 0; i < self->count; i++) {
-        const record *step = self->first[i * self->stride];
+    for (size_t i = 0; i < self->span; i++) {
+        if (!in_row(self, i))
+            continue;
+        const record *step = self->first[i];
         double from = (double)(step->started - begin) * scale;
         double to = (double)(step->ended - begin) * scale;
         total += step->ended - step->started;

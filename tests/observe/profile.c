@@ -103,7 +103,8 @@ static void the_outermost_bracket_reports_with_repeats_folded(void **state) {
         char step[32];
         (void)snprintf(step, sizeof step, "step %d", i);
         launch_add(&s);
-        launch_twice(&s, s.y);
+        for (int inner = 0; inner < 100; inner++)
+            launch_twice(&s, s.y);
         assert_ok(yoke_queue_mark(s.queue, step));
     }
     assert_ok(yoke_compute_begin(s.context, "inner"));
@@ -112,7 +113,7 @@ static void the_outermost_bracket_reports_with_repeats_folded(void **state) {
     assert_ok(yoke_compute_end(s.context));
     assert_has(logged(), "yoke: profile of 'loop', ");
     assert_has(logged(), "\n  / 50 x add ");
-    assert_has(logged(), "\n  | 50 x twice ");
+    assert_has(logged(), "\n  | 5000 x twice ");
     assert_has(logged(), "\n  \\ 50 x marker step 0 |");
     assert_int_equal(total_of("add"), 50);
     assert_int_equal(total_of("upload"), 2);
@@ -162,12 +163,11 @@ static void the_report_fits_the_width_and_its_rows_are_few(void **state) {
         open_scene(&s, "profile=on, minimize_copies=off");
         assert_ok(yoke_buffer_set_label(s.y, label));
         assert_ok(yoke_compute_begin(s.context, label));
-        /* The Thue-Morse sequence has no long repeats. */
-        for (unsigned step = 0; step < 500; step++) {
-            if (__builtin_parity(step))
-                launch_add(&s);
-            else
-                launch_twice(&s, s.y);
+        for (int step = 0; step < 100; step++) {
+            char unique[16];
+            (void)snprintf(unique, sizeof unique, "x%d", step);
+            assert_ok(yoke_buffer_set_label(s.x, unique));
+            launch_add(&s);
         }
         assert_ok(yoke_compute_end(s.context));
         assert_ok(yoke_context_close(s.context));

@@ -79,7 +79,7 @@ static void without_a_callback_lines_go_to_stderr(void **state) {
     close(file);
     close(saved);
     assert_has(lines, "yoke: device mock:0, Mock GPU 0 (GPU, 8 compute units, 4.00 GiB, driver ");
-    assert_has(lines, "\nyoke: chosen");
+    assert_has(lines, "\nyoke: reason: ");
     assert_has(lines, "yoke: call yoke_context_finish\n");
     assert_lacks(lines, "yoke_context_trim");
     assert_has(logged(), "yoke: call yoke_context_trim\n");
