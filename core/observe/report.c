@@ -203,7 +203,7 @@ static void add_trips(report *self) {
     for (size_t i = 0; i < count; i++)
         add_sentence(self,
                      "yoke: '%s' went back and forth %" PRIu64 " time%s (%s each way); "
-                     "trace=copies tells why",
+                     "see trace=copies",
                      top[i].name, top[i].total.count, top[i].total.count == 1 ? "" : "s",
                      format_bytes(top[i].total.bytes).text);
 }
