@@ -41,7 +41,7 @@
 %! indices = {{5}, {":"}, {[7, 3]}, {[7; 3]}, {[1 2; 9 4]}, {[]}, {x > 20}, {2, ":"}, ...
 %!            {":", 2, [4, 1]}, {1, 2, 3, 1}, {":", ":"}};
 %! for m = {x, x(:), x(:)'}
-%!   for index = indices(1:merge (ndims (m{1}) == 3, end, 7))
+%!   for index = indices(1:merge (ndims (m{1}) == 3, numel (indices), 7))
 %!     [expected, at] = deal (m{1}, index{1});
 %!     u = ctx.buffer (expected);
 %!     assert (u(at{:}), expected(at{:}));

@@ -32,7 +32,7 @@ test -z "$(find "$prefix/lib/octave" -type f)"
 
 in_build octave-package
 mv "$TOP_BUILDDIR"/yoke-octave-*.tar.gz package.tar.gz
-packages="pkg local_list list; pkg prefix packages packages;"
+packages="pkg local_list installed; pkg prefix packages packages;"
 PKG_CONFIG_PATH=$prefix/lib/pkgconfig octave --eval "$packages pkg install -local package.tar.gz"
 test "$(EXAMPLE=$example octave --eval "$packages pkg load yoke; source (getenv ('EXAMPLE'))" |
     tail -n 1)" = "$expected"

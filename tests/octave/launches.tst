@@ -48,6 +48,12 @@
 %! assert (z, single ([-2+1i, -3]));
 %! assert (w, [2+1i, 4+3i]);
 
+%!test  # ranges and diagonal matrices are matrices like any other
+%! [z, w] = prog.rotate_by (diag (single ([1i, 1i, 1i])), 1i * eye (3), 1i, "size", 9);
+%! assert ({z, w}, {-full(eye (3, "single")), full(eye (3))});
+%! add = ctx.program ("kernel void f(global long *y) { y[2] += 1L << 52; }").f;
+%! assert (add (yoke.raw (1:3), "size", 1), [1, 2, 6]);
+
 %!test  # a complex matrix that has turned real is not taken for half as many pairs
 %! z = single ([1+1i, 2+1i]) - 1i;
 %! fails (@() prog.rotate_by (z, [1i, 1i], 1i, "size", 2), "yoke:argument", "use complex ()");
@@ -111,7 +117,7 @@
 %! named = ctx.program ("kernel void keep(global int *y) { *y = N; }", "options", "-DN=4");
 %! assert (named.keep (int32 (0), "size", 1), int32 (4));
 %! close (named);
-%! fails (@() named.keep (int32 (0), "size", 1), "yoke:released", "program");
+%! fails (@() kernel (named, "keep"), "yoke:released", "program");
 
 %!test  # a build error gives the line, and a file that is not there its name
 %! fails (@() ctx.program ("\nkernel void f() { 100 %s; }"), "yoke:build", ":2:");

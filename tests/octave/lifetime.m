@@ -1,5 +1,7 @@
 ## Launches leave memory flat, `clear all` is safe, and so is an exit with work in flight.
 
+1;
+
 function bytes = heap_after (launches, prog, y, x)
   for i = 1:launches
     prog.saxpy (y, x, 1, "size", 1);

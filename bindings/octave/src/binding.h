@@ -88,8 +88,10 @@ yoke_type type_of(const mxArray *matrix, const char *what);
 /* Octave's name for a type or its components; NULL if it has none. */
 const char *class_name(yoke_type type);
 bool is_complex(yoke_type type);
-/* Not initialised. */
+/* Zeros, in memory that nothing else shares. */
 mxArray *matrix_new(yoke_type type, size_t rank, const mwSize *dims);
+/* The elements of a matrix that type_of has accepted, valid until the call ends. */
+const void *data_of(const mxArray *matrix);
 /* Makes each element of a logical matrix 0 or 1, whatever bytes a kernel wrote. */
 void matrix_settle(mxArray *matrix);
 /* A matrix as the argument of a by-value parameter. */

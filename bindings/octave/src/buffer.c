@@ -21,7 +21,7 @@ static const void *elements_of(const mxArray *matrix, const yoke_buffer *buffer)
         refuse("the buffer holds %s%s numbers, got %s%s ones",
                is_complex(expected) ? "complex " : "", class_name(expected),
                is_complex(found) ? "complex " : "", class_name(found));
-    return mxGetData(matrix);
+    return data_of(matrix);
 }
 
 static void run_from(const call *with) {
@@ -30,8 +30,7 @@ static void run_from(const call *with) {
     yoke_type type = type_of(matrix, "a buffer's data");
     yoke_buffer *buffer = NULL;
     handle_reserve();
-    check(
-        yoke_buffer_from(context, mxGetData(matrix), mxGetNumberOfElements(matrix), type, &buffer));
+    check(yoke_buffer_from(context, data_of(matrix), mxGetNumberOfElements(matrix), type, &buffer));
     with->out[0] = handle_add(BUFFER, buffer, with->in[0]);
 }
 
@@ -71,8 +70,6 @@ static void run_read(const call *with) {
     size_t start = start_of(with->in[1]), count = count_from(buffer, start, with->in[2]);
     const mwSize dims[] = {(mwSize)count, 1};
     with->out[0] = matrix_new(yoke_buffer_type(buffer), COUNT_OF(dims), dims);
-    if (count && !mxGetData(with->out[0]))
-        raise_error(YOKE_ERROR_HOST_MEMORY, "out of memory for a copy of the buffer");
     check(yoke_buffer_read(buffer, start, count, mxGetData(with->out[0])));
     matrix_settle(with->out[0]);
 }

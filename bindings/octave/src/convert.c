@@ -38,11 +38,31 @@ yoke_type type_of(const mxArray *matrix, const char *what) {
     refuse("%s must be numeric or logical, got a %s", what, mxGetClassName(matrix));
 }
 
+/* Made by the interpreter: it would copy a matrix from mxCreateNumericArray when that is returned,
+ * and in Octave 7 that function gives a complex one half the memory that it needs. */
 mxArray *matrix_new(yoke_type type, size_t rank, const mwSize *dims) {
-    if (type == YOKE_BOOL)
-        return mxCreateLogicalArray((mwSize)rank, dims);
-    return mxCreateUninitNumericArray((mwSize)rank, dims, classes[type].id,
-                                      is_complex(type) ? mxCOMPLEX : mxREAL);
+    mxArray *args[] = {mxCreateDoubleMatrix(1, (mwSize)rank, mxREAL),
+                       mxCreateString(classes[type].name)};
+    double *extents = mxGetData(args[0]);
+    for (size_t i = 0; i < rank; i++)
+        extents[i] = (double)dims[i];
+    mxArray *real = NULL, *paired = NULL;
+    mexCallMATLAB(1, &real, COUNT_OF(args), args, "zeros");
+    if (!is_complex(type))
+        return real;
+    mexCallMATLAB(1, &paired, 1, &real, "complex");
+    mxDestroyArray(real);
+    return paired;
+}
+
+/* For a complex diagonal matrix, Octave 7's mxGetData overruns the copy that it makes. */
+const void *data_of(const mxArray *matrix) {
+    if (!mxIsComplex(matrix) || mxGetNumberOfElements(matrix) == 1)
+        return mxGetData(matrix);
+    mxArray *given = (mxArray *)matrix, *full = NULL, *paired = NULL;
+    mexCallMATLAB(1, &full, 1, &given, "full");
+    mexCallMATLAB(1, &paired, 1, &full, "complex");
+    return mxGetData(paired);
 }
 
 void matrix_settle(mxArray *matrix) {
@@ -57,9 +77,9 @@ yoke_arg value_arg(const mxArray *matrix, const char *what) {
     yoke_type type = type_of(matrix, what);
     size_t count = mxGetNumberOfElements(matrix);
     if (is_complex(type))
-        return YOKE_VECTOR(mxGetData(matrix), 2 * count, type == YOKE_C64 ? YOKE_F32 : YOKE_F64);
+        return YOKE_VECTOR(data_of(matrix), 2 * count, type == YOKE_C64 ? YOKE_F32 : YOKE_F64);
     if (count != 1)
-        return YOKE_VECTOR(mxGetData(matrix), count, type);
+        return YOKE_VECTOR(data_of(matrix), count, type);
     if (type == YOKE_I64)
         return yoke_arg_int(*(const int64_t *)mxGetData(matrix));
     if (type == YOKE_U64)

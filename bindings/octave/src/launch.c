@@ -75,7 +75,7 @@ static yoke_arg matrix_arg(launch *self, const argument *given) {
     yoke_type type = type_of(matrix, given->what);
     check_class(given, type);
     size_t count = mxGetNumberOfElements(matrix);
-    const void *data = mxGetData(matrix);
+    const void *data = data_of(matrix);
     self->has_matrix = true;
     if (!is_written(given) && given->param.access == YOKE_READ)
         return yoke_arg_marked(YOKE_ARRAY(data, count, type), YOKE_MARK_CONSTANT);
@@ -110,7 +110,7 @@ static yoke_arg convert(launch *self, const argument *given) {
         return yoke_arg_marked(matrix_arg(self, given), given->marks);
     if (given->marks == YOKE_MARK_RAW || (YOKE_IS_STRUCT(given->param.type) && mxIsUint8(value))) {
         size_t bytes = yoke_type_size(type_of(value, given->what)) * mxGetNumberOfElements(value);
-        return yoke_arg_data(YOKE_ARG_BYTES, mxGetData(value), bytes, YOKE_U8);
+        return yoke_arg_data(YOKE_ARG_BYTES, data_of(value), bytes, YOKE_U8);
     }
     return yoke_arg_marked(value_arg(value, given->what), given->marks);
 }
@@ -123,8 +123,12 @@ static void find_param(const launch *self, const char *name, argument *given) {
         if (!name || strcmp(given->param.name, name) == 0)
             return;
     }
+    if (name)
+        refuse("'%s' is neither a parameter of %s nor an option: size, group, offset, queue, grid, "
+               "block or shared",
+               name, yoke_kernel_signature(self->kernel));
     given->index = self->param_count;
-    given->param = (yoke_param){.name = name ? name : "?"};
+    given->param = (yoke_param){.name = "one too many"};
 }
 
 static void add_arg(launch *self, const char *name, const mxArray *value) {
