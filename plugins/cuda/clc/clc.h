@@ -7,19 +7,20 @@
 #include <yoke/plugin.h>
 
 /* Entries for the plugin's array of yoke_plugin_key. */
-#define CLC_PATH_KEY(key, text)                                                                    \
-    {                                                                                              \
-        .struct_size = sizeof(yoke_plugin_key), .name = (key), .type = YOKE_KEY_PATH,              \
-        .default_value = "", .help = (text)                                                        \
-    }
+/* clang-format off */
+#define CLC_KEY(key, kind, value, ...)                                                             \
+    {.struct_size = sizeof(yoke_plugin_key), .name = (key), .type = (kind),                        \
+     .default_value = (value), __VA_ARGS__}
 #define CLC_KEYS                                                                                   \
-    CLC_PATH_KEY("clang", "the clang that compiles OpenCL C; empty: the newest on PATH"),          \
-        CLC_PATH_KEY("libclc", "libclc's nvptx64--nvidiacl.bc; empty: look in the usual places"),  \
-        CLC_PATH_KEY("libdevice", "CUDA's libdevice.10.bc; empty: look in the usual places"), {    \
-        .struct_size = sizeof(yoke_plugin_key), .name = "compile_seconds",                         \
-        .type = YOKE_KEY_INTEGER, .default_value = "300",                                          \
-        .help = "how long clang may take over one program", .min = 1, .max = 86400                 \
-    }
+    CLC_KEY("clang", YOKE_KEY_TEXT, "",                                                            \
+            .help = "clang for OpenCL C: a name on PATH or an absolute path; empty: the newest"),  \
+    CLC_KEY("libclc", YOKE_KEY_PATH, "",                                                           \
+            .help = "libclc's nvptx64--nvidiacl.bc; empty: look in the usual places"),             \
+    CLC_KEY("libdevice", YOKE_KEY_PATH, "",                                                        \
+            .help = "CUDA's libdevice.10.bc, or off; empty: look in the usual places"),   \
+    CLC_KEY("compile_seconds", YOKE_KEY_INTEGER, "300", .min = 1, .max = 86400,                    \
+            .help = "how long clang may take over one program")
+/* clang-format on */
 
 /* ---- Tools ---- */
 
@@ -76,6 +77,7 @@ typedef struct clc_range {
     uint64_t first_group[3];
     uint64_t offset[3];
     uint64_t size[3];
+    uint64_t groups[3];
     uint32_t dims;
     uint32_t ragged; /* whether the last groups reach past `size` */
 } clc_range;

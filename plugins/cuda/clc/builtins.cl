@@ -1,0 +1,277 @@
+/* The built-ins that libclc lacks, gets wrong or makes slow on CUDA. libclc has all the others.
+ *
+ * The text before this file defines USES_name for each built-in that the program calls, and
+ * IF_USED(name, MACRO) is MACRO for those alone, which keeps a build short. */
+#define SECOND(a, b, ...) b
+#define PICK(...) SECOND(__VA_ARGS__)
+#define NOTHING(...)
+#define IF_USED(name, MACRO) PICK(USES_##name(MACRO), NOTHING, )
+
+#define BUILTIN __attribute__((overloadable, always_inline))
+#define HELPER static inline BUILTIN
+
+/* ---- Work-items ---- */
+
+/* clc_range, which the entries pass as an array of words. */
+typedef struct {
+    ulong first_item[3], first_group[3], offset[3], size[3], groups[3];
+    uint dims, ragged;
+} range;
+#define RANGE ((const range *)words)
+#define IN_RANGE(type) __attribute__((always_inline)) type
+
+#define REGISTER(name, dim)                                                                        \
+    (uint)(dim == 0   ? __nvvm_read_ptx_sreg_##name##_x()                                          \
+           : dim == 1 ? __nvvm_read_ptx_sreg_##name##_y()                                          \
+                      : __nvvm_read_ptx_sreg_##name##_z())
+
+BUILTIN size_t get_local_id(uint dim) { return dim < 3 ? REGISTER(tid, dim) : 0; }
+BUILTIN size_t get_local_size(uint dim) { return dim < 3 ? REGISTER(ntid, dim) : 1; }
+
+IN_RANGE(uint) yoke_get_work_dim(const ulong *words) { return RANGE->dims; }
+IN_RANGE(size_t) yoke_get_global_size(const ulong *words, uint dim) {
+    return dim < 3 ? RANGE->size[dim] : 1;
+}
+IN_RANGE(size_t) yoke_get_global_offset(const ulong *words, uint dim) {
+    return dim < 3 ? RANGE->offset[dim] : 0;
+}
+IN_RANGE(size_t) yoke_get_group_id(const ulong *words, uint dim) {
+    return dim < 3 ? RANGE->first_group[dim] + REGISTER(ctaid, dim) : 0;
+}
+IN_RANGE(size_t) yoke_get_num_groups(const ulong *words, uint dim) {
+    return dim < 3 ? RANGE->groups[dim] : 1;
+}
+IN_RANGE(size_t) yoke_get_global_id(const ulong *words, uint dim) {
+    return dim < 3 ? RANGE->first_item[dim] + REGISTER(ctaid, dim) * get_local_size(dim) +
+                         get_local_id(dim)
+                   : 0;
+}
+
+#define IS_PAST(dim) (yoke_get_global_id(words, dim) - RANGE->offset[dim] >= RANGE->size[dim])
+IN_RANGE(int) yoke_is_padding(const ulong *words) {
+    return RANGE->ragged && (IS_PAST(0) | IS_PAST(1) | IS_PAST(2));
+}
+
+/* ---- Barriers and fences ----
+ * They are assembly because LLVM 14 and 15 move loads of __local variables across the intrinsic. */
+
+BUILTIN void barrier(cl_mem_fence_flags flags) { __asm__ volatile("bar.sync 0;" ::: "memory"); }
+BUILTIN void wait_group_events(int count, event_t *events) { barrier(CLK_LOCAL_MEM_FENCE); }
+
+BUILTIN void mem_fence(cl_mem_fence_flags flags) {
+    if (flags & CLK_GLOBAL_MEM_FENCE)
+        __asm__ volatile("membar.gl;" ::: "memory");
+    else
+        __asm__ volatile("membar.cta;" ::: "memory");
+}
+BUILTIN void read_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }
+BUILTIN void write_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }
+
+/* ---- Vectors, one component at a time ---- */
+
+#define WIDTHS(MACRO, ...)                                                                         \
+    MACRO(2, __VA_ARGS__) MACRO(3, __VA_ARGS__) MACRO(4, __VA_ARGS__)                              \
+    MACRO(8, __VA_ARGS__) MACRO(16, __VA_ARGS__)
+#define EACH(n, type, component)                                                                   \
+    type##n result;                                                                                \
+    _Pragma("unroll") for (int i = 0; i < n; i++) result[i] = component;                           \
+    return result;
+
+#define VECTOR1(n, R, name, X) BUILTIN R##n name(X##n x) { EACH(n, R, name(x[i])) }
+#define VECTOR2(n, R, name, X, Y)                                                                  \
+    BUILTIN R##n name(X##n x, Y##n y) { EACH(n, R, name(x[i], y[i])) }
+#define VECTOR3(n, T, name)                                                                        \
+    BUILTIN T##n name(T##n x, T##n y, T##n z) { EACH(n, T, name(x[i], y[i], z[i])) }
+
+/* A built-in of every width, from its value for the scalars x, y and z. */
+#define DEFINE1(R, name, X, value) BUILTIN R name(X x) { return value; } WIDTHS(VECTOR1, R, name, X)
+#define DEFINE2(R, name, X, Y, value)                                                              \
+    BUILTIN R name(X x, Y y) { return value; } WIDTHS(VECTOR2, R, name, X, Y)
+#define DEFINE3(T, name, value)                                                                    \
+    BUILTIN T name(T x, T y, T z) { return value; } WIDTHS(VECTOR3, T, name)
+#define UNARY(T, name, value) IF_USED(name, DEFINE1)(T, name, T, value)
+#define BINARY(T, name, value) IF_USED(name, DEFINE2)(T, name, T, T, value)
+#define TERNARY(T, name, value) IF_USED(name, DEFINE3)(T, name, value)
+
+/* ---- Integers ---- */
+
+#define INTEGER(T, U, bits)                                                                        \
+    BINARY(T, rotate, __builtin_rotateleft##bits(x, y))                                            \
+    TERNARY(T, mad_hi, (U)mul_hi(x, y) + (U)z)
+INTEGER(char, uchar, 8)   INTEGER(uchar, uchar, 8)
+INTEGER(short, ushort, 16) INTEGER(ushort, ushort, 16)
+INTEGER(int, uint, 32)    INTEGER(uint, uint, 32)
+INTEGER(long, ulong, 64)  INTEGER(ulong, ulong, 64)
+
+BINARY(long, mul_hi, __nvvm_mulhi_ll(x, y))
+BINARY(ulong, mul_hi, __nvvm_mulhi_ull(x, y))
+/* These are undefined past 24 bits, and the full product is the faster one. */
+BINARY(int, mul24, (uint)x * (uint)y)
+BINARY(uint, mul24, x * y)
+TERNARY(int, mad24, (uint)x * (uint)y + (uint)z)
+TERNARY(uint, mad24, x * y + z)
+
+/* ---- 64-bit atomics ---- */
+
+#define ATOMIC(S, T, name, value, ...) BUILTIN T name(volatile S T *p, ##__VA_ARGS__) { return value; }
+#define ATOMIC_WITH(S, T, name, ...) IF_USED(name, ATOMIC)(S, T, name, __VA_ARGS__)
+#define ATOMICS(S, T)                                                                              \
+    ATOMIC_WITH(S, T, atom_add, __sync_fetch_and_add(p, x), T x)                                   \
+    ATOMIC_WITH(S, T, atom_sub, __sync_fetch_and_add(p, -(ulong)x), T x)                           \
+    ATOMIC_WITH(S, T, atom_inc, __sync_fetch_and_add(p, 1))                                        \
+    ATOMIC_WITH(S, T, atom_dec, __sync_fetch_and_add(p, -1))                                       \
+    ATOMIC_WITH(S, T, atom_and, __sync_fetch_and_and(p, x), T x)                                   \
+    ATOMIC_WITH(S, T, atom_or, __sync_fetch_and_or(p, x), T x)                                     \
+    ATOMIC_WITH(S, T, atom_xor, __sync_fetch_and_xor(p, x), T x)                                   \
+    ATOMIC_WITH(S, T, atom_min, __atomic_fetch_min(p, x, __ATOMIC_RELAXED), T x)                   \
+    ATOMIC_WITH(S, T, atom_max, __atomic_fetch_max(p, x, __ATOMIC_RELAXED), T x)                   \
+    ATOMIC_WITH(S, T, atom_xchg, __sync_lock_test_and_set(p, x), T x)                              \
+    ATOMIC_WITH(S, T, atom_cmpxchg, __sync_val_compare_and_swap(p, old, x), T old, T x)
+ATOMICS(global, long) ATOMICS(global, ulong) ATOMICS(local, long) ATOMICS(local, ulong)
+
+/* ---- Conversions that saturate or round ----
+ * libclc's go wrong at NaN and at the ends of each range. PTX has an instruction for each. */
+
+#define CONVERT1(name, R, X, scalar) BUILTIN R name(X x) { return scalar(x); }
+#define CONVERTN(name, R, X, scalar, n) BUILTIN R##n name(X##n x) { EACH(n, R, scalar(x[i])) }
+#define CONVERT_NAMED(name, MACRO, ...) IF_USED(name, MACRO)(name, __VA_ARGS__)
+#define CONVERT_WIDTH(n, R, suffix, ...)                                                           \
+    CONVERT_NAMED(convert_##R##n##suffix, CONVERTN, R, __VA_ARGS__, n)
+#define CONVERT(R, suffix, X, scalar)                                                              \
+    CONVERT_NAMED(convert_##R##suffix, CONVERT1, R, X, scalar)                                     \
+    WIDTHS(CONVERT_WIDTH, R, suffix, X, scalar)
+#define CVT(name, R, X, instruction, out, in)                                                      \
+    HELPER R name(X x) {                                                                           \
+        R result;                                                                                  \
+        __asm__("cvt." instruction " %0, %1;" : "=" out(result) : in(x));                          \
+        return x == x || (R)0.5f ? result : 0;                                                     \
+    }
+
+/* `wide` is the type of the PTX register that takes the result. */
+#define SATURATE_AS(R, suffix, mode, ptx, wide, out)                                               \
+    CVT(to_##R##suffix, wide, float, mode "." ptx ".f32", out, "f")                                \
+    CVT(to_##R##suffix, wide, double, mode "." ptx ".f64", out, "d")                               \
+    CONVERT(R, suffix, float, to_##R##suffix) CONVERT(R, suffix, double, to_##R##suffix)
+#define SATURATE(R, ...)                                                                           \
+    SATURATE_AS(R, _sat, "rzi", __VA_ARGS__) SATURATE_AS(R, _sat_rtz, "rzi", __VA_ARGS__)          \
+    SATURATE_AS(R, _sat_rte, "rni", __VA_ARGS__) SATURATE_AS(R, _sat_rtp, "rpi", __VA_ARGS__)      \
+    SATURATE_AS(R, _sat_rtn, "rmi", __VA_ARGS__)
+SATURATE(char, "s8", int, "r")   SATURATE(uchar, "u8", uint, "r")
+SATURATE(short, "s16", int, "r") SATURATE(ushort, "u16", uint, "r")
+SATURATE(int, "s32", int, "r")   SATURATE(uint, "u32", uint, "r")
+SATURATE(long, "s64", long, "l") SATURATE(ulong, "u64", ulong, "l")
+
+#define ROUND_AS(R, suffix, mode, X, types, out, in)                                               \
+    CVT(to_##R##suffix, R, X, mode "." types, out, in) CONVERT(R, suffix, X, to_##R##suffix)
+#define ROUND(R, ...)                                                                              \
+    ROUND_AS(R, _rtz, "rz", __VA_ARGS__) ROUND_AS(R, _rtp, "rp", __VA_ARGS__)                      \
+    ROUND_AS(R, _rtn, "rm", __VA_ARGS__)
+ROUND(float, int, "f32.s32", "f", "r")   ROUND(float, uint, "f32.u32", "f", "r")
+ROUND(float, long, "f32.s64", "f", "l")  ROUND(float, ulong, "f32.u64", "f", "l")
+ROUND(double, long, "f64.s64", "d", "l") ROUND(double, ulong, "f64.u64", "d", "l")
+ROUND(float, double, "f32.f64", "f", "d")
+
+/* ---- Maths that the hardware has ---- */
+
+#define EXP2(x) __nvvm_ex2_approx_f(x)
+#define LOG2(x) __nvvm_lg2_approx_f(x)
+#define SIN(x) __nvvm_sin_approx_f(x)
+#define COS(x) __nvvm_cos_approx_f(x)
+#define DIVIDE(x, y) __nvvm_div_approx_f(x, y)
+
+#define NATIVE(prefix)                                                                             \
+    UNARY(float, prefix##exp, EXP2(x * M_LOG2E_F))                                                 \
+    UNARY(float, prefix##exp2, EXP2(x))                                                            \
+    UNARY(float, prefix##exp10, EXP2(x * (M_LN10_F * M_LOG2E_F)))                                  \
+    UNARY(float, prefix##log, LOG2(x) * M_LN2_F)                                                   \
+    UNARY(float, prefix##log2, LOG2(x))                                                            \
+    UNARY(float, prefix##log10, LOG2(x) * (M_LN2_F * M_LOG10E_F))                                  \
+    UNARY(float, prefix##sin, SIN(x))                                                              \
+    UNARY(float, prefix##cos, COS(x))                                                              \
+    UNARY(float, prefix##tan, DIVIDE(SIN(x), COS(x)))                                              \
+    BINARY(float, prefix##powr, EXP2(y * LOG2(x)))
+NATIVE(native_)
+UNARY(float, native_sqrt, __nvvm_sqrt_approx_f(x))
+UNARY(float, native_rsqrt, __nvvm_rsqrt_approx_f(x))
+UNARY(float, native_recip, DIVIDE(1.0f, x))
+BINARY(float, native_divide, DIVIDE(x, y))
+UNARY(float, rsqrt, __nvvm_rsqrt_approx_f(x))
+UNARY(float, half_rsqrt, __nvvm_rsqrt_approx_f(x))
+UNARY(float, half_sqrt, __nvvm_sqrt_approx_f(x))
+TERNARY(float, fma, __builtin_fmaf(x, y, z))
+TERNARY(double, fma, __builtin_fma(x, y, z))
+TERNARY(float, mad, __builtin_fmaf(x, y, z))
+TERNARY(double, mad, __builtin_fma(x, y, z))
+
+/* libclc's FP_ILOGBNAN is not clang's. */
+#define ILOGB(T)                                                                                   \
+    IF_USED(ilogb, DEFINE1)(int, ilogb, T, x == 0 ? FP_ILOGB0 : isnan(x) ? FP_ILOGBNAN             \
+                                           : isinf(x) ? INT_MAX : (int)PRECISE_##T(logb, x))
+
+/* ---- Maths from libdevice, or else from libclc ---- */
+
+#ifdef HAVE_LIBDEVICE
+#define PRECISE_float(name, ...) __nv_##name##f(__VA_ARGS__)
+#define PRECISE_double(name, ...) __nv_##name(__VA_ARGS__)
+
+#define DOUBLE1(name)                                                                              \
+    float __nv_##name##f(float);                                                                   \
+    double __nv_##name(double);                                                                    \
+    UNARY(double, name, __nv_##name(x))
+#define BOTH1(name) DOUBLE1(name) UNARY(float, name, __nv_##name##f(x))
+#define BOTH2(name, float_y, double_y)                                                             \
+    float __nv_##name##f(float, float_y);                                                          \
+    double __nv_##name(double, double_y);                                                          \
+    IF_USED(name, DEFINE2)(float, name, float, float_y, __nv_##name##f(x, y))                      \
+    IF_USED(name, DEFINE2)(double, name, double, double_y, __nv_##name(x, y))
+
+BOTH1(acos) BOTH1(acosh) BOTH1(asin) BOTH1(asinh) BOTH1(atan) BOTH1(atanh) BOTH1(cbrt)
+BOTH1(cosh) BOTH1(cospi) BOTH1(erf) BOTH1(erfc) BOTH1(expm1) BOTH1(lgamma) BOTH1(log1p)
+BOTH1(logb) BOTH1(sinh) BOTH1(sinpi) BOTH1(tanh) BOTH1(tgamma) DOUBLE1(rsqrt)
+BOTH2(atan2, float, double) BOTH2(fmod, float, double) BOTH2(hypot, float, double)
+BOTH2(nextafter, float, double) BOTH2(pow, float, double) BOTH2(remainder, float, double)
+BOTH2(ldexp, int, int)
+
+#define POWR(T)                                                                                    \
+    (x < 0 || isnan(x) || isnan(y) || (y == 0 && (x == 0 || isinf(x))) || (x == 1 && isinf(y))     \
+         ? (T)NAN : PRECISE_##T(pow, fabs(x), y))
+BINARY(double, powr, POWR(double))
+
+#ifdef FAST_MATHS
+#define RELAXABLE DOUBLE1
+#else
+#define RELAXABLE BOTH1
+BINARY(float, powr, POWR(float))
+#endif
+RELAXABLE(exp) RELAXABLE(exp2) RELAXABLE(exp10) RELAXABLE(log) RELAXABLE(log2) RELAXABLE(log10)
+RELAXABLE(sin) RELAXABLE(cos) RELAXABLE(tan)
+
+void __nv_sincosf(float, float *, float *);
+void __nv_sincos(double, double *, double *);
+#define SINCOS_VECTOR(n, T, S)                                                                     \
+    BUILTIN T##n sincos(T##n x, S T##n *cosine) { EACH(n, T, sincos(x[i], (S T *)cosine + i)) }
+#define SINCOS_IN(T, S)                                                                            \
+    BUILTIN T sincos(T x, S T *cosine) {                                                           \
+        T s, c;                                                                                    \
+        PRECISE_##T(sincos, x, &s, &c);                                                            \
+        *cosine = c;                                                                               \
+        return s;                                                                                  \
+    }                                                                                              \
+    WIDTHS(SINCOS_VECTOR, T, S)
+#define SINCOS(T) SINCOS_IN(T, private) SINCOS_IN(T, local) SINCOS_IN(T, global)
+IF_USED(sincos, SINCOS)(float)
+IF_USED(sincos, SINCOS)(double)
+#else
+#define PRECISE_float(name, ...) name(__VA_ARGS__)
+#define PRECISE_double PRECISE_float
+#endif
+
+#ifdef FAST_MATHS
+NATIVE()
+#endif
+
+ILOGB(float) ILOGB(double)
+
+/* The hardware's own are too coarse for these near their zeros. */
+#define HALF(name) UNARY(float, half_##name, PRECISE_float(name, x))
+HALF(exp) HALF(exp2) HALF(exp10) HALF(log) HALF(log2) HALF(log10) HALF(sin) HALF(cos) HALF(tan)

@@ -1,0 +1,55 @@
+/* Turns an OpenCL range into CUDA grids. */
+#include "clc.h"
+
+static const uint64_t max_groups[3] = {INT32_MAX, 65535, 65535};
+
+static void place(clc_grid *grid, int dim, uint64_t first_group) {
+    clc_range *range = &grid->range;
+    uint64_t left = range->groups[dim] - first_group;
+    grid->grid[dim] = (unsigned)(left < max_groups[dim] ? left : max_groups[dim]);
+    range->first_group[dim] = first_group;
+    range->first_item[dim] = range->offset[dim] + first_group * grid->block[dim];
+}
+
+void clc_grid_first(clc_grid *grid, const yoke_plugin_kernel_info *info,
+                    const yoke_plugin_launch *launch, void **params) {
+    grid->range.dims = launch->dims;
+    grid->range.ragged = 0;
+    for (int dim = 0; dim < 3; dim++) {
+        uint64_t size = launch->size[dim];
+        uint64_t group = launch->group[dim];
+        /* Division is the dearest step here, and most launches need just one. */
+        uint64_t groups = size <= group ? 1 : (size - 1) / group + 1;
+        grid->block[dim] = (unsigned)group;
+        grid->range.offset[dim] = launch->offset[dim];
+        grid->range.size[dim] = size;
+        grid->range.groups[dim] = groups;
+        grid->range.ragged |= groups * group != size;
+        place(grid, dim, 0);
+    }
+    uint64_t shared = 0;
+    for (uint32_t i = 0; i < launch->arg_count; i++) {
+        if (launch->args[i].kind != YOKE_PARAM_LOCAL)
+            continue;
+        uint64_t slack = info->params[i].alignment - 1;
+        shared = (shared + slack) & ~slack;
+        grid->local_offsets[i] = (uint32_t)shared;
+        params[i] = &grid->local_offsets[i];
+        shared += launch->args[i].length;
+    }
+    grid->shared_bytes = (unsigned)shared;
+    params[launch->arg_count] = &grid->range;
+}
+
+bool clc_grid_next(clc_grid *grid, const yoke_plugin_launch *launch) {
+    for (int dim = 0; dim < (int)launch->dims; dim++) {
+        uint64_t next = grid->range.first_group[dim] + grid->grid[dim];
+        if (next == grid->range.groups[dim])
+            continue;
+        place(grid, dim, next);
+        while (dim--)
+            place(grid, dim, 0);
+        return true;
+    }
+    return false;
+}
