@@ -246,6 +246,7 @@ def test_geometry(prog, launch, expected):
         ({"size": (2, 2), "group": 2}, "as many dimensions"),
         ({"size": 4, "grid": 1, "block": 4}, "either"),
         ({"grid": 4}, "block="),
+        ({"size": 4, "gruop": 2}, "gruop="),
         ({"size": 4, "queue": 1}, "yoke.Queue"),
     ],
 )

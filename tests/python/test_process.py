@@ -125,6 +125,21 @@ def test_a_forked_child_is_told_to_spawn():
     assert output_of(script(body)) == "True\n0 3.0\n"
 
 
+def test_a_forked_pool_fails_and_does_not_hang():
+    body = """
+        import multiprocessing, warnings
+        warnings.simplefilter("ignore", DeprecationWarning)
+        def task(kernel, buffer):
+            kernel(buffer, size=4)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            try:
+                pool.apply(task, (prog.add_index, ctx.zeros(4, "f4")))
+            except yoke.Error as error:
+                print(error.status)
+    """
+    assert output_of(script(body, "opencl")) == "YOKE_ERROR_FORKED\n"
+
+
 def test_a_million_launches_leave_memory_flat():
     body = """
         import gc, sys

@@ -154,6 +154,10 @@ static PyObject *kernel_call(PyObject *self, PyObject *const *values, size_t cou
     call.kernel = ((handle *)self)->pointer;
     conversion result =
         recordings ? NEEDS_PYTHON : read_call(&call, values, PyVectorcall_NARGS(count), names);
+    /* One named argument too many is often a mistyped keyword, which the Python layer names. */
+    if (result == CONVERTED && call.count > (size_t)PyVectorcall_NARGS(count) &&
+        call.count > yoke_kernel_param_count(call.kernel))
+        result = NEEDS_PYTHON;
     if (result != NEEDS_PYTHON)
         return result == CONVERTED ? send_launch(&call) : NULL;
     PyObject *method = PyObject_GetAttrString(self, "_prepare_and_launch");

@@ -83,11 +83,15 @@ class Arguments:
         marks, bare = 0, value
         if isinstance(value, Argument) and not value.kind:
             marks, bare = value.marks, value.value
+        parameter = self._kernel._by_key.get(key)
+        if parameter is None and isinstance(key, str):
+            raise ArgumentError(
+                f"{key}= is no keyword of this call and no parameter of {self._kernel.signature}"
+            )
+        if parameter is None:
+            return 0  # the library says that it is one too many
         if isinstance(bare, (Buffer, Argument)) or (type(bare) is float and not marks):
             return value
-        parameter = self._kernel._by_key.get(key)
-        if parameter is None:
-            return 0  # the library says that it is one too many, or lists the real names
         what = f"{self._kernel.name}: parameter '{parameter.name}' ({parameter.type})"
         memory = None if parameter._kind == _yoke.PARAM_VALUE else self._memory(bare, what)
         if memory is not None:

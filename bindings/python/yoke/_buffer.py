@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _dlpack, _yoke
+from . import _dlpack, _process, _yoke
 from ._arrays import Array, DType, Shape, array_at, is_packed
 from ._base import ALL, Closable, Made
 from ._device import Device, DeviceLike, resolve
@@ -238,7 +238,7 @@ class Buffer(Made, Closable):
         return _yoke.dlpack_export(lent, device, stream, where, code, self._shape, versioned, flags)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _restore, (self._context, self.numpy(), self._readonly)
+        return _process.restore, (_restore, self._context, self.numpy(), self._readonly)
 
 
 def _restore(context: Context, data: Array, readonly: bool) -> Buffer:

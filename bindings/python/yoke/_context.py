@@ -136,8 +136,11 @@ class Context(Closable):
         if not isinstance(exception[1], KeyboardInterrupt):  # closing would wait again
             self.close()
 
+    def __repr__(self) -> str:
+        return f"<yoke.Context{''.join(f' {key}={value}' for key, value in self._options)}>"
+
     def __reduce__(self) -> tuple[object, ...]:
-        return _restore, (self._options, self._identity)
+        return _process.restore, (_restore, self._options, self._identity)
 
     def _reopen_program(self, recipe: Recipe) -> Program:
         return _process.reopen(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from . import _yoke
+from . import _process, _yoke
 from ._arguments import Arguments
 from ._base import Made, listed
 from ._device import Attributes, DeviceLike, resolve
@@ -118,7 +118,7 @@ class Kernel(Made, _yoke.Kernel):
         return f"<yoke.Kernel {self.signature}>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _restore, (self.context, self._recipe, self.name, self._order)
+        return _process.restore, (_restore, self.context, self._recipe, self.name, self._order)
 
 
 def _restore(context: Context, recipe: Recipe, name: str, order: tuple[str, ...] | None) -> Kernel:

@@ -9,7 +9,7 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 from weakref import WeakValueDictionary
 
 from . import _yoke
@@ -51,6 +51,28 @@ def reopen(
             _reopened.remove(found)
             _reopened.append(found)
         return found
+
+
+class _Forked:
+    """Stands for what a forked child cannot reopen, and raises the reason on any use."""
+
+    def __init__(self, error: Error) -> None:
+        self._error = error
+
+    def _refuse(self, *args: object, **keywords: object) -> NoReturn:
+        raise self._error
+
+    __call__ = __getattr__ = __getitem__ = __setitem__ = _refuse
+
+
+def restore(function: Callable[..., object], *args: object) -> object:
+    """Unpickle. An error here would kill a pool's worker and leave the pool waiting for ever."""
+    try:
+        return function(*args)
+    except Error as error:
+        if error.status != "YOKE_ERROR_FORKED":
+            raise
+        return _Forked(error)
 
 
 def _forget_the_parent() -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypedDict
 
 from numpy.typing import DTypeLike
 
-from . import _yoke
+from . import _process, _yoke
 from ._arrays import element
 from ._base import Made, listed
 from ._buffer import Buffer
@@ -192,8 +192,12 @@ class Program(Made):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __repr__(self) -> str:
+        names = (os.fsdecode(path or b"<text>") for path, *_ in self._recipe.sources)
+        return f"<yoke.Program {', '.join(names)}>"
+
     def __reduce__(self) -> tuple[object, ...]:
-        return _restore, (self._context, self._recipe)
+        return _process.restore, (_restore, self._context, self._recipe)
 
 
 def _restore(context: Context, recipe: Recipe) -> Program:
