@@ -19,36 +19,31 @@ typedef struct order {
     size_t count;
 } order;
 
-static yoke_status no_such_kernel(const module *built, const char *name) {
-    const char *source = built->sources[0]->name;
-    if (built->kernel_count == 0)
-        return error_set(YOKE_ERROR_NOT_FOUND, "%s has no kernel '%s', nor any other", source,
-                         name);
-    const char **names = calloc(built->kernel_count, sizeof *names);
-    if (!names)
-        return error_host_memory();
+static void explain_absence(const module *built, const char *name) {
     text message = {0};
-    for (size_t i = 0; i < built->kernel_count; i++) {
-        names[i] = built->kernels[i].name;
-        if (i < LISTED_NAMES)
-            text_add(&message, "%s%s", i ? ", " : "", names[i]);
-    }
+    text_add(&message, built->kernel_count ? "; it has " : ", nor any other");
+    for (size_t i = 0; i < built->kernel_count && i < LISTED_NAMES; i++)
+        text_add(&message, "%s%s", i ? ", " : "", built->kernels[i].name);
     if (built->kernel_count > LISTED_NAMES)
         text_add(&message, " and %zu more", built->kernel_count - LISTED_NAMES);
-    const char *nearest = spelling_nearest(name, names, built->kernel_count);
+    const char **names = calloc(built->kernel_count + 1, sizeof *names);
+    for (size_t i = 0; names && i < built->kernel_count; i++)
+        names[i] = built->kernels[i].name;
+    const char *nearest = names ? spelling_nearest(name, names, built->kernel_count) : NULL;
     if (nearest)
         text_add(&message, "; did you mean '%s'?", nearest);
-    error_format("%s has no kernel '%s'; it has %s", source, name, text_string(&message));
+    error_format("%s has no kernel '%s'%s", built->sources[0]->name, name, text_string(&message));
     text_free(&message);
     free(names);
-    return YOKE_ERROR_NOT_FOUND;
 }
 
 static yoke_status find_usable(const module *built, const char *name,
                                const yoke_plugin_kernel_info **found) {
     const yoke_plugin_kernel_info *info = module_kernel(built, name);
-    if (!info)
-        return no_such_kernel(built, name);
+    if (!info) {
+        explain_absence(built, name);
+        return YOKE_ERROR_NOT_FOUND;
+    }
     if (info->problem)
         return error_set(YOKE_ERROR_UNSUPPORTED, "%s cannot run on %s: %s", name,
                          built->device->label, info->problem);

@@ -72,7 +72,7 @@ static yoke_status add_option(word_list *words, const char *line, const char **c
     if (awaits_value(word))
         return error_set(YOKE_ERROR_ARGUMENT, "the build option %s needs %s after it: %s",
                          word->data, word->data[1] == 'I' ? "a folder" : "a name", line);
-    if (strncmp(text_string(word), "-I", 2) == 0)
+    if (word->size > 2 && memcmp(word->data, "-I", 2) == 0)
         return add_folder(words, word->data + 2, word->size - 2);
     if (word->size > 0) {
         text_append(&words->bytes, word->data, word->size);

@@ -81,7 +81,7 @@ static void a_name_stays_text_in_the_page(void **state) {
 
 static void profile_file_is_written_after_a_bracket_and_at_the_close(void **state) {
     scene s;
-    open_scene(&s, "profile=on, profile_file=run.json");
+    open_scene(&s, "profile_file=run.json");
     assert_ok(yoke_compute_begin(s.context, NULL));
     launch_add(&s);
     assert_ok(yoke_compute_end(s.context));
