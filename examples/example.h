@@ -1,7 +1,8 @@
-/* What the examples share: stopping at an error, finding their kernels, a clock and a picture. */
+/* What the examples share: stopping at an error, finding kernels, checking and drawing. */
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 
+#include <math.h>
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +39,26 @@ static inline void print_device(yoke_program *program) {
     check(yoke_program_device(program, &device));
     check(yoke_device_describe(device, &info));
     printf("device:  %s (%s)\n", info.name, info.backend);
+}
+
+/* The kernel lasts until the context is closed. */
+static inline yoke_kernel *load_kernel(yoke_context *ctx, const char *path, const char *name) {
+    yoke_program *program;
+    yoke_kernel *kernel;
+    check(yoke_program_load(ctx, path, NULL, &program));
+    check(yoke_program_kernel(program, name, &kernel));
+    return kernel;
+}
+
+/* The larger in size of two errors; one that is not a number stays. */
+static inline double worse(double worst, double error) {
+    return fabs(error) > worst || isnan(error) ? fabs(error) : worst;
+}
+
+/* Prints the result of an example's check, and returns its exit status. */
+static inline int verdict(const char *what, double found, double allowed) {
+    printf("check:   %s (%s: %.2g)\n", found <= allowed ? "right" : "WRONG", what, found);
+    return found <= allowed ? 0 : 1;
 }
 
 /* Writes values from 0 to `top` as black, through red and yellow, to white. */

@@ -9,7 +9,7 @@ int main(void) {
     yoke_kernel *heat;
     yoke_buffer *u, *v;
     check(yoke_context_open(NULL, &ctx));
-    yoke_program *program = plate_program(ctx);
+    yoke_program *program = plate_program(ctx, KERNELS "/heat.cl", KERNELS "/heat.comp");
     check(yoke_program_kernel(program, "heat", &heat));
     check(yoke_buffer_wrap(ctx, plate, CELLS, YOKE_F32, &u));
     check(yoke_buffer_new(ctx, CELLS, YOKE_F32, &v));

@@ -1,4 +1,6 @@
-EXTRA_DIST += examples/heat.cl examples/heat.comp examples/example.h examples/plate.h
+EXTRA_DIST += examples/example.h examples/plate.h examples/heat.cl examples/heat.comp \
+	examples/heat_rows.cl examples/heat_rows.comp examples/mandelbrot.cl examples/life.cl \
+	examples/black_scholes.cl examples/nbody.cl
 
 example_cppflags = $(AM_CPPFLAGS) $(PNG_CFLAGS) -DKERNELS='"$(abs_top_srcdir)/examples"'
 example_libs = libyoke.la $(PNG_LIBS) -lm
@@ -7,4 +9,24 @@ if BUILD_EXAMPLES
 noinst_PROGRAMS += examples/heat
 examples_heat_CPPFLAGS = $(example_cppflags)
 examples_heat_LDADD = $(example_libs)
+noinst_PROGRAMS += examples/heat_two_devices
+examples_heat_two_devices_CPPFLAGS = $(example_cppflags)
+examples_heat_two_devices_LDADD = $(example_libs)
+noinst_PROGRAMS += examples/mandelbrot
+examples_mandelbrot_CPPFLAGS = $(example_cppflags)
+examples_mandelbrot_LDADD = $(example_libs)
+noinst_PROGRAMS += examples/life
+examples_life_CPPFLAGS = $(example_cppflags)
+examples_life_LDADD = $(example_libs)
+noinst_PROGRAMS += examples/black_scholes
+examples_black_scholes_CPPFLAGS = $(example_cppflags)
+examples_black_scholes_LDADD = $(example_libs)
+noinst_PROGRAMS += examples/nbody
+examples_nbody_CPPFLAGS = $(example_cppflags)
+examples_nbody_LDADD = $(example_libs)
+if BUILD_MPI
+noinst_PROGRAMS += examples/heat_mpi
+examples_heat_mpi_CPPFLAGS = $(example_cppflags) $(MPI_CFLAGS)
+examples_heat_mpi_LDADD = $(example_libs) $(MPI_LIBS)
+endif
 endif

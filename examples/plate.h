@@ -3,7 +3,6 @@
 #define PLATE_H
 
 #include "example.h"
-#include <math.h>
 
 enum { WIDTH = 700, HEIGHT = 500, CELLS = WIDTH * HEIGHT, STEPS = 200 };
 static const float RATE = 0.2F, HOT = 100;
@@ -30,19 +29,16 @@ static inline int plate_check(const float *found) {
                     u[i] + RATE * (u[i - 1] + u[i + 1] + u[i - WIDTH] + u[i + WIDTH] - 4 * u[i]);
     }
     double worst = 0;
-    for (int i = 0; i < CELLS; i++) {
-        double error = fabs(found[i] - plates[STEPS % 2][i]) / HOT;
-        worst = error > worst || isnan(error) ? error : worst;
-    }
-    printf("answer:  %.4f at the rectangle's corner; %s (off by %.1e at most)\n",
-           found[200 * WIDTH + 300], worst <= 1e-5 ? "right" : "WRONG", worst);
-    return worst <= 1e-5 ? 0 : 1;
+    for (int i = 0; i < CELLS; i++)
+        worst = worse(worst, (found[i] - plates[STEPS % 2][i]) / HOT);
+    printf("answer:  %.4f at the rectangle's corner\n", found[200 * WIDTH + 300]);
+    return verdict("largest relative error", worst, 1e-5);
 }
 
-/* heat.cl, with heat.comp for devices that take no OpenCL C. */
-static inline yoke_program *plate_program(yoke_context *ctx) {
-    yoke_source variants[] = {{.struct_size = sizeof *variants, .path = KERNELS "/heat.cl"},
-                              {.struct_size = sizeof *variants, .path = KERNELS "/heat.comp"}};
+/* OpenCL C, with GLSL for the devices that take none. */
+static inline yoke_program *plate_program(yoke_context *ctx, const char *opencl, const char *glsl) {
+    yoke_source variants[] = {{.struct_size = sizeof *variants, .path = opencl},
+                              {.struct_size = sizeof *variants, .path = glsl}};
     yoke_program_params params = {
         .struct_size = sizeof params, .sources = variants, .source_count = 2};
     yoke_program *program;

@@ -4,6 +4,7 @@
 
 # In a package list, a|b is the first of the two that this system offers, and a name that ends in ?
 # is passed over where there is none.
+# shellcheck disable=SC2034 # the scripts that source this file use it
 core_packages=(build-essential autoconf automake libtool "pkgconf|pkg-config" libltdl-dev
   libiniparser-dev libxxhash-dev libcjson-dev libpng-dev ocl-icd-opencl-dev pocl-opencl-icd)
 
@@ -76,8 +77,8 @@ configure_in() {
   [[ -x configure ]] || quietly "$folder/autoreconf.log" autoreconf -i
   [[ -f $folder/Makefile && $(cat "$folder/options" 2>/dev/null) == "$PWD $*" ]] && return
   echo "Configuring and building in $folder" >&2
-  local top=$PWD
-  (cd "$folder" && quietly configure.log "$top/configure" "$@")
+  local source_dir=$PWD
+  (cd "$folder" && quietly configure.log "$source_dir/configure" "$@")
   echo "$PWD $*" >"$folder/options"
 }
 

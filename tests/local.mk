@@ -35,3 +35,4 @@ include tests/octave/local.mk
 include tests/examples/local.mk
 include tests/reliability/local.mk
 include tests/install/local.mk
+include tests/readme/local.mk

@@ -1,1 +1,1 @@
-EXTRA_DIST += tests/examples/tests.cmake
+EXTRA_DIST += tests/examples/tests.cmake tests/examples/expect.sh

@@ -1,0 +1,1 @@
+EXTRA_DIST += tests/readme/tests.cmake tests/readme/test_readme.py

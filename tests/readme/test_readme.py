@@ -1,0 +1,88 @@
+"""Every code block of the README runs as it stands, and every link in the manual leads somewhere."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SOURCE, BUILD = Path(os.environ["TOP_SRCDIR"]), Path(os.environ["TOP_BUILDDIR"])
+BLOCKS = re.findall(r"^```(\w*)\n(.*?)^```", (SOURCE / "README.md").read_text(), re.M | re.S)
+FILE_NAME = re.compile(r"(?://|#) (\w+\.\w+)\n")
+
+# What each command prints, by how it starts.
+EXPECTED = {
+    "cc saxpy.c": r"\A600\n",
+    "yoke-info": r"opencl",
+    "YOKE_BACKEND=mock YOKE_TRACE": r"(?s)upload.*skip.*download",
+    "YOKE_BACKEND=mock YOKE_PROFILE": r"saxpy +100\b",
+}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Runs a command among the README's files, with the build tree standing in for an install."""
+    folder = tmp_path_factory.mktemp("readme")
+    for _, text in BLOCKS:
+        if named := FILE_NAME.match(text):
+            (folder / named[1]).write_text(text)
+    (folder / "yoke.pc").write_text(
+        f"Name: yoke\nDescription: yoke\nVersion: 1\nCflags: -I{SOURCE}/include\n"
+        f"Libs: -L{BUILD}/.libs -Wl,-rpath,{BUILD}/.libs -lyoke\n"
+    )
+    environment = os.environ | {
+        "PATH": f"{BUILD}/tools:{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "PKG_CONFIG_PATH": str(folder),
+        "PYTHONPATH": str(BUILD / "python"),
+        "OCTAVE_PATH": str(BUILD / "octave"),
+    }
+
+    def in_folder(*command):
+        done = subprocess.run(
+            command, cwd=folder, env=environment, capture_output=True, text=True, check=False
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout + done.stderr
+
+    return in_folder
+
+
+def blocks(language):
+    return [text for found, text in BLOCKS if found == language]
+
+
+def test_every_block_is_a_file_or_is_run():
+    assert all(FILE_NAME.match(text) or kind in ("sh", "octave") for kind, text in BLOCKS)
+
+
+def test_the_first_commands_are_the_ones_that_ci_runs():
+    assert [line.split()[0] for line in blocks("sh")[0].splitlines()] == ["./run", "./check"]
+
+
+@pytest.mark.parametrize("line", "".join(blocks("sh")[1:]).splitlines())
+def test_command(run, line):
+    (pattern,) = (pattern for start, pattern in EXPECTED.items() if line.startswith(start))
+    assert re.search(pattern, run("bash", "-ec", line))
+
+
+def test_python(run):
+    assert run("python3", "saxpy.py").split() == ["[", "0.", "200.", "400.", "600.]"]
+
+
+@pytest.mark.skipif(not (BUILD / "octave").is_dir(), reason="the Octave binding is not built")
+def test_octave(run):
+    (code,) = blocks("octave")
+    assert re.search(r"0 +200 +400 +600", run("octave-cli", "--norc", "--eval", code))
+
+
+@pytest.mark.parametrize("page", [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))], ids=str)
+def test_links(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "code", page.read_text())
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
