@@ -111,6 +111,30 @@ BINARY(uint, mul24, x * y)
 TERNARY(int, mad24, (uint)x * (uint)y + (uint)z)
 TERNARY(uint, mad24, x * y + z)
 
+/* ---- Copies of 3-vectors, which move as 4-vectors ---- */
+
+#define COPY(T, TO, FROM)                                                                          \
+    BUILTIN event_t async_work_group_copy(TO T##3 *to, const FROM T##3 *from, size_t count,        \
+                                          event_t event) {                                         \
+        return async_work_group_copy((TO T##4 *)to, (const FROM T##4 *)from, count, event);        \
+    }
+#define STRIDED_COPY(T, TO, FROM)                                                                  \
+    BUILTIN event_t async_work_group_strided_copy(TO T##3 *to, const FROM T##3 *from,              \
+                                                  size_t count, size_t stride, event_t event) {    \
+        return async_work_group_strided_copy((TO T##4 *)to, (const FROM T##4 *)from, count,        \
+                                             stride, event);                                       \
+    }
+#define PREFETCH(T, ...) BUILTIN void prefetch(const global T##3 *from, size_t count) {}
+#define TYPES(MACRO, ...)                                                                          \
+    MACRO(char, __VA_ARGS__) MACRO(uchar, __VA_ARGS__) MACRO(short, __VA_ARGS__)                   \
+    MACRO(ushort, __VA_ARGS__) MACRO(int, __VA_ARGS__) MACRO(uint, __VA_ARGS__)                    \
+    MACRO(long, __VA_ARGS__) MACRO(ulong, __VA_ARGS__) MACRO(float, __VA_ARGS__)                   \
+    MACRO(double, __VA_ARGS__)
+#define BOTH_WAYS(MACRO) TYPES(MACRO, local, global) TYPES(MACRO, global, local)
+IF_USED(async_work_group_copy, BOTH_WAYS)(COPY)
+IF_USED(async_work_group_strided_copy, BOTH_WAYS)(STRIDED_COPY)
+IF_USED(prefetch, TYPES)(PREFETCH)
+
 /* ---- 64-bit atomics ---- */
 
 #define ATOMIC(S, T, name, value, ...) BUILTIN T name(volatile S T *p, ##__VA_ARGS__) { return value; }
@@ -202,6 +226,10 @@ TERNARY(float, fma, __builtin_fmaf(x, y, z))
 TERNARY(double, fma, __builtin_fma(x, y, z))
 TERNARY(float, mad, __builtin_fmaf(x, y, z))
 TERNARY(double, mad, __builtin_fma(x, y, z))
+
+#define SMOOTHSTEP(n, T)                                                                           \
+    BUILTIN T##n smoothstep(T low, T high, T##n x) { return smoothstep((T##n)low, (T##n)high, x); }
+IF_USED(smoothstep, WIDTHS)(SMOOTHSTEP, double)
 
 /* libclc's FP_ILOGBNAN is not clang's. */
 #define ILOGB(T)                                                                                   \
