@@ -1,0 +1,171 @@
+/* The plugin's objects, and its operations, which plugin.h describes. */
+#ifndef CUDA_DEVICE_H
+#define CUDA_DEVICE_H
+
+#include "clc/clc.h"
+#include "cuda_c.h"
+#include "driver.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+typedef char device_name[256];
+
+struct yoke_plugin_backend {
+    const yoke_host *host;
+    int version; /* of CUDA, as the driver has it: 12040 for 12.4 */
+    yoke_device_info *infos;
+    device_name *names;
+    char driver[64];
+    const char *languages[5];
+    nvrtc nvrtc;
+    clc_tools clc;
+    char native_id[sizeof(nvrtc){0}.id + 32];
+};
+
+struct yoke_plugin_device {
+    const yoke_host *host;
+    const yoke_plugin_backend *backend;
+    const yoke_device_info *info;
+    CUdevice handle;
+    CUcontext context; /* the primary one, which other libraries share */
+    int sm;            /* 90 for compute capability 9.0 */
+    uint64_t max_grid[3];
+    struct transfers *transfers;
+
+    pthread_mutex_t fence_lock;         /* over the three below, and each fence's time */
+    yoke_plugin_fence *spare_fences[2]; /* untimed and timed */
+    size_t spare_count;
+    yoke_plugin_fence *anchor; /* the timed fence that others are measured from */
+};
+
+struct yoke_plugin_memory {
+    CUdeviceptr address;
+    bool owned;
+};
+
+struct yoke_plugin_queue {
+    yoke_plugin_device *device;
+    CUstream stream;
+    CUevent bridge; /* orders it with other libraries' streams; made on first use */
+};
+
+struct yoke_plugin_kernel {
+    CUfunction function;
+    const yoke_plugin_kernel_info *info;
+    bool is_opencl;
+    atomic_uint dynamic_shared_limit; /* what the driver lets a launch have, as last set */
+    /* The driver has no call that reads these back. */
+    atomic_uint cache_preference, bank_configuration;
+};
+
+/* Makes the device's context current, and returns the one to give to device_leave. */
+static inline CUcontext device_enter(const yoke_plugin_device *device) {
+    CUcontext previous = NULL;
+    (void)cu.CtxGetCurrent(&previous);
+    if (previous != device->context)
+        (void)cu.CtxSetCurrent(device->context);
+    return previous;
+}
+
+/* Setting no context pops the one that device_enter pushed on an empty stack. */
+static inline void device_leave(const yoke_plugin_device *device, CUcontext previous) {
+    if (previous != device->context)
+        (void)cu.CtxSetCurrent(previous);
+}
+
+/* Leaves, and turns a result into a status. */
+static inline yoke_status device_done(const yoke_plugin_device *device, CUcontext previous,
+                                      CUresult result, const char *action) {
+    device_leave(device, previous);
+    return driver_check(device->host, result, action);
+}
+
+static inline bool is_language(const yoke_plugin_source *source, const char *language) {
+    return strcmp(source->language, language) == 0;
+}
+
+/* device.c */
+yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
+                         const yoke_device_info **infos, size_t *count);
+void backend_close(yoke_plugin_backend *backend);
+yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_device **device);
+void device_close(yoke_plugin_device *device);
+yoke_status device_sync(yoke_plugin_device *device);
+const void *device_extension(yoke_plugin_device *device, const char *name);
+
+/* compile.c */
+yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build *build);
+const char *program_compiler_id(yoke_plugin_device *device, const char *language);
+
+/* program.c */
+yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *build,
+                         const void *blob, size_t blob_size, yoke_plugin_program **program,
+                         const yoke_plugin_kernel_info **kernels, size_t *count);
+void program_unload(yoke_plugin_device *device, yoke_plugin_program *program);
+yoke_status program_global(yoke_plugin_device *device, yoke_plugin_program *program,
+                           const char *name, void **pointer, uint64_t *bytes);
+
+/* memory.c */
+yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory);
+void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
+yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
+                        yoke_plugin_memory **memory);
+void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory);
+yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes);
+yoke_status host_pin(yoke_plugin_device *device, void *host, uint64_t bytes);
+void host_unpin(yoke_plugin_device *device, void *host);
+
+/* transfer.c. The first returns NULL when memory runs out; the second needs the context current. */
+struct transfers *transfers_create(yoke_plugin_device *device);
+void transfers_destroy(struct transfers *transfers);
+yoke_status transfer_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
+                            const void *from, uint64_t bytes, uint32_t flags);
+yoke_status transfer_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
+                              uint64_t offset, uint64_t bytes, uint32_t flags);
+yoke_status transfer_peer(yoke_plugin_device *to_device, yoke_plugin_memory *to, uint64_t to_offset,
+                          yoke_plugin_device *from_device, yoke_plugin_memory *from,
+                          uint64_t from_offset, uint64_t bytes);
+
+/* queue.c */
+yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **queue);
+void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue);
+yoke_status queue_flush(yoke_plugin_queue *queue);
+yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
+                       yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes);
+yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
+                       uint64_t bytes, const void *pattern, size_t pattern_size);
+intptr_t queue_native(yoke_plugin_queue *queue);
+yoke_status queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order);
+
+/* fence.c. fences_free, at the device's close, needs its context current. */
+yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_fence **fence);
+void fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence);
+yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t timeout_ns);
+yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns);
+yoke_status fence_queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence);
+void fences_free(yoke_plugin_device *device);
+
+/* launch.c. kernel_allow_shared lets launches have `bytes` of dynamic shared memory if the device
+ * can, and needs its context current. */
+yoke_status kernel_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch);
+CUresult kernel_allow_shared(const yoke_plugin_device *device, yoke_plugin_kernel *kernel,
+                             uint64_t bytes);
+yoke_status graph_create(yoke_plugin_queue *queue, const yoke_plugin_launch *const *launches,
+                         size_t count, yoke_plugin_graph **graph);
+yoke_status graph_update(yoke_plugin_graph *graph, const yoke_plugin_launch *const *launches,
+                         size_t count);
+yoke_status graph_launch(yoke_plugin_queue *queue, yoke_plugin_graph *graph);
+void graph_destroy(yoke_plugin_device *device, yoke_plugin_graph *graph);
+
+/* attribute.c */
+const char *attribute_name(yoke_plugin_device *device, yoke_plugin_kernel *kernel, size_t index);
+yoke_status attribute_get(yoke_plugin_device *device, yoke_plugin_kernel *kernel, const char *name,
+                          int64_t *value);
+yoke_status attribute_set(yoke_plugin_device *device, yoke_plugin_kernel *kernel, const char *name,
+                          int64_t value);
+yoke_status kernel_occupancy(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
+                             uint64_t group_items, uint64_t shared_bytes, uint32_t *groups);
+
+#endif

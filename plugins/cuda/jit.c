@@ -1,0 +1,75 @@
+#include "jit.h"
+
+#include <string.h>
+
+static yoke_status emit_log(const yoke_plugin_build *build, const char *log) {
+    size_t length = strnlen(log, JIT_LOG_BYTES);
+    if (length == 0)
+        return YOKE_OK;
+    yoke_status status = build->emit(build, YOKE_OUTPUT_LOG, log, length);
+    return status == YOKE_OK ? build->emit(build, YOKE_OUTPUT_LOG, "\n", 1) : status;
+}
+
+/* Emits the logs, and turns the result of building `name` into a status. */
+static yoke_status conclude(const yoke_plugin_device *device, const yoke_plugin_build *build,
+                            const jit_options *options, CUresult result, const char *name) {
+    yoke_status status = emit_log(build, options->errors);
+    if (status == YOKE_OK)
+        status = emit_log(build, options->info);
+    if (status != YOKE_OK || result == CUDA_SUCCESS)
+        return status;
+    if (driver_status(result, YOKE_ERROR_BUILD) != YOKE_ERROR_BUILD)
+        return driver_fail(device->host, result, "build a program");
+
+    char cure[96] = "";
+    if (result == CUDA_ERROR_NO_BINARY_FOR_GPU)
+        (void)snprintf(cure, sizeof cure, "; compile it for sm_%d", device->sm);
+    else if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+        (void)snprintf(cure, sizeof cure, "; update the driver, or use an older toolkit");
+    return yoke_plugin_fail(device->host, YOKE_ERROR_BUILD, result,
+                            "%s: the driver refuses it: %s (%s)%s", name, driver_error_text(result),
+                            driver_error_name(result), cure);
+}
+
+yoke_status jit_link(yoke_plugin_device *device, const yoke_plugin_build *build,
+                     const jit_input *inputs, size_t count) {
+    jit_options options;
+    yoke_status status = jit_options_read(device->host, build, &options);
+    if (status != YOKE_OK)
+        return status;
+
+    CUcontext previous = device_enter(device);
+    CUlinkState linker = NULL;
+    const char *name = inputs[0].name;
+    CUresult result = cu.LinkCreate(options.count, options.keys, options.values, &linker);
+    for (size_t i = 0; i < count && result == CUDA_SUCCESS; i++) {
+        result = cu.LinkAddData(linker, inputs[i].type, (void *)inputs[i].data, inputs[i].size,
+                                inputs[i].name, 0, NULL, NULL);
+        if (result != CUDA_SUCCESS)
+            name = inputs[i].name;
+    }
+    void *cubin = NULL;
+    size_t size = 0;
+    if (result == CUDA_SUCCESS)
+        result = cu.LinkComplete(linker, &cubin, &size);
+    status = conclude(device, build, &options, result, name);
+    if (status == YOKE_OK)
+        status = build->emit(build, YOKE_OUTPUT_BLOB, cubin, size);
+    if (linker)
+        (void)cu.LinkDestroy(linker);
+    device_leave(device, previous);
+    return status;
+}
+
+yoke_status jit_load(yoke_plugin_device *device, const yoke_plugin_build *build, const void *image,
+                     CUmodule *module) {
+    jit_options options;
+    yoke_status status = jit_options_read(device->host, build, &options);
+    if (status != YOKE_OK)
+        return status;
+    CUmodule loaded = NULL;
+    CUresult result =
+        cu.ModuleLoadDataEx(&loaded, image, options.count, options.keys, options.values);
+    *module = result == CUDA_SUCCESS ? loaded : NULL;
+    return conclude(device, build, &options, result, build->sources[0]->name);
+}

@@ -1,0 +1,37 @@
+/* The driver's own compiler and linker, with their options and logs. */
+#ifndef CUDA_JIT_H
+#define CUDA_JIT_H
+
+#include "device.h"
+
+enum { JIT_MAX_OPTIONS = 16, JIT_LOG_BYTES = 16384 };
+
+/* Options in the driver's form. They point into the struct, so it must not be copied. */
+typedef struct jit_options {
+    unsigned count;
+    CUjit_option keys[JIT_MAX_OPTIONS];
+    void *values[JIT_MAX_OPTIONS];
+    char info[JIT_LOG_BYTES];
+    char errors[JIT_LOG_BYTES];
+} jit_options;
+
+/* Takes what the sources' options ask of the JIT compiler. A word that it does not know is an
+ * error, unless one of the sources has another compiler that the word may be meant for. */
+yoke_status jit_options_read(const yoke_host *host, const yoke_plugin_build *build,
+                             jit_options *options);
+
+typedef struct jit_input {
+    CUjitInputType type;
+    const void *data; /* PTX with its NUL */
+    size_t size;
+    const char *name;
+} jit_input;
+
+/* Both emit the driver's log. jit_link emits a cubin for the device as the rest of the blob.
+ * jit_load needs the device's context current, and leaves a `*module` to unload unless NULL. */
+yoke_status jit_link(yoke_plugin_device *device, const yoke_plugin_build *build,
+                     const jit_input *inputs, size_t count);
+yoke_status jit_load(yoke_plugin_device *device, const yoke_plugin_build *build, const void *image,
+                     CUmodule *module);
+
+#endif

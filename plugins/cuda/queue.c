@@ -1,0 +1,109 @@
+/* Queues, which are streams that do not wait for the default one, and their copies and fills. */
+#include "device.h"
+
+#include <stdlib.h>
+
+yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **queue) {
+    yoke_plugin_queue *made = calloc(1, sizeof *made);
+    if (!made)
+        return out_of_memory(device->host);
+    made->device = device;
+    CUcontext previous = device_enter(device);
+    /* CUDA's lower numbers run sooner, and it clamps them to the device's range. */
+    int native = priority == INT_MIN ? INT_MAX : -priority;
+    CUresult result = cu.StreamCreateWithPriority(&made->stream, CU_STREAM_NON_BLOCKING, native);
+    if (result == CUDA_SUCCESS)
+        *queue = made;
+    else
+        free(made);
+    return device_done(device, previous, result, "create a stream");
+}
+
+void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue) {
+    CUcontext previous = device_enter(device);
+    if (queue->bridge)
+        (void)cu.EventDestroy(queue->bridge);
+    (void)cu.StreamDestroy(queue->stream);
+    device_leave(device, previous);
+    free(queue);
+}
+
+/* The driver starts each command as it gets it. */
+yoke_status queue_flush(yoke_plugin_queue *queue) {
+    (void)queue;
+    return YOKE_OK;
+}
+
+yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
+                       yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
+    CUcontext previous = device_enter(queue->device);
+    CUresult result = cu.MemcpyDtoDAsync(to->address + to_offset, from->address + from_offset,
+                                         bytes, queue->stream);
+    return device_done(queue->device, previous, result, "copy device memory");
+}
+
+/* `size` is 1, 2 or 4, and divides the address. */
+static CUresult fill_words(CUstream stream, CUdeviceptr to, uint64_t bytes, const void *pattern,
+                           size_t size) {
+    union {
+        uint8_t byte;
+        uint16_t half;
+        uint32_t word;
+    } value;
+    memcpy(&value, pattern, size);
+    if (size == 1)
+        return cu.MemsetD8Async(to, value.byte, bytes, stream);
+    return size == 2 ? cu.MemsetD16Async(to, value.half, bytes / 2, stream)
+                     : cu.MemsetD32Async(to, value.word, bytes / 4, stream);
+}
+
+/* The driver fills with at most four aligned bytes. Any other pattern is written once, piece by
+ * piece, and then doubled. */
+static CUresult fill(CUstream stream, CUdeviceptr to, uint64_t bytes, const char *pattern,
+                     size_t size) {
+    while (size > 1 && memcmp(pattern, pattern + size / 2, size / 2) == 0)
+        size /= 2;
+    size_t piece = size < 4 ? size : 4;
+    while (to % piece != 0)
+        piece /= 2;
+    if (piece == size)
+        return fill_words(stream, to, bytes, pattern, size);
+
+    CUresult result = CUDA_SUCCESS;
+    for (size_t done = 0; done < size && result == CUDA_SUCCESS; done += piece)
+        result = fill_words(stream, to + done, piece, pattern + done, piece);
+    for (uint64_t done = size; done < bytes && result == CUDA_SUCCESS; done *= 2)
+        result =
+            cu.MemcpyDtoDAsync(to + done, to, done < bytes - done ? done : bytes - done, stream);
+    return result;
+}
+
+yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
+                       uint64_t bytes, const void *pattern, size_t pattern_size) {
+    if (bytes == 0)
+        return YOKE_OK;
+    CUcontext previous = device_enter(queue->device);
+    CUresult result = fill(queue->stream, to->address + offset, bytes, pattern, pattern_size);
+    return device_done(queue->device, previous, result, "fill device memory");
+}
+
+intptr_t queue_native(yoke_plugin_queue *queue) {
+    return (intptr_t)queue->stream;
+}
+
+/* DLPack's 1 and 2 are the driver's own handles for the legacy and per-thread default streams. */
+yoke_status queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order) {
+    CUstream other = as_pointer((uint64_t)stream);
+    if (stream == -1 || other == queue->stream)
+        return YOKE_OK;
+    CUstream first = order == YOKE_ORDER_QUEUE_WAITS ? other : queue->stream;
+    CUstream second = order == YOKE_ORDER_QUEUE_WAITS ? queue->stream : other;
+    CUcontext previous = device_enter(queue->device);
+    CUresult result =
+        queue->bridge ? CUDA_SUCCESS : cu.EventCreate(&queue->bridge, CU_EVENT_DISABLE_TIMING);
+    if (result == CUDA_SUCCESS)
+        result = cu.EventRecord(queue->bridge, first);
+    if (result == CUDA_SUCCESS)
+        result = cu.StreamWaitEvent(second, queue->bridge, 0);
+    return device_done(queue->device, previous, result, "order a queue with another stream");
+}
