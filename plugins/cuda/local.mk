@@ -10,13 +10,19 @@ plugins_cuda_libnative_la_SOURCES = \
 	plugins/cuda/signature.h plugins/cuda/toolkit.c plugins/cuda/types.c
 plugins_cuda_libnative_la_LIBADD = -ldl
 
+# Tests and benchmarks call the driver through it too.
+noinst_LTLIBRARIES += plugins/cuda/libdriver.la
+plugins_cuda_libdriver_la_SOURCES = plugins/cuda/driver.c plugins/cuda/driver.h
+plugins_cuda_libdriver_la_LIBADD = -ldl
+
 plugin_LTLIBRARIES += plugins/cuda.la
 plugins_cuda_la_SOURCES = \
 	plugins/cuda/attribute.c plugins/cuda/attribute_names.h plugins/cuda/compile.c \
-	plugins/cuda/device.c plugins/cuda/device.h plugins/cuda/driver.c plugins/cuda/driver.h \
+	plugins/cuda/device.c plugins/cuda/device.h \
 	plugins/cuda/fence.c plugins/cuda/jit.c plugins/cuda/jit.h plugins/cuda/launch.c \
 	plugins/cuda/memory.c plugins/cuda/plugin.c plugins/cuda/program.c plugins/cuda/queue.c \
 	plugins/cuda/stage.c plugins/cuda/stage.h plugins/cuda/transfer.c
-plugins_cuda_la_LIBADD = plugins/cuda/libnative.la plugins/cuda/clc/libclc_route.la
+plugins_cuda_la_LIBADD = plugins/cuda/libnative.la plugins/cuda/libdriver.la \
+	plugins/cuda/clc/libclc_route.la
 plugins_cuda_la_LDFLAGS = $(plugin_flags)
 endif

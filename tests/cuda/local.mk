@@ -26,9 +26,8 @@ tests_cuda_test_gpu_programs_CPPFLAGS = $(cuda_test_cppflags)
 tests_cuda_test_gpu_programs_LDADD = $(TEST_LIBS)
 
 check_PROGRAMS += tests/cuda/test_gpu_controls
-tests_cuda_test_gpu_controls_SOURCES = tests/cuda/test_gpu_controls.c plugins/cuda/driver.c
 tests_cuda_test_gpu_controls_CPPFLAGS = $(cuda_test_cppflags)
-tests_cuda_test_gpu_controls_LDADD = $(TEST_LIBS) -ldl
+tests_cuda_test_gpu_controls_LDADD = plugins/cuda/libdriver.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/cuda/test_gpu_transfers
 tests_cuda_test_gpu_transfers_CPPFLAGS = $(cuda_test_cppflags)
