@@ -91,12 +91,12 @@ static void check_binary(const char *path) {
     assert_ok(yoke_program_load(ctx, path, NULL, &program));
     yoke_buffer *x = zeros(1, YOKE_I32);
     yoke_buffer *y = zeros(1, YOKE_I32);
-    assert_ok(YOKE_LAUNCH(kernel_of(program, "untyped"), ONE, x, 2, 4.0));
+    assert_ok(YOKE_LAUNCH(kernel_of(program, "untyped"), ONE, x, 2, 4.0F));
     assert_ok(YOKE_LAUNCH(kernel_of(program, "typed"), ONE, y, x, 7));
     assert_int_equal(int_at(y, 0), 42);
     assert_fails(YOKE_LAUNCH(kernel_of(program, "typed"), ONE, y, zeros(1, YOKE_F32), 7),
                  YOKE_ERROR_ARGUMENT, "const int*");
-    assert_fails(YOKE_LAUNCH(kernel_of(program, "untyped"), ONE, x, y, 4.0), YOKE_ERROR_ARGUMENT,
+    assert_fails(YOKE_LAUNCH(kernel_of(program, "untyped"), ONE, x, y, 4.0F), YOKE_ERROR_ARGUMENT,
                  "arg1");
 }
 
