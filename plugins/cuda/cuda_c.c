@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OWN_OPTIONS = 6, MAX_ARCHITECTURES = 256 };
+#define DEFINITIONS_HEADER "yoke_command_line.h"
+enum { OWN_OPTIONS = 7, MAX_ARCHITECTURES = 256 };
 
 typedef struct option_list {
     const char **words;
@@ -34,6 +35,34 @@ static bool is_dropped(const char *word, bool debug) {
         if (starts_with(word, optimizing[i]))
             return true;
     return strlen(word) == 3 && starts_with(word, "-O") && strchr("0123", word[2]);
+}
+
+/* NVRTC applies -D to its built-in header too, which -DT=float then breaks. So macros go in a
+ * header that comes after it, all but those that may be meant for it. */
+static bool is_deferred_macro(const char *word) {
+    return (starts_with(word, "-D") || starts_with(word, "-U")) && word[2] != '_' &&
+           !starts_with(word + 2, "NDEBUG") && !strpbrk(word, "\r\n");
+}
+
+/* NULL when memory runs out. */
+static char *write_definitions(const char *const *options) {
+    size_t size = 1;
+    for (const char *const *word = options; *word; word++)
+        size += strlen(*word) + sizeof "#define  1\n\n";
+    char *text = calloc(size, 1);
+    char *end = text;
+    for (const char *const *word = options; text && *word; word++) {
+        if (!is_deferred_macro(*word))
+            continue;
+        const char *name = *word + 2;
+        int length = (int)strcspn(name, "=");
+        if ((*word)[1] == 'U')
+            end += sprintf(end, "#undef %s\n", name);
+        else /* The empty line is for a value that ends in a backslash. */
+            end += sprintf(end, "#define %.*s %s\n\n", length, name,
+                           name[length] ? name + length + 1 : "1");
+    }
+    return text;
 }
 
 /* The newest architecture that NVRTC knows and the device runs, or else the device's own. */
@@ -83,9 +112,10 @@ static bool make_options(const nvrtc *compiler, const nvrtc_job *job, bool debug
     options->words = given < INT_MAX / 2 ? calloc(given + OWN_OPTIONS, sizeof(char *)) : NULL;
     if (!options->words)
         return false;
-    for (size_t i = 0; i < given; i++)
-        if (!is_dropped(job->source->options[i], debug))
-            options->words[options->count++] = job->source->options[i];
+    options->words[options->count++] = "--pre-include=" DEFINITIONS_HEADER;
+    for (const char *const *word = job->source->options; *word; word++)
+        if (!is_dropped(*word, debug) && !is_deferred_macro(*word))
+            options->words[options->count++] = *word;
     add_own_options(compiler, job, debug, options);
     return true;
 }
@@ -94,15 +124,18 @@ static bool make_options(const nvrtc *compiler, const nvrtc_job *job, bool debug
 static nvrtcResult run(const nvrtc *compiler, const nvrtc_job *job, bool debug,
                        nvrtcProgram *program) {
     option_list options;
-    if (!make_options(compiler, job, debug, &options))
-        return NVRTC_ERROR_OUT_OF_MEMORY;
-    nvrtcResult result =
-        compiler->CreateProgram(program, job->source->data, job->source->name, 0, NULL, NULL);
+    char *definitions = write_definitions(job->source->options);
+    nvrtcResult result = NVRTC_ERROR_OUT_OF_MEMORY;
+    if (make_options(compiler, job, debug, &options) && definitions)
+        result = compiler->CreateProgram(program, job->source->data, job->source->name, 1,
+                                         (const char *[]){definitions},
+                                         (const char *[]){DEFINITIONS_HEADER});
     for (size_t i = 0; result == NVRTC_SUCCESS && job->name_expressions[i]; i++)
         result = compiler->AddNameExpression(*program, job->name_expressions[i]);
     if (result == NVRTC_SUCCESS)
         result = compiler->CompileProgram(*program, options.count, options.words);
     free(options.words);
+    free(definitions);
     return result;
 }
 

@@ -2,10 +2,10 @@
 #ifndef TESTS_CUDA_NATIVE_H
 #define TESTS_CUDA_NATIVE_H
 
+#include <yoke/plugin.h> /* before cmocka, whose macro `fail` has the name of a field in it */
+
 #include "signature.h"
 #include "support.h"
-
-#include <yoke/plugin.h>
 
 static char last_message[2048];
 static struct {

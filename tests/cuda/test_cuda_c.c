@@ -115,6 +115,17 @@ static void the_result_is_a_cubin_or_else_ptx_for_a_newer_device(void **state) {
     assert_contains(output.ptx, ".entry _Z1kPi");
 }
 
+static void macros_of_any_name_can_be_defined(void **state) {
+    (void)state;
+    compile("#if ON != 1 || defined GONE\n#error macros\n#endif\n"
+            "__global__ void k(T *y) { *y = TWICE(N); assert(*y); }",
+            (const char *const[]){"-DT=double", "-DN=4", "-DON", "-DGONE", "-UGONE", "-DNDEBUG",
+                                  "-DTWICE(x)=(2 * (x))", NULL},
+            none);
+    assert_params(&kernels, "k", "y: double* = write float64 x1 (8)");
+    assert_null(strstr(output.ptx, "assertfail"));
+}
+
 static void errors_name_the_users_file_and_line(void **state) {
     (void)state;
     assert_int_equal(compile_for(80, "\n\n__global__ void k() { nothing = 1; }", none, none),
@@ -159,6 +170,7 @@ int main(void) {
         cmocka_unit_test(templates_go_by_their_name_expressions),
         cmocka_unit_test(the_toolkits_headers_are_found),
         cmocka_unit_test(the_result_is_a_cubin_or_else_ptx_for_a_newer_device),
+        cmocka_unit_test(macros_of_any_name_can_be_defined),
         cmocka_unit_test(errors_name_the_users_file_and_line),
         cmocka_unit_test(a_source_with_no_debug_build_keeps_what_its_symbols_tell),
         cmocka_unit_test(a_wrong_library_is_explained),
