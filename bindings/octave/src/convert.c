@@ -73,6 +73,16 @@ void matrix_settle(mxArray *matrix) {
         bytes[i] = bytes[i] != 0;
 }
 
+static yoke_arg number_arg(const mxArray *number, yoke_type type) {
+    if (type == YOKE_I64)
+        return yoke_arg_int(*(const int64_t *)mxGetData(number));
+    if (type == YOKE_U64)
+        return yoke_arg_uint(*(const uint64_t *)mxGetData(number));
+    if (type == YOKE_F32 || type == YOKE_F64)
+        return yoke_arg_float(mxGetScalar(number));
+    return yoke_arg_int((int64_t)mxGetScalar(number));
+}
+
 yoke_arg value_arg(const mxArray *matrix, const char *what) {
     yoke_type type = type_of(matrix, what);
     size_t count = mxGetNumberOfElements(matrix);
@@ -80,13 +90,10 @@ yoke_arg value_arg(const mxArray *matrix, const char *what) {
         return YOKE_VECTOR(data_of(matrix), 2 * count, type == YOKE_C64 ? YOKE_F32 : YOKE_F64);
     if (count != 1)
         return YOKE_VECTOR(data_of(matrix), count, type);
-    if (type == YOKE_I64)
-        return yoke_arg_int(*(const int64_t *)mxGetData(matrix));
-    if (type == YOKE_U64)
-        return yoke_arg_uint(*(const uint64_t *)mxGetData(matrix));
-    if (type == YOKE_F32 || type == YOKE_F64)
-        return yoke_arg_float(mxGetScalar(matrix));
-    return yoke_arg_int((int64_t)mxGetScalar(matrix));
+    /* Any plain number is a double, so that class alone says nothing of an untyped parameter. */
+    yoke_arg arg = number_arg(matrix, type);
+    arg.type = type == YOKE_F64 ? YOKE_UNKNOWN : type;
+    return arg;
 }
 
 static double real_at(const void *data, yoke_type type, size_t index) {

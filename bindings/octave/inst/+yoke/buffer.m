@@ -118,7 +118,8 @@ classdef buffer < yoke.internal.scoped
     endfunction
 
     function last = end (self, position, count)
-      last = yoke.internal.fold (self.dims, count)(position);
+      extents = yoke.internal.fold (self.dims, count);
+      last = extents(position);
     endfunction
 
     function varargout = subsref (self, index)
