@@ -14,7 +14,7 @@ import numpy as np
 import yoke
 from harness import Floats, Way, context, measure, peer, report
 
-N, LAUNCHES, ROUNDS = 32, 5000, 21
+N, LAUNCHES, ROUNDS = 32, 100_000, 7
 RAW_LOOP = Path("bench/.libs/raw_loop.so")
 OPENCL = """
 kernel void add(global const float *a, global const float *b, global float *c, float s) {
@@ -25,7 +25,7 @@ CUDA = f"""extern "C" __global__ void add(const float *a, const float *b, float 
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < {N}) c[i] += a[i] + s * b[i];
 }}"""
-INPUTS = (np.arange(N, dtype="f4"), np.ones(N, "f4"), np.zeros(N, "f4"))
+INPUTS = (np.arange(N, dtype="f4") % 4, np.ones(N, "f4"), np.zeros(N, "f4"))
 
 
 def counting(run: Callable[[], None], read: Callable[[], Floats]) -> Way:
