@@ -56,6 +56,7 @@ def compare(ctx: yoke.Context) -> None:
         expected = (expected ^ expected >> 7) * np.uint32(1664525) + np.uint32(1013904223)
     if not (x.numpy().reshape(-1, ITEMS) == expected).all():
         raise SystemExit("the kernel gave a wrong result")
+    ctx.profile.clear()  # or closing would print it
     print(
         f"a kernel of {statistics.median(walls) * 1e3:.0f} ms, profile over wall clock: "
         f"{statistics.median(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f})"
