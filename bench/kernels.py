@@ -1,6 +1,6 @@
 """OpenCL C on the cuda backend beside CUDA C, and examples/matmul.cl beside cuBLAS.
 
-    kernels.py [ROWS,COLS,DEPTH,ITEM_ROWS,ITEM_COLS ...]    more tilings for register_tiled
+kernels.py [ROWS,COLS,DEPTH,ITEM_ROWS,ITEM_COLS ...]    more tilings for register_tiled
 """
 
 import math

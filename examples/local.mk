@@ -1,6 +1,6 @@
 EXTRA_DIST += examples/example.h examples/plate.h examples/heat.cl examples/heat.comp \
 	examples/heat_rows.cl examples/heat_rows.comp examples/mandelbrot.cl examples/life.cl \
-	examples/black_scholes.cl examples/nbody.cl
+	examples/black_scholes.cl examples/nbody.cl examples/matmul.cl
 
 example_cppflags = $(AM_CPPFLAGS) $(PNG_CFLAGS) -DKERNELS='"$(abs_top_srcdir)/examples"'
 example_libs = libyoke.la $(PNG_LIBS) -lm
@@ -24,6 +24,9 @@ examples_black_scholes_LDADD = $(example_libs)
 noinst_PROGRAMS += examples/nbody
 examples_nbody_CPPFLAGS = $(example_cppflags)
 examples_nbody_LDADD = $(example_libs)
+noinst_PROGRAMS += examples/matmul
+examples_matmul_CPPFLAGS = $(example_cppflags)
+examples_matmul_LDADD = $(example_libs)
 if BUILD_MPI
 noinst_PROGRAMS += examples/heat_mpi
 examples_heat_mpi_CPPFLAGS = $(example_cppflags) $(MPI_CFLAGS)

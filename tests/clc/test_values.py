@@ -74,7 +74,9 @@ kernel void count(global int *out) { atomic_inc(out + flat()); }
 def test_each_item_knows_its_place(ctx, size, group, offset):
     out = np.zeros((math.prod(size), 4, 8), "u8")
     ctx.program(PLACES)["places"](out, size=size, group=group, offset=offset)
-    n, g, o = (np.array([*a, *[fill] * (4 - len(a))]) for a, fill in ((size, 1), (group, 1), (offset, 0)))
+    n, g, o = (
+        np.array([*a, *[fill] * (4 - len(a))]) for a, fill in ((size, 1), (group, 1), (offset, 0))
+    )
     i = np.indices(n[::-1]).reshape(4, -1)[::-1].T
     want = np.broadcast_arrays(i + o, n, o, i // g, n // g, i % g, g, len(size))
     np.testing.assert_array_equal(out, np.stack(want, -1))
@@ -284,7 +286,9 @@ def test_printf(ctx):
         printf("%v16hld %v16hld %v2hld\n", (int16)1, (int16)2, (int2)3);
         printf("%d\n", printf("plain\n"));
     }"""
-    script = "import sys, yoke; c = yoke.Context(); c.program(sys.argv[1])['k'](7, size=1); c.finish()"
+    script = (
+        "import sys, yoke; c = yoke.Context(); c.program(sys.argv[1])['k'](7, size=1); c.finish()"
+    )
     environment = os.environ | {"YOKE_BACKEND": ctx.device.backend}
     printed = subprocess.check_output([sys.executable, "-c", script, source], env=environment)
     assert printed.decode().splitlines() == [

@@ -103,8 +103,8 @@ INTEGER(short, ushort, 16) INTEGER(ushort, ushort, 16)
 INTEGER(int, uint, 32)    INTEGER(uint, uint, 32)
 INTEGER(long, ulong, 64)  INTEGER(ulong, ulong, 64)
 
-BINARY(long, mul_hi, __nvvm_mulhi_ll(x, y))
-BINARY(ulong, mul_hi, __nvvm_mulhi_ull(x, y))
+BINARY(long, mul_hi, ({ __asm__("mul.hi.s64 %0, %0, %1;" : "+l"(x) : "l"(y)); x; }))
+BINARY(ulong, mul_hi, ({ __asm__("mul.hi.u64 %0, %0, %1;" : "+l"(x) : "l"(y)); x; }))
 /* These are undefined past 24 bits, and the full product is the faster one. */
 BINARY(int, mul24, (uint)x * (uint)y)
 BINARY(uint, mul24, x * y)
@@ -113,16 +113,19 @@ TERNARY(uint, mad24, x * y + z)
 
 /* ---- Copies of 3-vectors, which move as 4-vectors ---- */
 
-#define COPY(T, TO, FROM)                                                                          \
+#define COPY_ALL(T, TO, FROM, to_stride, from_stride)                                              \
+    size_t x = get_local_size(0), xy = x * get_local_size(1);                                      \
+    size_t i = get_local_id(0) + x * get_local_id(1) + xy * get_local_id(2);                       \
+    for (; i < count; i += xy * get_local_size(2))                                                 \
+        ((TO T##4 *)to)[i * to_stride] = ((const FROM T##4 *)from)[i * from_stride];               \
+    return event;
+#define COPY(T, TO, FROM, ...)                                                                     \
     BUILTIN event_t async_work_group_copy(TO T##3 *to, const FROM T##3 *from, size_t count,        \
-                                          event_t event) {                                         \
-        return async_work_group_copy((TO T##4 *)to, (const FROM T##4 *)from, count, event);        \
-    }
-#define STRIDED_COPY(T, TO, FROM)                                                                  \
+                                          event_t event) { COPY_ALL(T, TO, FROM, 1, 1) }
+#define STRIDED_COPY(T, TO, FROM, ...)                                                             \
     BUILTIN event_t async_work_group_strided_copy(TO T##3 *to, const FROM T##3 *from,              \
                                                   size_t count, size_t stride, event_t event) {    \
-        return async_work_group_strided_copy((TO T##4 *)to, (const FROM T##4 *)from, count,        \
-                                             stride, event);                                       \
+        COPY_ALL(T, TO, FROM, __VA_ARGS__)                                                         \
     }
 #define PREFETCH(T, ...) BUILTIN void prefetch(const global T##3 *from, size_t count) {}
 #define TYPES(MACRO, ...)                                                                          \
@@ -130,7 +133,7 @@ TERNARY(uint, mad24, x * y + z)
     MACRO(ushort, __VA_ARGS__) MACRO(int, __VA_ARGS__) MACRO(uint, __VA_ARGS__)                    \
     MACRO(long, __VA_ARGS__) MACRO(ulong, __VA_ARGS__) MACRO(float, __VA_ARGS__)                   \
     MACRO(double, __VA_ARGS__)
-#define BOTH_WAYS(MACRO) TYPES(MACRO, local, global) TYPES(MACRO, global, local)
+#define BOTH_WAYS(MACRO) TYPES(MACRO, local, global, 1, stride) TYPES(MACRO, global, local, stride, 1)
 IF_USED(async_work_group_copy, BOTH_WAYS)(COPY)
 IF_USED(async_work_group_strided_copy, BOTH_WAYS)(STRIDED_COPY)
 IF_USED(prefetch, TYPES)(PREFETCH)
@@ -139,7 +142,9 @@ IF_USED(prefetch, TYPES)(PREFETCH)
 
 #define ATOMIC(S, T, name, value, ...) BUILTIN T name(volatile S T *p, ##__VA_ARGS__) { return value; }
 #define ATOMIC_WITH(S, T, name, ...) IF_USED(name, ATOMIC)(S, T, name, __VA_ARGS__)
-#define ATOMICS(S, T)                                                                              \
+#define ATOM(operation)                                                                            \
+    ({ __asm__ volatile("atom." operation " %0, [%1], %0;" : "+l"(x) : "l"(p) : "memory"); x; })
+#define ATOMICS(S, T, space, ptx)                                                                  \
     ATOMIC_WITH(S, T, atom_add, __sync_fetch_and_add(p, x), T x)                                   \
     ATOMIC_WITH(S, T, atom_sub, __sync_fetch_and_add(p, -(ulong)x), T x)                           \
     ATOMIC_WITH(S, T, atom_inc, __sync_fetch_and_add(p, 1))                                        \
@@ -147,11 +152,12 @@ IF_USED(prefetch, TYPES)(PREFETCH)
     ATOMIC_WITH(S, T, atom_and, __sync_fetch_and_and(p, x), T x)                                   \
     ATOMIC_WITH(S, T, atom_or, __sync_fetch_and_or(p, x), T x)                                     \
     ATOMIC_WITH(S, T, atom_xor, __sync_fetch_and_xor(p, x), T x)                                   \
-    ATOMIC_WITH(S, T, atom_min, __atomic_fetch_min(p, x, __ATOMIC_RELAXED), T x)                   \
-    ATOMIC_WITH(S, T, atom_max, __atomic_fetch_max(p, x, __ATOMIC_RELAXED), T x)                   \
+    ATOMIC_WITH(S, T, atom_min, ATOM(space ".min." ptx), T x)                                      \
+    ATOMIC_WITH(S, T, atom_max, ATOM(space ".max." ptx), T x)                                      \
     ATOMIC_WITH(S, T, atom_xchg, __sync_lock_test_and_set(p, x), T x)                              \
     ATOMIC_WITH(S, T, atom_cmpxchg, __sync_val_compare_and_swap(p, old, x), T old, T x)
-ATOMICS(global, long) ATOMICS(global, ulong) ATOMICS(local, long) ATOMICS(local, ulong)
+ATOMICS(global, long, "global", "s64") ATOMICS(global, ulong, "global", "u64")
+ATOMICS(local, long, "shared", "s64")  ATOMICS(local, ulong, "shared", "u64")
 
 /* ---- Conversions that saturate or round ----
  * libclc's go wrong at NaN and at the ends of each range. PTX has an instruction for each. */
@@ -228,7 +234,10 @@ TERNARY(float, mad, __builtin_fmaf(x, y, z))
 TERNARY(double, mad, __builtin_fma(x, y, z))
 
 #define SMOOTHSTEP(n, T)                                                                           \
-    BUILTIN T##n smoothstep(T low, T high, T##n x) { return smoothstep((T##n)low, (T##n)high, x); }
+    BUILTIN T##n smoothstep(T low, T high, T##n x) {                                               \
+        T##n t = clamp((x - low) / (high - low), (T)0, (T)1);                                      \
+        return t * t * (3 - 2 * t);                                                                \
+    }
 IF_USED(smoothstep, WIDTHS)(SMOOTHSTEP, double)
 
 /* libclc's FP_ILOGBNAN is not clang's. */

@@ -53,7 +53,7 @@ clc_span clc_ir_plain_name(clc_span name) {
 
 bool clc_ir_next_item(const char **at, clc_span *item) {
     const char *end = *at;
-    if (!*end || !strchr("({,", *end))
+    if (!*end || !strchr("({, ", *end))
         return false;
     const char *start = end + 1 + (end[1] == ' ');
     int depth = 0;
@@ -199,12 +199,14 @@ static bool index_lines(ir_module *module) {
     return true;
 }
 
-/* Whether a load or store goes through a pointer that is not private: its last operand. */
+/* That of a load or store whose pointer, its second operand, is not private; else 0. */
 static unsigned shared_alignment(const char *line) {
-    const char *operands = clc_ir_field(line, clc_starts(line, "  store ") ? "store" : "= load");
-    const char *pointer = strchrnul(operands, ',');
+    const char *pointer = clc_ir_field(line, clc_starts(line, "  store ") ? "store" : "= load");
     clc_span operand;
-    if (!clc_ir_next_item(&pointer, &operand) || !clc_span_find(operand, "addrspace("))
+    for (int i = 0; i < 2; i++)
+        if (!clc_ir_next_item(&pointer, &operand))
+            return 0;
+    if (!clc_span_find(operand, "addrspace("))
         return 0;
     /* A private variable that holds a pointer, as clang 14 spells it. */
     if (clc_span_find(operand, ")** "))

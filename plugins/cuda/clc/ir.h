@@ -47,8 +47,8 @@ clc_span clc_ir_next_name(const char *text);
 /* What the user calls a symbol: "exp" for "_Z3expf". */
 clc_span clc_ir_plain_name(clc_span name);
 
-/* Steps through a list such as "(a, b(c, d))" or "{a, b}", whose opening bracket `*at` starts on.
- * After the last item it returns false, with `*at` on the closing bracket. */
+/* Steps through a list such as "(a, b(c, d))" or "{a, b}", whose opening bracket (or a space) `*at`
+ * starts on. After the last item it returns false, with `*at` on the closing bracket. */
 bool clc_ir_next_item(const char **at, clc_span *item);
 
 /* What follows `key`, such as " size: ", in a line, outside any string; "" if it is not there. */

@@ -1,0 +1,137 @@
+"""What the route tells the core of each kernel, and what it leaves for the driver."""
+
+import re
+from pathlib import Path
+
+import pytest
+from route import Built
+
+BUFFER, VALUE, LOCAL = 1, 2, 3
+READ, READ_WRITE = 1, 3
+UNKNOWN, I8, U8, U16, I32, U32, I64, F16, F32, F64 = 0, 2, 3, 5, 6, 7, 8, 10, 11, 12
+STRUCT = 2**31
+TOP = Path(__file__).parents[2]
+
+SOURCE = """
+typedef float real;
+typedef const real fixed;
+typedef struct { char tag; double weights[3]; } record;
+struct __attribute__((packed)) tight { char tag; int count; };
+union either { short4 parts; float whole; };
+enum colour { RED, GREEN };
+constant float table[] = {1, 2, 3};
+
+kernel void kinds(global real *out, global fixed *in, global float *const restrict pinned,
+                  constant int *given, volatile global uint *counter, global half *halves,
+                  global void *anything, global const double3 *points, global float (*rows)[4],
+                  global record *records, local ushort2 *tile, char small, long wide, float3 v,
+                  uchar16 bytes, record whole, struct tight packed, union either both,
+                  enum colour colour) {
+    out[0] = in[0] + table[given[0]] + whole.weights[small] + packed.count + both.whole + v.z;
+}
+
+size_t place(void) { return get_local_id(0); }
+kernel void alone(global int *out) { out[get_global_id(0)] = get_global_size(0); }
+kernel void calls_alone(global int *out) { alone(out); }
+kernel void asks(global int *out) { out[place()] = 1; }
+kernel void calls_asks(global int *out) { asks(out); }
+kernel void counts(global int *out) { *out = get_num_groups(0); }
+kernel void waits(global int *out) { barrier(CLK_GLOBAL_MEM_FENCE); }
+kernel void shares(global int *out) { local int n; *out = atomic_inc(&n); }
+kernel __attribute__((reqd_work_group_size(8, 4, 2))) void fixed_group(void) {}
+
+kernel void casts(global float *out) { *(global float4 *)out = 1; }
+kernel void loads(global float *out) { vstore4((float4)1, 0, out); }
+
+kernel void samples(global float4 *out, read_only image2d_t in) {
+    *out = read_imagef(in, CLK_FILTER_NEAREST, (int2)0);
+}
+kernel void takes_a_sampler(sampler_t sampler) {}
+"""
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, tools):
+    return Built(tmp_path_factory.mktemp("signatures"), SOURCE).assembled()
+
+
+def test_parameters_have_their_types_without_typedefs(built):
+    assert [(name, *param[:6]) for name, param in built.kernels["kinds"].params.items()] == [
+        ("out", "float*", BUFFER, READ_WRITE, F32, 1, 4),
+        ("in", "const float*", BUFFER, READ, F32, 1, 4),
+        ("pinned", "float*", BUFFER, READ_WRITE, F32, 1, 4),
+        ("given", "const int*", BUFFER, READ, I32, 1, 4),
+        ("counter", "uint*", BUFFER, READ_WRITE, U32, 1, 4),
+        ("halves", "half*", BUFFER, READ_WRITE, F16, 1, 2),
+        ("anything", "void*", BUFFER, READ_WRITE, UNKNOWN, 1, 0),
+        ("points", "const double3*", BUFFER, READ, F64, 3, 32),
+        ("rows", "float*", BUFFER, READ_WRITE, F32, 1, 4),
+        ("records", "record*", BUFFER, READ_WRITE, STRUCT | 32, 1, 32),
+        ("tile", "local ushort2*", LOCAL, 0, U16, 2, 4),
+        ("small", "char", VALUE, 0, I8, 1, 1),
+        ("wide", "long", VALUE, 0, I64, 1, 8),
+        ("v", "float3", VALUE, 0, F32, 3, 16),
+        ("bytes", "uchar16", VALUE, 0, U8, 16, 16),
+        ("whole", "record", VALUE, 0, STRUCT | 32, 1, 32),
+        ("packed", "struct tight", VALUE, 0, STRUCT | 5, 1, 5),
+        ("both", "union either", VALUE, 0, STRUCT | 8, 1, 8),
+        ("colour", "uint", VALUE, 0, U32, 1, 4),
+    ]
+
+
+def test_the_entry_takes_as_many_bytes_as_the_signature_tells(built):
+    listed = re.search(r"\.entry kinds\((.*?)\)", built.ptx, re.S)[1]
+    declared = re.findall(r"\.[busf](\d+) [^,]*?_param_\d+(?:\[(\d+)\])?", listed)
+    params = built.kernels["kinds"].params.values()
+    want = [{BUFFER: 8, LOCAL: 4, VALUE: param.size}[param.kind] for param in params]
+    assert [int(bits) // 8 * int(count or 1) for bits, count in declared] == [*want, 128]
+
+
+def test_only_kernels_that_cannot_see_their_group_are_padded(built):
+    padded = {name for name, kernel in built.kernels.items() if kernel.masks}
+    assert padded >= {"alone", "calls_alone"}
+    assert not padded & {"kinds", "asks", "calls_asks", "counts", "waits", "shares", "fixed_group"}
+
+
+def test_a_required_group_reaches_the_core_and_the_driver(built):
+    assert built.kernels["fixed_group"].group == "8,4,2"
+    assert built.kernels["alone"].group == "0,0,0"
+    assert re.findall(r"\.reqntid (\d+, \d+, \d+)", built.ptx) == ["8, 4, 2"]
+
+
+def test_a_pointer_must_suit_the_widest_access(built):
+    assert built.kernels["casts"].params["out"].alignment == 16
+    assert built.kernels["loads"].params["out"].alignment == 4
+
+
+@pytest.mark.parametrize("name", ["samples", "takes_a_sampler"])
+def test_a_kernel_with_images_points_to_the_opencl_backend(built, name):
+    assert "backend = opencl" in built.kernels[name].problem
+    assert f".entry {name}(" not in built.ptx
+    assert not built.kernels["alone"].problem
+
+
+def test_included_files_are_dependencies(tmp_path, tools):
+    folder = tmp_path / 'a "b'
+    folder.mkdir()
+    (folder / "outer.h").write_text('#include "inner.h"\n')
+    (folder / "inner.h").write_text("kernel void k(void) {}\n")
+    built = Built(tmp_path, '#include "outer.h"\n', f"-I{folder}").assembled()
+    assert built.dependencies == [str(folder / "outer.h"), str(folder / "inner.h")]
+    assert list(built.kernels) == ["k"]
+
+
+@pytest.mark.parametrize(("sm", "ptx", "target"), [(75, 80, 75), (89, 80, 86), (120, 70, 80)])
+def test_the_target_suits_the_device_and_the_driver(tmp_path, tools, sm, ptx, target):
+    built = Built(tmp_path, "kernel void k(void) {}", keys=[f"sm={sm}", f"ptx={ptx}"]).assembled()
+    assert f".target sm_{target}\n" in built.ptx
+
+
+def test_the_examples_and_benchmarks_assemble(tmp_path, tools):
+    source = "".join(
+        path.read_text() for path in sorted(TOP.glob("examples/*.cl")) if "rows" not in path.name
+    )
+    assert {"heat", "accelerate", "register_tiled"} <= set(
+        Built(tmp_path, source).assembled().kernels
+    )
+    assert "triad" in Built(tmp_path, (TOP / "bench/kernels.cl").read_text()).assembled().kernels
