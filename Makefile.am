@@ -16,7 +16,6 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 dist_man_MANS =
-BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md docs scripts .clang-format .clang-tidy
 

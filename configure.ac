@@ -7,7 +7,9 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
-AC_PROG_CXX
+dnl Only a test of the headers needs it, and AC_PROG_CXX would have libtool probe it at length.
+AC_ARG_VAR([CXX], [a C++ compiler, for the tests])
+AC_CHECK_TOOLS([CXX], [c++ g++ clang++])
 AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT([disable-static dlopen])
