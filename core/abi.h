@@ -44,6 +44,13 @@ static inline yoke_status abi_write(void *theirs, const void *ours, size_t size,
     return YOKE_OK;
 }
 
+/* Unknown flags are refused, so that a later release can give them a meaning. */
+static inline yoke_status abi_check_flags(uint32_t flags, uint32_t known) {
+    if (flags & ~known)
+        return error_set(YOKE_ERROR_ARGUMENT, "got the unknown flags %#x", flags & ~known);
+    return YOKE_OK;
+}
+
 #define ABI_READ(type, ours, theirs) abi_read(ours, sizeof(type), theirs, #type)
 #define ABI_WRITE(type, theirs, ours) abi_write(theirs, ours, sizeof(type), #type)
 

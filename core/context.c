@@ -26,9 +26,12 @@ yoke_status context_enter(yoke_context *context, const char *call) {
                          "this context was opened before a fork, and its devices belong to the "
                          "parent; start the child with spawn or exec");
     context_lock(context);
-    if (context->closed) {
+    yoke_status status = context->closed
+                             ? error_set(YOKE_ERROR_RELEASED, "the context has been closed")
+                             : thread_check_reentry(context, false);
+    if (status) {
         context_unlock(context);
-        return error_set(YOKE_ERROR_RELEASED, "the context has been closed");
+        return status;
     }
     context_begin_call(context, call);
     return YOKE_OK;
@@ -66,6 +69,7 @@ static yoke_status open_context(const char *const *keys, const char *const *valu
     context->opened_ns = clock_ns();
     list_init(&context->root.objects);
     list_init(&context->threads);
+    list_init(&context->callouts);
     list_init(&context->devices);
     list_init(&context->queues);
 
@@ -89,6 +93,7 @@ yoke_status yoke_context_open_with(const char *const *keys, const char *const *v
     if (!context)
         return error_null("context");
     *context = NULL;
+    TRY(abi_check_flags(flags, YOKE_OPEN_NO_DEVICE));
     for (size_t i = 0; i < count; i++)
         if (!keys || !values || !keys[i] || !values[i])
             return error_null("a key or a value");
@@ -144,7 +149,9 @@ yoke_status yoke_context_close(yoke_context *context) {
         return YOKE_OK;
     context_lock(context);
     context_begin_call(context, __func__);
-    yoke_status status = context->closed ? YOKE_OK : queues_finish(context, true);
+    yoke_status status = thread_check_reentry(context, true);
+    if (!status && !context->closed)
+        status = queues_finish(context, true);
     if (status || context->closed)
         return context_leave(context, status);
     context->closed = true;

@@ -41,9 +41,10 @@ struct yoke_context {
     struct memory *memory;     /* memory/ */
 
     scope root;
-    list threads; /* those that have a scope, a bracket or a recording open */
-    list devices; /* those that have been used */
-    list queues;  /* those that are open */
+    list threads;  /* those that have a scope, a bracket or a recording open */
+    list callouts; /* see thread.h */
+    list devices;  /* those that have been used */
+    list queues;   /* those that are open */
 };
 
 /* Refuses a NULL, closed or inherited context; else locks it. */

@@ -21,8 +21,7 @@ yoke_status device_use(yoke_device *device) {
         return status;
     }
     /* No scope owns it, and the pin lasts until the devices are shut down. */
-    device->queue->base.owner = NULL;
-    list_remove(&device->queue->base.link);
+    object_disown(&device->queue->base);
     object_pin(&device->queue->base);
     device->used = true;
     list_append(&context->devices, &device->link);

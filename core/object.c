@@ -27,12 +27,16 @@ void object_unpin(object *self) {
     destroy_if_unused(self);
 }
 
+void object_disown(object *self) {
+    self->owner = NULL;
+    list_remove(&self->link);
+}
+
 yoke_status object_close_locked(object *self) {
     if (self->closed)
         return YOKE_OK;
     self->closed = true;
-    self->owner = NULL;
-    list_remove(&self->link);
+    object_disown(self);
     object_pin(self);
     yoke_status status = self->class->close(self);
     object_unpin(self);
@@ -83,7 +87,9 @@ static yoke_status let_go(object *self, bool release, const char *call) {
         self->retained--;
         destroy_if_unused(self);
     } else if (self->owner && !context->closed) {
-        status = object_close_locked(self);
+        status = thread_check_reentry(context, false);
+        if (!status)
+            status = object_close_locked(self);
     }
     status = context_leave(context, status);
     context_unreference(context);

@@ -36,6 +36,8 @@ void object_init(object *self, const object_class *class, yoke_context *context)
 /* A pin keeps the handle allocated, not open. */
 void object_pin(object *self);
 void object_unpin(object *self);
+/* Takes it from its scope: only the core can close it then. */
+void object_disown(object *self);
 yoke_status object_close_locked(object *self);
 void object_keep_locked(object *self);
 /* YOKE_ERROR_RELEASED, with a message, if it is closed. */

@@ -5,8 +5,12 @@
 #include <stdlib.h>
 
 void scope_close(scope *self, saved_error *failure) {
-    while (!list_empty(&self->objects))
-        error_save(failure, object_close_locked(LIST_ITEM(self->objects.previous, object, link)));
+    while (!list_empty(&self->objects)) {
+        yoke_status status = object_close_locked(LIST_ITEM(self->objects.previous, object, link));
+        if (status && status != YOKE_ERROR_DATA_LOST && failure->status == YOKE_ERROR_DATA_LOST)
+            failure->status = YOKE_OK;
+        error_save(failure, status);
+    }
 }
 
 /* Closing a graph can end its recording, and free the state; so the state is finished first. */

@@ -1,11 +1,11 @@
 #include "thread.h"
+#include "memory/job.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Unlike a pthread_t, never given to a later thread. */
-static uint64_t thread_id(void) {
+uint64_t thread_id(void) {
     static atomic_uint_least64_t last;
     static _Thread_local uint64_t id;
     if (!id)
@@ -48,6 +48,29 @@ yoke_status thread_check_live(yoke_context *context, const char *what) {
                          "%s is not allowed while recording, where nothing runs: do it before or "
                          "after the recording",
                          what);
+    return YOKE_OK;
+}
+
+void thread_call_out(yoke_context *context, callout *call) {
+    *call = (callout){.thread = thread_id(), .claiming = job_on_this_thread()};
+    list_append(&context->callouts, &call->link);
+    context_unlock(context);
+}
+
+void thread_come_back(yoke_context *context, callout *call) {
+    context_lock(context);
+    list_remove(&call->link);
+}
+
+yoke_status thread_check_reentry(yoke_context *context, bool closing) {
+    LIST_EACH (link, &context->callouts) {
+        const callout *call = LIST_ITEM(link, callout, link);
+        if (call->thread == thread_id() && (closing || call->claiming))
+            return error_set(
+                YOKE_ERROR_STATE,
+                "the context cannot be %s from within a call of its own%s; stop that call first",
+                closing ? "closed" : "used", closing ? "" : " that is moving data");
+    }
     return YOKE_OK;
 }
 

@@ -4,8 +4,11 @@
 #include "memory/heap.h"
 #include "run/batch.h"
 
+/* Another thread may have closed the queue while the job was unlocked. */
 static bool on_own_queue(const job *work, const replica *anchor) {
-    return work->queue && work->queue->device == anchor->device && !anchor->storage->program;
+    const yoke_queue *queue = work->queue;
+    return queue && !queue->base.closed && queue->device == anchor->device &&
+           !anchor->storage->program;
 }
 
 static yoke_status order_with_others(yoke_queue *queue, yoke_order order) {
@@ -29,16 +32,9 @@ static yoke_status await_others(job *work, const replica *anchor) {
     return device_note(device, status);
 }
 
-static bool mapped_for_writing(const storage *self) {
-    for (const mapping *each = self->mappings; each; each = each->next)
-        if (each->access & YOKE_WRITE)
-            return true;
-    return false;
-}
-
+/* What the host has mapped for writing is not valid in a device's anchor, and so stays. */
 static yoke_status forget_others(storage *self, replica *anchor, range span) {
-    /* The host's writes under a mapping reach the anchor only when it is unmapped. */
-    if (anchor->device && mapped_for_writing(self))
+    if (anchor->device && self->constant) /* the host's copy could never be made current again */
         return YOKE_OK;
     for (range valid; ranges_first(&anchor->valid, span, &valid, NULL); span.begin = valid.end) {
         if (!ranges_reserve(&self->context->memory->nodes, storage_write_changes(self)))

@@ -8,6 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* There is no later chance for this data, so it gets two. The first failure tells the cause. */
+static yoke_status fetch_for_good(job *work, replica *host, range span) {
+    saved_error first = {0};
+    error_save(&first, coherence_fetch(work, host, span));
+    return first.status && coherence_fetch(work, host, span) ? error_restore(&first) : YOKE_OK;
+}
+
 /* Writes back all that can be: what is lost does not keep the rest from the user. */
 static yoke_status write_back(job *work, storage *self) {
     saved_error failure = {0};
@@ -18,8 +25,7 @@ static yoke_status write_back(job *work, storage *self) {
         range rest = each->span, valid;
         for (; each != host && ranges_first(&each->valid, rest, &valid, NULL);
              rest.begin = valid.end)
-            if (coherence_fetch(work, host, valid) != YOKE_OK) /* a last chance for this data */
-                error_save(&failure, coherence_fetch(work, host, valid));
+            error_save(&failure, fetch_for_good(work, host, valid));
     }
     error_save(&failure, hazards_wait(host, host->span, YOKE_WRITE, false));
     range gap;

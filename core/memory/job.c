@@ -1,5 +1,11 @@
 #include "memory/job.h"
 
+static _Thread_local unsigned own_jobs;
+
+bool job_on_this_thread(void) {
+    return own_jobs > 0;
+}
+
 static bool must_wait(const job *self, const binding *bindings, size_t count) {
     const job *exclusive = self->context->memory->exclusive;
     for (size_t i = 0; i < count; i++)
@@ -12,6 +18,7 @@ void job_claim_bindings(job *self, const binding *bindings, size_t count) {
     while (must_wait(self, bindings, count))
         context_await(self->context);
     self->active = true;
+    own_jobs++;
     self->context->memory->jobs++;
     for (size_t i = 0; i < count; i++) {
         storage *wanted = bindings[i].storage;
@@ -48,6 +55,7 @@ void job_end(job *self) {
     if (shared->exclusive == self)
         shared->exclusive = NULL;
     shared->jobs--;
+    own_jobs--;
     self->active = false;
     context_notify(self->context);
 }

@@ -43,5 +43,7 @@ void job_claim(job *self, storage *wanted);
 void job_run_alone(job *self);
 /* Gives up the claims; the job may then claim again. */
 void job_end(job *self);
+/* Whether the calling thread has a job with claims. */
+bool job_on_this_thread(void);
 
 #endif

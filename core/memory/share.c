@@ -38,20 +38,28 @@ static yoke_status whole_replica(job *work, storage *self, yoke_device *device, 
     return heap_allocate(work, self, device, whole, false, found);
 }
 
-/* Makes `stream`, or the host, wait for all that is queued on the replica. */
+/* Makes `stream`, or the host, wait for all that is queued on the replica. With no stream the
+ * borrower does the waiting, which only covers work that has been sent. */
 static yoke_status hand_over(replica *anchor, intptr_t stream) {
     yoke_device *device = anchor->device;
     if (!device)
         return hazards_wait(anchor, anchor->span, YOKE_WRITE, true);
-    for (const usage *each = anchor->usages; each && stream != YOKE_STREAM_NONE;
-         each = each->next) {
+    const yoke_plugin_ops *ops = device->ops;
+    for (const usage *each = anchor->usages; each; each = each->next) {
         if (each->last <= each->queue->completed)
             continue;
         TRY(batch_flush(each->queue));
-        TRY(device_note(device, device->ops->queue_order(each->queue->native, stream,
-                                                         YOKE_ORDER_STREAM_WAITS)));
+        yoke_plugin_queue *native = each->queue->native;
+        TRY(device_note(device, stream == YOKE_STREAM_NONE
+                                    ? ops->flush(native)
+                                    : ops->queue_order(native, stream, YOKE_ORDER_STREAM_WAITS)));
     }
     return YOKE_OK;
+}
+
+/* Without minimize_copies the user touches wrapped memory freely, except while it is lent. */
+static bool wrapped_is_truth(const storage *self) {
+    return self->wrapped && !self->anchor && anchor_applies(self);
 }
 
 static yoke_status anchor_at(job *work, storage *self, yoke_device *device, intptr_t stream) {
@@ -62,6 +70,8 @@ static yoke_status anchor_at(job *work, storage *self, yoke_device *device, intp
         return error_set(YOKE_ERROR_STATE, "'%s' is shared on %s, and cannot be lent on %s too",
                          storage_name(self, NULL), place_name(self->anchor->device),
                          place_name(device));
+    if (wrapped_is_truth(self))
+        TRY(anchor_before(work, self, whole, YOKE_READ));
     replica *anchor = self->anchor;
     if (!anchor)
         TRY(whole_replica(work, self, device, &anchor));
@@ -123,6 +133,8 @@ static yoke_status take_back(storage *self) {
     if (--self->loans == 0 && self->anchor && !(self->anchor->foreign && self->anchor->device)) {
         status = anchor_before(&work, self, self->anchor->span, YOKE_READ);
         self->anchor = NULL;
+        if (!status && wrapped_is_truth(self))
+            status = anchor_after(&work, self, self->host->span, YOKE_WRITE);
     }
     job_end(&work);
     return status;

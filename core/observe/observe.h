@@ -42,6 +42,9 @@ typedef struct command_note {
 
 void observe_call(yoke_context *context, const char *call);
 void observe_copy(yoke_context *context, const copy_note *note);
+/* With the profile on, before a command is placed: waits, unlocked, while too many of the queue's
+ * are being timed. It fails only if it is interrupted. The caller has pinned the queue. */
+yoke_status observe_make_room(const yoke_queue *queue);
 /* Just before the command goes to the plugin, and just after, with the plugin's answer. */
 void observe_command_begin(command_note *note);
 void observe_command_end(command_note *note, yoke_status status);

@@ -5,17 +5,24 @@
 #include "run/queue.h"
 #include "thread.h"
 
+static yoke_status mark(yoke_queue *queue, const char *marker) {
+    TRY(observe_make_room(queue));
+    TRY(object_check(&queue->base));
+    command_note note = {.kind = YOKE_RECORD_MARKER, .name = marker, .queue = queue};
+    observe_command_begin(&note);
+    observe_command_end(&note, YOKE_OK);
+    return YOKE_OK;
+}
+
 yoke_status yoke_queue_mark(yoke_queue *queue, const char *marker) {
     if (!marker)
         return error_null("name");
     TRY(queue_enter(queue, __func__));
     yoke_context *context = queue->base.context;
-    if (context_has(context, OBSERVED)) {
-        command_note note = {.kind = YOKE_RECORD_MARKER, .name = marker, .queue = queue};
-        observe_command_begin(&note);
-        observe_command_end(&note, YOKE_OK);
-    }
-    return context_leave(context, YOKE_OK);
+    object_pin(&queue->base);
+    yoke_status status = context_has(context, OBSERVED) ? mark(queue, marker) : YOKE_OK;
+    object_unpin(&queue->base);
+    return context_leave(context, status);
 }
 
 static yoke_status settle(yoke_context *context) {

@@ -7,7 +7,6 @@
 /* Per queue. Asking the driver costs a call, so it waits until a few commands are pending. */
 #define POLL_FROM 32
 #define MAX_PENDING 1024
-#define ROOM_TIMEOUT_NS 100000000U
 
 typedef struct timing {
     struct timing *next;
@@ -124,6 +123,15 @@ void timing_abandon(profile *self) {
     }
 }
 
+/* Another thread may free the command meanwhile. */
+static yoke_status await(const timing *command, bool interruptible) {
+    fence *awaited = last_fence(command);
+    awaited->references++;
+    yoke_status status = fence_wait(awaited, YOKE_FOREVER, interruptible);
+    fence_drop(awaited);
+    return status;
+}
+
 yoke_status timing_settle(profile *self, bool interruptible) {
     for (uint64_t limit = self->next;;) {
         timing_harvest(self);
@@ -132,37 +140,36 @@ yoke_status timing_settle(profile *self, bool interruptible) {
             each = each->next;
         if (!each)
             return YOKE_OK;
-        fence *awaited = last_fence(each->newest->number < limit ? each->newest : each->oldest);
-        awaited->references++;
-        yoke_status status = fence_wait(awaited, YOKE_FOREVER, interruptible);
-        fence_drop(awaited);
-        TRY(status);
+        TRY(await(each->newest->number < limit ? each->newest : each->oldest, interruptible));
     }
 }
 
-/* With MAX_PENDING commands pending the queue counts as full, and its caller waits for room as it
- * would in a driver: with the lock held, so never for long. */
+static track *find_track(const profile *self, const yoke_queue *queue) {
+    track *own = self->tracks;
+    while (own && own->queue != queue)
+        own = own->next;
+    return own;
+}
+
+yoke_status observe_make_room(const yoke_queue *queue) {
+    profile *self = profile_peek(queue->base.context);
+    for (const track *own; self && (own = find_track(self, queue)) && own->count >= MAX_PENDING;) {
+        TRY(await(own->oldest, true));
+        timing_harvest(self);
+    }
+    return YOKE_OK;
+}
+
 static void poll_track(const track *own) {
     if (own->count < POLL_FROM)
         return;
-    const yoke_device *device = own->queue->device;
-    fence *first = last_fence(own->oldest);
-    while (own->count >= MAX_PENDING && fence_wait(first, 0, false) != YOKE_OK) {
-        size_t outstanding = own->queue->fence_count;
-        (void)device->ops->fence_wait(device->native, own->queue->oldest->native, ROOM_TIMEOUT_NS);
-        (void)fence_wait(first, 0, false);
-        if (own->queue->fence_count == outstanding)
-            break;
-    }
     for (const timing *each = own->oldest; each; each = each->next)
         if (fence_wait(last_fence(each), 0, false) != YOKE_OK)
             break;
 }
 
 static track *track_for(profile *self, yoke_queue *queue) {
-    track *own = self->tracks;
-    while (own && own->queue != queue)
-        own = own->next;
+    track *own = find_track(self, queue);
     if (own)
         return own;
     own = malloc(sizeof *own);

@@ -1,6 +1,7 @@
 /* A kernel's attributes and occupancy. */
 #include "program.h"
 
+#include "run/queue.h"
 #include <string.h>
 
 static const char *const own_names[] = {"max_group_items", "local_bytes"};
@@ -110,7 +111,15 @@ yoke_status yoke_kernel_set_attribute(yoke_kernel *kernel, yoke_device *device, 
         return error_null("name");
     kernel_target *target;
     TRY(begin(kernel, device, __func__, &target));
-    return end(kernel, target, attribute_set(target->device, &target->info, name, value));
+    device = target->device;
+    /* Launches that are held come before the change, and a native graph has the old value in it. */
+    context_lock(device->context);
+    queues_flush(device);
+    context_unlock(device->context);
+    yoke_status status = attribute_set(device, &target->info, name, value);
+    context_lock(device->context);
+    device->generation++;
+    return program_leave((yoke_program *)kernel->program, device_note(device, status));
 }
 
 static yoke_status occupancy(const kernel_target *target, uint64_t group_items,

@@ -31,9 +31,6 @@ static bool takes_elements(const yoke_param *param, yoke_type given) {
 
 static yoke_status check_elements(const yoke_param *param, yoke_type type, uint64_t bytes,
                                   uint32_t marks) {
-    if (marks & ~ALL_MARKS)
-        return error_set(YOKE_ERROR_ARGUMENT, "got the unknown marks %#" PRIx32,
-                         marks & ~ALL_MARKS);
     if (bytes < param->min_bytes)
         return error_set(YOKE_ERROR_ARGUMENT, "of %" PRIu64 " bytes at least, got %" PRIu64,
                          param->min_bytes, bytes);
@@ -66,8 +63,7 @@ static yoke_status bind_buffer(const yoke_arg *arg, yoke_context *context, bindi
 static yoke_status bind_memory(arguments *self, const yoke_param *param, const yoke_arg *arg,
                                yoke_context *context, uint32_t slot) {
     binding *use = &self->bindings[self->count];
-    uint32_t marked = arg->marks & YOKE_MARK_INOUT;
-    use->access = marked ? (yoke_access)marked : param->access ? param->access : YOKE_READ_WRITE;
+    use->access = arguments_access(param, arg);
     use->alignment = param->alignment ? param->alignment : 1;
     use->name = param->name;
     use->slot = slot;
@@ -124,6 +120,9 @@ static yoke_status bind_value(arguments *self, const yoke_param *param, const yo
 static yoke_status bind_one(arguments *self, const yoke_param *param, const yoke_arg *arg,
                             yoke_context *context, uint32_t slot) {
     bool is_memory = arg->kind == YOKE_ARG_BUFFER || arg->kind == YOKE_ARG_ARRAY;
+    if (arg->marks & ~ALL_MARKS)
+        return error_set(YOKE_ERROR_ARGUMENT, "got the unknown marks %#" PRIx32,
+                         arg->marks & ~ALL_MARKS);
     if (param->kind == YOKE_PARAM_LOCAL)
         return bind_local(self, arg, slot);
     if (is_memory && param->kind != YOKE_PARAM_VALUE)

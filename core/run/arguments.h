@@ -18,6 +18,11 @@ typedef struct arguments {
     _Alignas(16) char values[YOKE_MAX_VALUE_BYTES + VALUE_ALIGNMENT * YOKE_MAX_PARAMS];
 } arguments;
 
+static inline yoke_access arguments_access(const yoke_param *param, const yoke_arg *arg) {
+    uint32_t marked = arg->marks & YOKE_MARK_INOUT;
+    return marked ? (yoke_access)marked : param->access ? param->access : YOKE_READ_WRITE;
+}
+
 /* After a failure too, call arguments_release. Neither this nor the next unlocks. */
 yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const kernel_target *target,
                            const yoke_arg *given, size_t count);

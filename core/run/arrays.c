@@ -62,15 +62,21 @@ yoke_status arrays_finish(arguments *self, const char *kernel) {
     return YOKE_OK;
 }
 
+/* The caller may put new data in the array, so no eviction may write the old results there. */
+static void abandon(storage *array) {
+    memory *shared = array->context->memory;
+    for (replica *each = array->replicas; each; each = each->next)
+        ranges_clear(&shared->nodes, &each->valid);
+    array->transient = false; /* so that the same array, given twice, is listed once */
+    array->next_orphan = shared->orphans;
+    shared->orphans = array;
+}
+
 void arguments_release(arguments *self, bool interrupted) {
     for (const binding *use = self->bindings; use < self->bindings + self->count; use++) {
-        storage *data = use->storage;
-        if (interrupted && data->transient) {
-            data->transient = false; /* so that the same array, given twice, is listed once */
-            data->next_orphan = data->context->memory->orphans;
-            data->context->memory->orphans = data;
-        } else {
-            storage_drop(data);
-        }
+        if (interrupted && use->storage->transient)
+            abandon(use->storage);
+        else
+            storage_drop(use->storage);
     }
 }

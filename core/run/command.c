@@ -14,22 +14,21 @@ static uint64_t offset_of(const binding *use) {
     return use->span.begin - use->replica->span.begin;
 }
 
-static yoke_status emit_launch(command *self) {
+/* The end of a cycle sends the launches that are held, and so may lose data. */
+static batch *choose_batch(const command *self) {
     yoke_queue *queue = self->queue;
-    bool may_hold = !queue->exposed &&
-                    !context_has(queue->base.context, YOKE_MODE_PROFILE | YOKE_MODE_SYNCHRONOUS);
-    batch *through = may_hold ? self->batch : NULL;
-    if (may_hold && self->in_bracket && !through)
-        through = repeats_watch(queue, &self->launch);
-    return batch_launch(through, queue, &self->launch);
+    if (self->kind != YOKE_RECORD_KERNEL || queue->exposed ||
+        context_has(queue->base.context, YOKE_MODE_PROFILE | YOKE_MODE_SYNCHRONOUS))
+        return NULL;
+    return self->batch || !self->in_bracket ? self->batch : repeats_watch(queue, &self->launch);
 }
 
-static yoke_status emit(command *self) {
+static yoke_status emit(command *self, batch *through) {
     const yoke_plugin_ops *ops = self->queue->device->ops;
     yoke_plugin_queue *native = self->queue->native;
     const binding *to = self->bindings;
     if (self->kind == YOKE_RECORD_KERNEL)
-        return emit_launch(self);
+        return batch_launch(through, self->queue, &self->launch);
     TRY(batch_flush(self->queue));
     if (self->kind == YOKE_RECORD_FILL)
         return ops->fill(native, to->memory, offset_of(to), range_size(to->span), self->pattern,
@@ -73,6 +72,7 @@ static yoke_status emit_and_record(command *self, uint64_t losses) {
     yoke_queue *queue = self->queue;
     memory *shared = queue->base.context->memory;
     size_t changes = 0;
+    batch *through = choose_batch(self);
     TRY(error_restore(&queue->device->lost));
     EACH_BINDING (use, self) {
         range gap;
@@ -83,7 +83,7 @@ static yoke_status emit_and_record(command *self, uint64_t losses) {
     }
     if (!ranges_reserve(&shared->nodes, changes))
         return error_host_memory();
-    yoke_status status = emit(self);
+    yoke_status status = emit(self, through);
     if (status)
         return device_note(queue->device, status);
     record(self);
@@ -172,6 +172,7 @@ static yoke_status each_anchor(command *self, job *work,
 }
 
 static yoke_status run_as_job(command *self, job *work) {
+    TRY(object_check(&self->queue->base));
     TRY(place_bindings(work, self->queue->device, self->bindings, self->count));
     TRY(each_anchor(self, work, anchor_before));
     TRY(fetch_all(self, work));
@@ -188,6 +189,8 @@ static yoke_status wait_and_report(yoke_queue *queue) {
 yoke_status command_run(command *self) {
     yoke_queue *queue = self->queue;
     yoke_context *context = queue->base.context;
+    if (context_has(context, YOKE_MODE_PROFILE))
+        TRY(observe_make_room(queue));
     TRY(error_restore(&queue->device->lost));
     if (place_if_ready(queue, self->bindings, self->count)) {
         note_skips(self);

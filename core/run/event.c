@@ -1,4 +1,5 @@
 /* Events: fences in the user's hands. */
+#include "abi.h"
 #include "run/batch.h"
 #include "run/queue.h"
 #include "thread.h"
@@ -51,6 +52,7 @@ yoke_status yoke_queue_record(yoke_queue *queue, uint32_t flags, yoke_event **ev
     if (!event)
         return error_null("event");
     *event = NULL;
+    TRY(abi_check_flags(flags, YOKE_EVENT_TIMED));
     TRY(queue_enter(queue, __func__));
     yoke_context *context = queue->base.context;
     return context_leave(context, record(queue, flags & YOKE_EVENT_TIMED, event));
@@ -86,8 +88,12 @@ static yoke_status follow(yoke_queue *queue, yoke_event *event) {
     yoke_device *device = queue->device;
     if (awaited->passed || awaited->queue == queue)
         return YOKE_OK;
-    if (awaited->queue->device != device || !device->ops->queue_wait)
-        return await(awaited, YOKE_FOREVER);
+    if (awaited->queue->device != device || !device->ops->queue_wait) {
+        awaited->references++;
+        yoke_status status = fence_wait(awaited, YOKE_FOREVER, true);
+        fence_drop(awaited);
+        return status;
+    }
     batch_flush(queue);
     TRY(error_restore(&device->lost));
     TRY(device_note(device, device->ops->queue_wait(queue->native, awaited->native)));

@@ -1,6 +1,7 @@
 /* Making fences, and waiting for them: in order on each queue, so that no failure is missed. */
 #include "run/batch.h"
 #include "run/queue.h"
+#include "thread.h"
 
 #include <stdlib.h>
 
@@ -105,9 +106,10 @@ yoke_status context_check_interrupt(yoke_context *context) {
     void *user = context->interrupt_user;
     if (!check || ignores_interrupts)
         return YOKE_OK;
-    context_unlock(context);
+    callout call;
+    thread_call_out(context, &call);
     int stop = check(user);
-    context_lock(context);
+    thread_come_back(context, &call);
     return stop ? error_set(YOKE_ERROR_INTERRUPTED, "the wait was interrupted") : YOKE_OK;
 }
 

@@ -1,4 +1,5 @@
 #include "run/geometry.h"
+#include "abi.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -65,6 +66,15 @@ static yoke_status check_group(const kernel_target *target, const uint64_t group
     return YOKE_OK;
 }
 
+/* C turns a negative number into a huge one without a word. */
+static yoke_status check_sign(const char *what, const uint64_t triple[3]) {
+    if ((triple[0] | triple[1] | triple[2]) <= INT64_MAX)
+        return YOKE_OK;
+    return error_set(YOKE_ERROR_ARGUMENT,
+                     "the %s %" PRId64 " x %" PRId64 " x %" PRId64 " is negative, or past 63 bits",
+                     what, (int64_t)triple[0], (int64_t)triple[1], (int64_t)triple[2]);
+}
+
 static yoke_status too_large(const yoke_geometry *given) {
     return error_set(
         YOKE_ERROR_ARGUMENT, "the size " TRIPLE " takes the work-items' numbers past 64 bits",
@@ -121,6 +131,7 @@ yoke_status geometry_resolve(kernel_target *target, const yoke_geometry *given,
     if (given->dims < 1 || given->dims > 3)
         return error_set(YOKE_ERROR_ARGUMENT,
                          "the size has %" PRIu32 " dimensions; expected 1, 2 or 3", given->dims);
+    TRY(abi_check_flags(given->flags, YOKE_GEOMETRY_GRID));
     bool stated = false;
     *empty = false;
     launch->dims = given->dims;
@@ -132,6 +143,8 @@ yoke_status geometry_resolve(kernel_target *target, const yoke_geometry *given,
         stated |= d < given->dims && given->group[d];
         *empty |= !launch->size[d];
     }
+    TRY(check_sign("size", launch->size));
+    TRY(check_sign("offset", launch->offset));
     const uint64_t *required = target->info.required_group;
     if (!stated && required[0]) {
         memcpy(launch->group, required, sizeof launch->group);

@@ -16,7 +16,7 @@ struct yoke_graph {
     command **commands; /* each in one block with its bindings, arguments and values */
     size_t count, capacity;
     thread_state *recorder; /* until the recording ends */
-    bool busy;              /* a thread is replaying it */
+    uint64_t replayer;      /* the thread that is replaying it, or 0 */
     batch *once, *unrolled; /* for one pass, and for as many as fill a chunk */
 };
 
@@ -38,16 +38,22 @@ static void stop_recording(yoke_graph *self) {
     self->recorder = NULL;
 }
 
-static yoke_status graph_close(object *base) {
-    yoke_graph *self = (yoke_graph *)base;
-    stop_recording(self);
-    while (self->busy)
-        context_await(base->context);
+static void free_commands(yoke_graph *self) {
     batch_free(self->once);
     batch_free(self->unrolled);
     for (size_t i = 0; i < self->count; i++)
         free_command(self->commands[i]);
     free(self->commands);
+}
+
+/* A replay that is under way frees the commands as it ends. */
+static yoke_status graph_close(object *base) {
+    yoke_graph *self = (yoke_graph *)base;
+    stop_recording(self);
+    if (!self->replayer)
+        free_commands(self);
+    while (self->replayer && self->replayer != thread_id())
+        context_await(base->context);
     return YOKE_OK;
 }
 
@@ -208,7 +214,9 @@ static yoke_status replay(yoke_graph *self, uint64_t times) {
 
 /* Waits until the graph is the caller's alone; the caller has pinned it. */
 static yoke_status await_turn(yoke_graph *self) {
-    while (self->busy)
+    if (self->replayer == thread_id())
+        return error_set(YOKE_ERROR_STATE, "the graph cannot be used from within its own replay");
+    while (self->replayer)
         context_await(self->base.context);
     TRY(object_check(&self->base));
     return self->recorder ? error_set(YOKE_ERROR_STATE, "the graph is still being recorded")
@@ -223,9 +231,11 @@ yoke_status yoke_graph_replay(yoke_graph *graph, uint64_t times) {
     if (!status)
         status = await_turn(graph);
     if (!status) {
-        graph->busy = true;
+        graph->replayer = thread_id();
         status = replay(graph, times);
-        graph->busy = false;
+        if (graph->base.closed)
+            free_commands(graph);
+        graph->replayer = 0;
         context_notify(context);
     }
     object_unpin(&graph->base);

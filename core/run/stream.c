@@ -54,6 +54,8 @@ static yoke_status launch_chunk(const stream *self, yoke_queue *queue, uint64_t 
         } else if (arg->kind == YOKE_ARG_CHUNK_SIZE || arg->kind == YOKE_ARG_CHUNK_START) {
             arg->value.u = arg->kind == YOKE_ARG_CHUNK_SIZE ? items : start;
             arg->kind = YOKE_ARG_UINT;
+        } else if (arg->kind == YOKE_ARG_BUFFER && arg->marks & YOKE_MARK_OUT) {
+            arg->marks |= YOKE_MARK_INOUT; /* one chunk writes only a part of it */
         }
     }
     yoke_geometry geometry = YOKE_SIZE(items);
@@ -93,9 +95,10 @@ static yoke_status report(stream *self, uint64_t done) {
     TRY(context_check_interrupt(self->context));
     if (!self->params.progress)
         return YOKE_OK;
-    context_unlock(self->context);
+    callout call;
+    thread_call_out(self->context, &call);
     int stop = self->params.progress(done, self->params.items, self->params.user);
-    context_lock(self->context);
+    thread_come_back(self->context, &call);
     if (stop && done < self->params.items)
         return error_set(YOKE_ERROR_INTERRUPTED,
                          "the stream was stopped after %" PRIu64 " of %" PRIu64 " items", done,
@@ -126,6 +129,8 @@ static yoke_status run_lanes(stream *self, yoke_device *device) {
         lane *each = &lanes[started];
         each->stream = self;
         yoke_status status = queue_create(device, 0, &each->queue);
+        if (!status)
+            object_disown(&each->queue->base); /* the progress callback may end a scope */
         if (!status && (status = thread_start(&each->thread, run_lane, each)))
             (void)object_close_locked(&each->queue->base);
         error_save(&self->failure, status);
@@ -150,8 +155,7 @@ static const yoke_param *param_for(const stream *self, size_t position) {
 }
 
 static bool is_written(const stream *self, size_t position) {
-    uint32_t marked = self->args[position].marks & YOKE_MARK_INOUT;
-    return (marked ? marked : (uint32_t)param_for(self, position)->access) & YOKE_WRITE;
+    return arguments_access(param_for(self, position), &self->args[position]) & YOKE_WRITE;
 }
 
 /* Chunks run at the same time, so an array that they all get must not be written. */
@@ -167,7 +171,8 @@ static yoke_status check_array(const stream *self, size_t position, uint64_t *it
     if (!is_chunked(arg) && is_written(self, position))
         return arguments_blame(
             param, error_set(YOKE_ERROR_ARGUMENT,
-                             "got a whole array, which every chunk would write; pass a buffer"));
+                             "got a whole array, which every chunk would write; pass a buffer or, "
+                             "if the kernel only reads it, mark it readonly"));
     if (is_chunked(arg) && arg->count % self->params.items)
         return arguments_blame(param,
                                error_set(YOKE_ERROR_ARGUMENT,

@@ -1,8 +1,9 @@
 /* The types that yoke's users and its plugins share. Include yoke.h or plugin.h, not this file.
  *
  * Every struct starts with `struct_size`, which whoever fills it sets to its sizeof. Fields are
- * only ever appended, and a field that is zero or past `struct_size` takes its default. In an
- * array of structs, the first element's `struct_size` is the stride. Enumerations only grow. */
+ * only ever appended, never in the padding at the end, and a field that is zero or past
+ * `struct_size` takes its default. In an array of structs, the first element's `struct_size` is the
+ * stride. Enumerations only grow. */
 #ifndef YOKE_TYPES_H
 #define YOKE_TYPES_H
 

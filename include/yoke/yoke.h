@@ -1,7 +1,7 @@
 /* yoke runs your compute kernels on whatever device the machine has.
  *
  * Errors. A call that can fail returns a yoke_status, and yoke_last_error() has its message. A
- * refused call changes nothing.
+ * refused call changes nothing. Unknown flags are refused.
  *
  * Threads. Any thread may use any handle. Scopes, compute brackets and recordings belong to the
  * thread that began them.
@@ -64,7 +64,8 @@ YOKE_API yoke_status yoke_context_open_with(const char *const *keys, const char 
                                             size_t count, uint32_t flags, yoke_context **context);
 
 /* Waits, writes wrapped memory back and closes all that the context owns. It reports a failure
- * that no other call has, and closes all the same; only YOKE_ERROR_INTERRUPTED leaves it open. */
+ * that no other call has, and closes all the same; only YOKE_ERROR_INTERRUPTED and
+ * YOKE_ERROR_STATE, from within another call, leave it open. */
 YOKE_API yoke_status yoke_context_close(yoke_context *context);
 YOKE_API void yoke_context_retain(yoke_context *context);
 YOKE_API yoke_status yoke_context_release(yoke_context *context);
@@ -80,7 +81,9 @@ YOKE_API yoke_status yoke_context_set_mode(yoke_context *context, yoke_mode mode
 
 /* A waiting thread calls `check` about 20 times a second; non-zero ends the wait with
  * YOKE_ERROR_INTERRUPTED while the work goes on. The plain arrays of an interrupted launch must
- * stay allocated until yoke_context_finish or yoke_context_close has waited for it. */
+ * stay allocated until yoke_context_finish or yoke_context_close has waited for it, and those that
+ * it writes are unspecified. `check` may call yoke, but gets YOKE_ERROR_STATE if it closes the
+ * context, or if the call that waits is moving data. */
 YOKE_API yoke_status yoke_context_set_interrupt(yoke_context *context, int (*check)(void *user),
                                                 void *user);
 
@@ -430,7 +433,8 @@ YOKE_API yoke_status yoke_queue_mark(yoke_queue *queue, const char *name);
 enum { YOKE_EVENT_TIMED = 1 << 0 };
 /* An event that happens when the commands queued so far have ended. */
 YOKE_API yoke_status yoke_queue_record(yoke_queue *queue, uint32_t flags, yoke_event **event);
-/* Later commands wait for `event`. For an event of another device, this call itself waits. */
+/* Later commands wait for `event`. For an event of another device, this call itself waits.
+ * A failure of the event's work stays on the event's own queue. */
 YOKE_API yoke_status yoke_queue_wait(yoke_queue *queue, yoke_event *event);
 /* YOKE_ERROR_TIMEOUT if it has not happened in time; a timeout of 0 only asks. */
 YOKE_API yoke_status yoke_event_wait(yoke_event *event, uint64_t timeout_ns);
@@ -460,7 +464,7 @@ YOKE_API yoke_status yoke_record_end(yoke_graph *graph);
 /* Queues the recorded commands `times` times, on the data that their buffers hold now. */
 YOKE_API yoke_status yoke_graph_replay(yoke_graph *graph, uint64_t times);
 /* Changes the by-value parameter that `value->name` names, in the launch with this index or, with
- * YOKE_ALL, in every launch that has it. */
+ * YOKE_ALL, in every launch that has it. A launch of no items is not recorded, and has no index. */
 YOKE_API yoke_status yoke_graph_set(yoke_graph *graph, size_t launch, const yoke_arg *value);
 
 YOKE_API yoke_status yoke_graph_close(yoke_graph *graph);
@@ -477,7 +481,8 @@ YOKE_API yoke_status yoke_graph_keep(yoke_graph *graph);
 /* Lends the buffer's memory on `device`, or on the host if that is NULL, and makes `stream` wait
  * for yoke's work on it. Until the loan is returned, that memory stays where it is and is the true
  * copy, also past the end of its scope and context. Meanwhile yoke orders its commands on the
- * buffer with the device's default stream, and waits for the whole device before a host access. */
+ * buffer with the device's default stream, and waits for the whole device before a host access.
+ * The borrower of a read-only buffer must not write it. */
 YOKE_API yoke_status yoke_buffer_lend(yoke_buffer *buffer, yoke_device *device, intptr_t stream,
                                       void **pointer, yoke_loan **loan);
 YOKE_API yoke_status yoke_loan_return(yoke_loan *loan);

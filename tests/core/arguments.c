@@ -234,6 +234,27 @@ static void nothing_runs_for_no_items_and_empty_buffers_are_legal(void **state) 
     assert_int_equal(stats_of(f.ctx).launches, launches + 1);
 }
 
+static void a_negative_size_or_offset_is_refused(void **state) {
+    (void)state;
+    yoke_geometry shifted = YOKE_SIZE(1);
+    shifted.offset[0] = (uint64_t)-5;
+    assert_refused(YOKE_LAUNCH(probe("int a"), YOKE_SIZE(-1), 0), "-1 x 1 x 1 is negative");
+    assert_refused(YOKE_LAUNCH(probe("int a"), shifted, 0), "-5 x 0 x 0 is negative");
+}
+
+/* A later release can then give them a meaning. */
+static void unknown_flags_are_refused(void **state) {
+    (void)state;
+    yoke_context *other;
+    yoke_event *event;
+    yoke_geometry flagged = YOKE_SIZE(1);
+    flagged.flags = 2;
+    assert_refused(YOKE_LAUNCH(probe("int a"), flagged, 0), "unknown flags 0x2");
+    assert_refused(yoke_queue_record(queue_on(&f, NULL), 5, &event), "unknown flags 0x4");
+    assert_refused(yoke_context_open_with(NULL, NULL, 0, 3, &other), "unknown flags 0x2");
+    assert_refused(pass("int a", yoke_arg_marked(YOKE_ARG(1), 1 << 9)), "unknown marks 0x200");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_take_the_parameters_type),
@@ -247,6 +268,8 @@ int main(void) {
         cmocka_unit_test(plain_arrays_are_right_on_return_unless_they_overlap),
         cmocka_unit_test(geometry_is_checked_with_its_numbers),
         cmocka_unit_test(nothing_runs_for_no_items_and_empty_buffers_are_legal),
+        cmocka_unit_test(a_negative_size_or_offset_is_refused),
+        cmocka_unit_test(unknown_flags_are_refused),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

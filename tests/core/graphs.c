@@ -193,6 +193,20 @@ static void held_launches_are_sent_before_anything_that_could_miss_them(void **s
     close_mock(&f);
 }
 
+static void a_held_launch_that_is_refused_spoils_the_launch_that_ends_the_loop(void **state) {
+    (void)state;
+    fixture f = open_mock("mock.fail=launch:90");
+    yoke_buffer *y = ramp(&f, 1, 1), *z = ramp(&f, 1, 0);
+    assert_ok(yoke_buffer_prefetch(z, NULL));
+    assert_ok(yoke_compute_begin(f.ctx, NULL));
+    for (int i = 0; i < 100; i++)
+        assert_ok(YOKE_LAUNCH(f.count, YOKE_SIZE(1), y, 1));
+    assert_fails(YOKE_LAUNCH(f.mix, YOKE_SIZE(1), z, y, 0), YOKE_ERROR_DATA_LOST, "of 'x'");
+    assert_fails(yoke_compute_end(f.ctx), YOKE_ERROR_DEVICE, "injected");
+    assert_int_equal(element(z, 0), 0);
+    close_mock(&f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recording_runs_nothing_and_refuses_the_host),
@@ -202,6 +216,7 @@ int main(void) {
         cmocka_unit_test(a_repeating_loop_in_a_bracket_is_batched),
         cmocka_unit_test(a_loop_that_does_not_repeat_is_not_batched),
         cmocka_unit_test(held_launches_are_sent_before_anything_that_could_miss_them),
+        cmocka_unit_test(a_held_launch_that_is_refused_spoils_the_launch_that_ends_the_loop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

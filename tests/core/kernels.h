@@ -43,6 +43,12 @@ static int run_block(const yoke_call *call) {
     return run_count(call);
 }
 
+/* An interrupt check that ends every wait until then. */
+static inline int stop_at_once(void *user) {
+    (void)user;
+    return !gate_open;
+}
+
 typedef struct fixture {
     yoke_context *ctx;
     yoke_program *program;

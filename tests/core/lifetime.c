@@ -1,4 +1,4 @@
-/* Buffers' and handles' lives: wraps, maps, scopes, loans, closing and forking. */
+/* Buffers' and handles' lives: wraps, maps, scopes, closing and forking. */
 #include "kernels.h"
 #include <sys/wait.h>
 
@@ -192,67 +192,6 @@ static void turning_minimize_copies_off_makes_wrapped_memory_current(void **stat
     close_mock(&f);
 }
 
-static void lent_memory_is_the_true_copy_and_outlives_the_context(void **state) {
-    (void)state;
-    for (int on_device = 0; on_device < 2; on_device++) {
-        fixture f = open_mock("mock.devices=2, mock.checks=off");
-        yoke_buffer *y = ramp(&f, 4, 0);
-        yoke_device *device, *elsewhere;
-        yoke_loan *loan, *second;
-        uint32_t *lent, value = 77;
-        assert_ok(yoke_context_device(f.ctx, "0", &device));
-        assert_ok(yoke_context_device(f.ctx, "1", &elsewhere));
-        assert_ok(yoke_buffer_lend(y, on_device ? device : NULL, YOKE_STREAM_NONE, (void **)&lent,
-                                   &loan));
-        assert_fails(yoke_buffer_lend(y, elsewhere, YOKE_STREAM_NONE, &(void *){0}, &second),
-                     YOKE_ERROR_STATE, "cannot be lent on mock:1");
-        assert_int_equal(element(y, 3), 3);
-        lent[3] = 10;
-        assert_int_equal(element(y, 3), 10);
-        assert_ok(yoke_buffer_write(y, 0, 1, &value));
-        assert_int_equal(lent[0], 77);
-        assert_ok(yoke_buffer_evict(y));
-        lent[3] = 11;
-        assert_ok(YOKE_LAUNCH_ON(queue_on(&f, "1"), f.mix, YOKE_SIZE(4), y, y, 0));
-        assert_int_equal(lent[3], 44);
-        assert_ok(yoke_context_close(f.ctx));
-        assert_int_equal(lent[3], 44);
-        assert_ok(yoke_loan_return(loan));
-        assert_no_violations();
-    }
-}
-
-static void a_returned_loan_brings_the_borrowers_last_change(void **state) {
-    (void)state;
-    fixture f = open_mock("");
-    yoke_buffer *y = ramp(&f, 4, 0);
-    yoke_device *device;
-    yoke_loan *loan;
-    uint32_t *lent;
-    assert_ok(yoke_buffer_device(y, &device));
-    assert_ok(
-        yoke_buffer_lend(view_of(y, 1, 2), device, YOKE_STREAM_DEFAULT, (void **)&lent, &loan));
-    lent[0] = 9;
-    assert_ok(yoke_loan_return(loan));
-    assert_int_equal(element(y, 1), 9);
-    close_mock(&f);
-}
-
-static void native_memory_is_used_in_place(void **state) {
-    (void)state;
-    fixture f = open_mock("");
-    uint32_t native[2] = {1, 2};
-    yoke_device *device;
-    yoke_buffer *y;
-    assert_ok(yoke_context_device(f.ctx, NULL, &device));
-    assert_ok(yoke_buffer_wrap_native(device, native, 2, YOKE_U32, &y));
-    assert_ok(YOKE_LAUNCH(f.mix, YOKE_SIZE(2), y, y, 1));
-    assert_ok(yoke_buffer_release(y));
-    assert_int_equal(native[1], 9);
-    assert_int_equal(stats_of(f.ctx).uploads + stats_of(f.ctx).downloads, 0);
-    close_mock(&f);
-}
-
 static void a_forked_child_fails_at_once(void **state) {
     (void)state;
     fixture f = open_mock("");
@@ -282,9 +221,6 @@ int main(void) {
         cmocka_unit_test(freed_memory_is_used_again_and_reads_as_zeros),
         cmocka_unit_test(memory_that_is_copied_again_and_again_is_pinned),
         cmocka_unit_test(turning_minimize_copies_off_makes_wrapped_memory_current),
-        cmocka_unit_test(lent_memory_is_the_true_copy_and_outlives_the_context),
-        cmocka_unit_test(a_returned_loan_brings_the_borrowers_last_change),
-        cmocka_unit_test(native_memory_is_used_in_place),
         cmocka_unit_test(a_forked_child_fails_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

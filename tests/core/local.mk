@@ -19,4 +19,16 @@ tests_core_graphs_LDADD = $(TEST_LIBS)
 check_PROGRAMS += tests/core/scaling
 tests_core_scaling_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_core_scaling_LDADD = $(TEST_LIBS)
+check_PROGRAMS += tests/core/sharing
+tests_core_sharing_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_core_sharing_LDADD = $(TEST_LIBS)
+check_PROGRAMS += tests/core/interrupts
+tests_core_interrupts_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_core_interrupts_LDADD = $(TEST_LIBS)
+check_PROGRAMS += tests/core/vendor
+tests_core_vendor_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_core_vendor_LDADD = $(TEST_LIBS)
+check_LTLIBRARIES += tests/core/knobs.la
+tests_core_knobs_la_SOURCES = tests/core/knobs.c tests/core/knobs.h
+tests_core_knobs_la_LDFLAGS = $(plugin_flags) -rpath $(plugindir)
 endif

@@ -30,11 +30,6 @@ static void fences_between_busy_queues_do_not_pile_up(void **state) {
     close_mock(&f);
 }
 
-static int stop_at_once(void *user) {
-    (void)user;
-    return !gate_open;
-}
-
 static void events_time_out_and_order_queues(void **state) {
     (void)state;
     fixture f = open_mock("");
@@ -145,20 +140,31 @@ static void a_lost_device_is_reported_once_and_host_copies_stay(void **state) {
     close_mock(&f);
 }
 
-static void an_interrupted_wait_leaves_the_work_running(void **state) {
+static void data_that_is_known_to_be_lost_hides_no_other_failure_of_a_close(void **state) {
     (void)state;
-    fixture f = open_mock("mock.shared_memory=on");
-    yoke_buffer *y = zeros(&f, 1);
-    uint32_t array[1] = {0};
-    assert_ok(yoke_context_set_interrupt(f.ctx, stop_at_once, NULL));
-    assert_ok(YOKE_LAUNCH(f.block, YOKE_SIZE(1), y, 4));
-    assert_fails(yoke_buffer_sync(y), YOKE_ERROR_INTERRUPTED, "interrupted");
-    assert_fails(YOKE_LAUNCH(f.count, YOKE_SIZE(1), YOKE_ARRAY(array, 1, YOKE_U32), 1),
-                 YOKE_ERROR_INTERRUPTED, "interrupted");
-    assert_fails(yoke_context_close(f.ctx), YOKE_ERROR_INTERRUPTED, "interrupted");
-    gate_open = true;
-    assert_int_equal(element(y, 0), 4);
-    close_mock(&f);
+    fixture f = open_mock("mock.fail='download:1, download:2'");
+    uint32_t data[2] = {0};
+    yoke_buffer *stuck, *lost;
+    assert_ok(yoke_buffer_wrap(f.ctx, data, 1, YOKE_U32, &stuck));
+    assert_ok(yoke_buffer_wrap(f.ctx, data + 1, 1, YOKE_U32, &lost));
+    assert_ok(YOKE_LAUNCH(f.fail, YOKE_SIZE(1), lost));
+    assert_fails(yoke_context_finish(f.ctx), YOKE_ERROR_DEVICE, "fail");
+    assert_ok(YOKE_LAUNCH(f.count, YOKE_SIZE(1), stuck, 4));
+    assert_fails(yoke_context_close(f.ctx), YOKE_ERROR_DEVICE, "cannot copy");
+    assert_no_violations();
+}
+
+static void an_event_of_failed_work_orders_any_queue_alike(void **state) {
+    (void)state;
+    fixture f = open_mock("mock.devices=2");
+    yoke_queue *bad = queue_on(&f, "0");
+    yoke_event *event;
+    assert_ok(YOKE_LAUNCH_ON(bad, f.fail, YOKE_SIZE(1), zeros(&f, 1)));
+    assert_ok(yoke_queue_record(bad, 0, &event));
+    assert_ok(yoke_queue_wait(queue_on(&f, "0"), event));
+    assert_ok(yoke_queue_wait(queue_on(&f, "1"), event));
+    assert_fails(yoke_context_close(f.ctx), YOKE_ERROR_DEVICE, "in flight: fail");
+    assert_no_violations();
 }
 
 int main(void) {
@@ -171,7 +177,8 @@ int main(void) {
         cmocka_unit_test(closing_reports_a_failure_that_nothing_else_has),
         cmocka_unit_test(synchronous_mode_reports_at_the_launch),
         cmocka_unit_test(a_lost_device_is_reported_once_and_host_copies_stay),
-        cmocka_unit_test(an_interrupted_wait_leaves_the_work_running),
+        cmocka_unit_test(data_that_is_known_to_be_lost_hides_no_other_failure_of_a_close),
+        cmocka_unit_test(an_event_of_failed_work_orders_any_queue_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -182,6 +182,28 @@ static void a_stream_refuses_arrays_that_it_cannot_split(void **state) {
     close_mock(&f);
 }
 
+static int run_scatter(const yoke_call *call) {
+    ((uint32_t *)call->args[0])[VALUE(uint32_t, call, 1)] = 7;
+    return 0;
+}
+
+static void a_streams_chunks_keep_each_others_parts_of_an_out_buffer(void **state) {
+    (void)state;
+    fixture f = open_mock("");
+    yoke_function function = {sizeof function, "scatter", "uint *y, uint at", run_scatter, NULL};
+    yoke_program *program;
+    yoke_kernel *scatter;
+    assert_ok(yoke_program_from_functions(f.ctx, &function, 1, &program));
+    assert_ok(yoke_program_kernel(program, "scatter", &scatter));
+    yoke_buffer *y = zeros(&f, 8);
+    yoke_stream_params params = {.struct_size = sizeof params, .items = 8, .chunk_items = 1};
+    yoke_arg args[] = {YOKE_OUT(y), YOKE_CHUNK_START};
+    assert_ok(yoke_stream(scatter, &params, args, 2));
+    for (size_t i = 0; i < 8; i++)
+        assert_int_equal(element(y, i), 7);
+    close_mock(&f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_stale_part_moves_between_devices),
@@ -193,6 +215,7 @@ int main(void) {
         cmocka_unit_test(many_misaligned_views_take_bounded_memory),
         cmocka_unit_test(a_stream_runs_arrays_larger_than_the_device),
         cmocka_unit_test(a_stream_refuses_arrays_that_it_cannot_split),
+        cmocka_unit_test(a_streams_chunks_keep_each_others_parts_of_an_out_buffer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

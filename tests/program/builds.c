@@ -284,6 +284,18 @@ static void the_code_and_the_model_are_shown_on_request(void **state) {
     assert_ok(yoke_context_close(context));
 }
 
+static void a_stream_takes_a_pointer_of_unknown_kind_as_written(void **state) {
+    yoke_context *context = open_paper("");
+    yoke_kernel *kernel = kernel_of(from_text(context, "kernel k b64:table"), "k");
+    float table[3] = {0};
+    yoke_stream_params params = {.struct_size = sizeof params, .items = 2, .chunk_items = 1};
+    yoke_arg arg = YOKE_WHOLE(YOKE_ARRAY(table, 3, YOKE_F32));
+    assert_fails(yoke_stream(kernel, &params, &arg, 1), YOKE_ERROR_ARGUMENT, "mark it readonly");
+    arg = YOKE_READONLY(arg);
+    assert_ok(yoke_stream(kernel, &params, &arg, 1));
+    assert_ok(yoke_context_close(context));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_failed_build_carries_the_log),
@@ -299,6 +311,7 @@ int main(void) {
         TEST(every_kernel_has_the_common_attributes),
         TEST(a_retained_program_still_describes_its_kernels),
         TEST(the_code_and_the_model_are_shown_on_request),
+        TEST(a_stream_takes_a_pointer_of_unknown_kind_as_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

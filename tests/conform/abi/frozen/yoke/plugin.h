@@ -78,7 +78,7 @@ yoke_plugin_fail(const yoke_host *host, yoke_status status, int64_t native, cons
 
 /* ---- Programs ---- */
 
-/* A source in the language "host" is an array of these. */
+/* A source in the language "host" is an array of these, which lasts until `unload`. */
 typedef struct yoke_plugin_function {
     size_t struct_size;
     const char *name;
@@ -329,10 +329,11 @@ struct yoke_plugin_ops {
 typedef enum yoke_key_type {
     YOKE_KEY_TEXT = 1,
     YOKE_KEY_SWITCH = 2,  /* on, off */
-    YOKE_KEY_INTEGER = 3, /* decimal, from `min` to `max` */
+    YOKE_KEY_INTEGER = 3, /* decimal, from `min` to `max` unless both are 0 */
     YOKE_KEY_SIZE = 4,    /* bytes: 4096, 512M */
     YOKE_KEY_CHOICE = 5,  /* one of `choices` */
-    YOKE_KEY_PATH = 6     /* in a config file, a relative one starts at that file's folder */
+    YOKE_KEY_PATH = 6     /* in a config file, a relative one starts at that file's folder;
+ the plugin gets it absolute, unless it is "" or "off" */
 } yoke_key_type;
 
 typedef struct yoke_plugin_key {
