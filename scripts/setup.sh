@@ -5,8 +5,13 @@
 # In a package list, a|b is the first of the two that this system offers, and a name that ends in ?
 # is passed over where there is none.
 # shellcheck disable=SC2034 # the scripts that source this file use it
-core_packages=(build-essential autoconf automake libtool "pkgconf|pkg-config" libltdl-dev
+core_packages=(build-essential autoconf automake libtool "pkgconf|pkg-config" ccache libltdl-dev
   libiniparser-dev libxxhash-dev libcjson-dev libpng-dev ocl-icd-opencl-dev pocl-opencl-icd)
+
+# ./run and ./check compile the same files, each in a folder of its own.
+export CCACHE_DIR=$PWD/build/ccache CCACHE_NOHASHDIR=1 PATH=/usr/lib/ccache:$PATH
+# libtool runs for each file, and starts faster in this shell than in bash.
+export CONFIG_SHELL=/bin/sh
 
 is_installed() {
   [[ $(dpkg-query -W -f '<${db:Status-Status}>' "$1" 2>/dev/null) == *'<installed>'* ]]
@@ -69,12 +74,16 @@ quietly() {
   }
 }
 
+make_configure() {
+  mkdir -p build
+  [[ -x configure ]] || quietly build/autoreconf.log autoreconf -i
+}
+
 # configure_in FOLDER OPTIONS...: does nothing if the folder was last configured the same way.
 configure_in() {
   local folder=$1
   shift
   mkdir -p "$folder"
-  [[ -x configure ]] || quietly "$folder/autoreconf.log" autoreconf -i
   [[ -f $folder/Makefile && $(cat "$folder/options" 2>/dev/null) == "$PWD $*" ]] && return
   echo "Configuring and building in $folder" >&2
   local source_dir=$PWD

@@ -19,7 +19,7 @@ def flags_by_file(build: Path) -> dict[Path, list[str]]:
     command = ["make", "-n", "V=1", *newer, "all-am", "check-programs", "bench-programs"]
     plan = subprocess.run(command, cwd=build, check=True, capture_output=True, text=True).stdout
     found: dict[Path, list[str]] = {}
-    for line in plan.replace("\\\n", " ").splitlines():
+    for line in plan.replace("\\\n", " ").replace("-isystem ", "-isystem").splitlines():
         words = shlex.split(line.replace("`", " ")) if " -c " in line or " -o " in line else []
         flags = [word for word in words if PREPROCESSOR_FLAG.match(word)]
         for word in words:
@@ -44,7 +44,7 @@ def main() -> int:
         done = subprocess.run(command, cwd=build, check=False, capture_output=True, text=True)
         return done.stdout + done.stderr if done.returncode else ""
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         findings = "".join(pool.map(check, sys.argv[3:] or tracked()))
     print(findings, end="")
     return 1 if findings else 0
