@@ -1,4 +1,4 @@
-"""Every code block of the README runs as it stands, and every link in the manual leads somewhere."""
+"""Every code block of the README runs as it stands, and every link in the manual has a target."""
 
 import os
 import re
