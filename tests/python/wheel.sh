@@ -3,14 +3,15 @@
 # Builds the wheel from Python's source distribution, and runs it in a new virtual environment.
 set -eu
 python=$1
-if ! "$python" -c 'import build, ensurepip' 2>/dev/null; then
-    echo "skipped: $python lacks the modules build and venv"
+if ! "$python" -c 'import build, pip' 2>/dev/null; then
+    echo "skipped: $python lacks the modules build and pip"
     exit 77
 fi
 
 # setuptools writes in the tree that it packs, and this one may be read-only.
 mkdir source
 tar -C "$TOP_SRCDIR" --exclude='./.*' --exclude='./build*' --exclude=./_build --exclude=./_inst \
+    --exclude=./scratch \
     --mode=u+w -cf - . | tar -C source -xf -
 CFLAGS=-O0 "$python" -m build --outdir dist source >build.log 2>&1 || {
     cat build.log
@@ -18,8 +19,8 @@ CFLAGS=-O0 "$python" -m build --outdir dist source >build.log 2>&1 || {
 }
 rm -rf source
 
-"$python" -m venv venv
-venv/bin/pip install --quiet --no-compile dist/pyyoke-*.whl
+"$python" -m venv --without-pip venv
+"$python" -m pip --python venv/bin/python install --quiet --no-compile dist/pyyoke-*.whl
 unset PYTHONPATH LD_LIBRARY_PATH
 venv/bin/python - <<'END'
 import pathlib, sys
@@ -30,8 +31,9 @@ x = np.zeros(3, "i4")
 yoke.Context().program("kernel void k(global int *x) { x[get_global_id(0)] = 7; }").k(x, size=3)
 assert x.tolist() == [7, 7, 7]
 assert (pathlib.Path(yoke.__file__).parent / "py.typed").exists()
+assert {"cuda", "mock", "opencl"} <= {backend.name for backend in yoke.backends()}
 loaded = pathlib.Path("/proc/self/maps").read_text().splitlines()
-for name in ("libyoke", "libltdl", "libiniparser", "libxxhash", "libcjson", "yoke/opencl.so"):
+for name in ("libyoke", "libltdl", "libiniparser", "libxxhash", "libcjson", "yoke/opencl.so", "yoke/cuda.so"):
     places = [line for line in loaded if name in line]
     assert places and all(sys.prefix in line for line in places), (name, places)
 END
