@@ -1,5 +1,13 @@
 import pytest
+from mapping import BACKEND
 from route import Built
+
+import yoke
+
+
+@pytest.fixture(scope="session")
+def ctx():
+    return yoke.Context(backend=BACKEND)
 
 
 @pytest.fixture(scope="session")

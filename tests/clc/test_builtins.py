@@ -13,9 +13,9 @@ import pytest
 from route import Built
 
 DECLARATION = re.compile(r"(\w+)\s+(\w+)\s*\(([^()]*)\)\s*;")
-EXTENSIONS = "fp64 int64_base_atomics int64_extended_atomics".split() + [
-    f"{space}_int32_{kind}_atomics"
-    for space in ("global", "local")
+EXTENSIONS = ["fp64"] + [
+    f"{width}_{kind}_atomics"
+    for width in ("global_int32", "local_int32", "int64")
     for kind in ("base", "extended")
 ]
 BATCH = 400

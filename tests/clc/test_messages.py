@@ -66,7 +66,7 @@ def test_the_standard_options_and_macros(tmp_path):
     options = """-DN=4 -DGONE -UGONE -cl-std=CL1.1 -cl-single-precision-constant -cl-mad-enable
         -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt -cl-opt-disable
         -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only
-        -cl-fast-relaxed-math -cl-kernel-arg-info -cl-strict-aliasing"""
+        -cl-fast-relaxed-math -cl-kernel-arg-info -cl-strict-aliasing -O3 -maxrregcount=32"""
     ptx = Built(tmp_path, source, *options.split()).assembled().ptx
     assert "sin.approx" in ptx and ".f64" not in ptx
 

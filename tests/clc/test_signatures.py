@@ -84,7 +84,7 @@ def test_the_entry_takes_as_many_bytes_as_the_signature_tells(built):
     declared = re.findall(r"\.[busf](\d+) [^,]*?_param_\d+(?:\[(\d+)\])?", listed)
     params = built.kernels["kinds"].params.values()
     want = [{BUFFER: 8, LOCAL: 4, VALUE: param.size}[param.kind] for param in params]
-    assert [int(bits) // 8 * int(count or 1) for bits, count in declared] == [*want, 128]
+    assert [int(bits) // 8 * int(count or 1) for bits, count in declared] == [*want, 152]
 
 
 def test_only_kernels_that_cannot_see_their_group_are_padded(built):
@@ -102,6 +102,25 @@ def test_a_required_group_reaches_the_core_and_the_driver(built):
 def test_a_pointer_must_suit_the_widest_access(built):
     assert built.kernels["casts"].params["out"].alignment == 16
     assert built.kernels["loads"].params["out"].alignment == 4
+
+
+def test_arrays_can_be_read_as_wider_types(tmp_path, tools):
+    source = """constant uchar table[32] = {1, 2, 3};
+    kernel void k(global uint4 *out, int i) {
+        local uchar shared[32];
+        uchar own[256];
+        for (int j = 0; j < 256; j++) own[j] = shared[j % 32] = out[j].x;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        *out = ((constant uint4 *)table)[i] + ((local uint4 *)shared)[i] + ((uint4 *)own)[i];
+    }"""
+    found = re.findall(r"\.(\w+) \.align (\d+) \.b8\s+\S+\[(?:32|256)\]", Built(tmp_path, source).assembled().ptx)
+    assert sorted(found) == [("global", "16"), ("local", "16"), ("shared", "16")]
+
+
+def test_a_private_tile_stays_in_registers_without_a_pragma(tmp_path, tools):
+    source = (TOP / "examples/matmul.cl").read_text()
+    assert '_Pragma("unroll")' in source
+    assert ".local" not in Built(tmp_path, source.replace('_Pragma("unroll")', "")).assembled().ptx
 
 
 @pytest.mark.parametrize("name", ["samples", "takes_a_sampler"])

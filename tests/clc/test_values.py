@@ -1,7 +1,4 @@
-"""Kernels give the values that NumPy or exact arithmetic does.
-
-YOKE_TEST_BACKEND=opencl tries the tests themselves on another compiler.
-"""
+"""Kernels give the values that NumPy or exact arithmetic does."""
 
 import math
 import os
@@ -12,35 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from mapping import BACKEND, INTEGERS, TYPES, mapped
 
 import yoke
 
-BACKEND = os.environ.get("YOKE_TEST_BACKEND", "cuda")
-TYPES = dict(char="i1", uchar="u1", short="i2", ushort="u2", int="i4", uint="u4", long="i8")
-TYPES |= dict(ulong="u8", float="f4", double="f8")
-INTEGERS = list(TYPES)[:8]
 ROUNDINGS = {"rtz": math.trunc, "rte": round, "rtp": math.ceil, "rtn": math.floor}
-
-
-@pytest.fixture(scope="module")
-def ctx():
-    try:
-        context = yoke.Context(backend=BACKEND)
-    except yoke.Error as error:
-        pytest.skip(str(error))
-    return context
-
-
-def mapped(ctx, expressions, result, *inputs, options=None):
-    """Each expression of x, y and z, for each element of the inputs."""
-    names = {np.dtype(code): name for name, code in TYPES.items()}
-    params = "".join(f", global const {names[a.dtype]} *in{i}" for i, a in enumerate(inputs))
-    body = "".join(f"{names[a.dtype]} {'xyz'[i]} = in{i}[i];" for i, a in enumerate(inputs))
-    body += "".join(f"out[{j} * get_global_size(0) + i] = {e};" for j, e in enumerate(expressions))
-    source = f"kernel void k(global {result} *out{params}) {{ int i = get_global_id(0); {body} }}"
-    out = np.zeros((len(expressions), inputs[0].size), TYPES[result])
-    ctx.program(source, options=options)["k"](out, *inputs, size=inputs[0].size)
-    return out
 
 
 PLACES = """
@@ -232,49 +205,25 @@ def test_rounding_conversions(ctx, real, name):
         assert got.tolist() == [rounded(Fraction(v, step)) * step for v, step in steps]
 
 
-def test_halves_in_memory(ctx):
-    source = """kernel void k(global half *halves, global float *back, global const float *in) {
-        int i = get_global_id(0);
-        vstore_half4(vload4(i, in), i, halves);
-        vstore4(vload_half4(i, halves), i, back);
-    }"""
-    x = (np.linspace(-3, 3, 400) ** 9).astype("f4")
-    halves, back = np.zeros(400, "f2"), np.zeros(400, "f4")
-    ctx.program(source)["k"](halves, back, x, size=100)
-    np.testing.assert_array_equal([halves, back], [x.astype("f2")] * 2)
-
-
-MATHS = {
-    "exp": np.exp,
-    "exp2": np.exp2,
-    "exp10": lambda x: 10**x,
-    "log": np.log,
-    "log2": np.log2,
-    "log10": np.log10,
-    "sin": np.sin,
-    "cos": np.cos,
-    "tan": np.tan,
-    "sqrt": np.sqrt,
-    "rsqrt": lambda x: x**-0.5,
-    "powr": lambda x: x**x,
-}
-
-
-@pytest.mark.parametrize(
-    ("real", "prefix", "options", "tolerance"),
-    [
-        ("float", "", None, 1e-6),
-        ("double", "", None, 2e-15),
-        ("float", "native_", None, 1e-4),
-        ("float", "half_", None, 1e-3),
-        ("float", "", "-cl-fast-relaxed-math", 1e-4),
-    ],
-)
-def test_maths(ctx, real, prefix, options, tolerance):
-    x = np.linspace(1.1, 1.5, 100).astype(TYPES[real])
-    calls = [f"{prefix}{name}({'x, x' if name == 'powr' else 'x'})" for name in MATHS]
-    got = mapped(ctx, calls, real, x, options=options)
-    np.testing.assert_allclose(got, [exact(x.astype("f8")) for exact in MATHS.values()], tolerance)
+@pytest.mark.parametrize("real", ["float", "double"])
+def test_halves_in_memory(ctx, real):
+    stores = "".join(f"vstore_half4_{mode}(x, {j} * n + i, halves);" for j, mode in enumerate(ROUNDINGS))
+    source = f"""kernel void k(global half *halves, global float *back, global const {real} *in) {{
+        int i = get_global_id(0), n = get_global_size(0);
+        {real}4 x = vload4(i, in);
+        {stores}
+        vstore4(vload_half4(n + i, halves), i, back);
+    }}"""
+    ties = np.array([1 + 2.0**-11, 1 + 2.0**-11 + 2.0**-40, 2.0**-25, 65504, 65520, 1e9, np.inf, 0])
+    x = np.concatenate([np.linspace(-3, 3, 400) ** 11, ties, -ties]).astype(TYPES[real])
+    halves, back = np.zeros((4, x.size), "f2"), np.zeros(x.size, "f4")
+    ctx.program(source)["k"](halves, back, x, size=x.size // 4)
+    with np.errstate(over="ignore"):
+        nearest = x.astype("f2")
+        up = np.where(nearest < x, np.nextafter(nearest, np.float16("inf")), nearest)
+        down = np.where(nearest > x, np.nextafter(nearest, np.float16("-inf")), nearest)
+    np.testing.assert_array_equal(halves, [np.where(x < 0, up, down), nearest, up, down])
+    np.testing.assert_array_equal(back, nearest)
 
 
 def test_printf(ctx):
@@ -285,6 +234,7 @@ def test_printf(ctx):
                (ushort4)(1, 2, 3, 65535), (ulong2)(1, ULONG_MAX));
         printf("%v16hld %v16hld %v2hld\n", (int16)1, (int16)2, (int2)3);
         printf("%d\n", printf("plain\n"));
+        printf("%.1F %E %G %a %o %-3d|%+d\n", 0.5f, 250.0, 1e-9, 1.5, 8, n, n);
     }"""
     script = (
         "import sys, yoke; c = yoke.Context(); c.program(sys.argv[1])['k'](7, size=1); c.finish()"
@@ -297,6 +247,7 @@ def test_printf(ctx):
         f"{','.join('1' * 16)} {','.join('2' * 16)} 3,3",
         "plain",
         "0",
+        "0.5 2.500000E+02 1E-09 0x1.8p+0 10 7  |+7",
     ]
 
 

@@ -4,6 +4,8 @@ if(BUILD_CUDA AND BUILD_PYTHON)
   foreach(part builtins signatures messages tools)
     yoke_test(clc-${part} ENV ${clc_env} COMMAND ${clc_pytest} ${SRC}/tests/clc/test_${part}.py)
   endforeach()
-  yoke_test(clc-gpu-values LABELS gpu ENV ${clc_env}
-    COMMAND sh ${SRC}/tests/python/on-gpu.sh ${clc_pytest} ${SRC}/tests/clc/test_values.py)
+  foreach(part maths values)
+    yoke_test(clc-gpu-${part} LABELS gpu ENV ${clc_env}
+      COMMAND sh ${SRC}/tests/python/on-gpu.sh ${clc_pytest} ${SRC}/tests/clc/test_${part}.py)
+  endforeach()
 endif()

@@ -14,8 +14,7 @@
 
 /* clc_range, which the entries pass as an array of words. */
 typedef struct {
-    ulong first_item[3], first_group[3], offset[3], size[3], groups[3];
-    uint dims, ragged;
+    ulong first_item[3], first_group[3], offset[3], size[3], groups[3], left[3], dims;
 } range;
 #define RANGE ((const range *)words)
 #define IN_RANGE(type) __attribute__((always_inline)) type
@@ -41,15 +40,15 @@ IN_RANGE(size_t) yoke_get_group_id(const ulong *words, uint dim) {
 IN_RANGE(size_t) yoke_get_num_groups(const ulong *words, uint dim) {
     return dim < 3 ? RANGE->groups[dim] : 1;
 }
+#define IN_GRID(type, dim) ((type)REGISTER(ctaid, dim) * REGISTER(ntid, dim) + REGISTER(tid, dim))
 IN_RANGE(size_t) yoke_get_global_id(const ulong *words, uint dim) {
-    return dim < 3 ? RANGE->first_item[dim] + REGISTER(ctaid, dim) * get_local_size(dim) +
-                         get_local_id(dim)
-                   : 0;
+    return dim < 3 ? RANGE->first_item[dim] + (dim ? IN_GRID(uint, dim) : IN_GRID(ulong, 0)) : 0;
 }
 
-#define IS_PAST(dim) (yoke_get_global_id(words, dim) - RANGE->offset[dim] >= RANGE->size[dim])
+/* With no branch, the reads of all the registers overlap. */
+#define IS_PAST(type, dim) (IN_GRID(type, dim) >= (type)RANGE->left[dim])
 IN_RANGE(int) yoke_is_padding(const ulong *words) {
-    return RANGE->ragged && (IS_PAST(0) | IS_PAST(1) | IS_PAST(2));
+    return IS_PAST(ulong, 0) | IS_PAST(uint, 1) | IS_PAST(uint, 2);
 }
 
 /* ---- Barriers and fences ----
@@ -111,29 +110,34 @@ BINARY(uint, mul24, x * y)
 TERNARY(int, mad24, (uint)x * (uint)y + (uint)z)
 TERNARY(uint, mad24, x * y + z)
 
-/* ---- Copies of 3-vectors, which move as 4-vectors ---- */
+/* ---- Copies between global and local memory ----
+ * libclc has none for 3-vectors, which move as 4-vectors, and scatters a 2-D group's accesses. */
 
-#define COPY_ALL(T, TO, FROM, to_stride, from_stride)                                              \
-    size_t x = get_local_size(0), xy = x * get_local_size(1);                                      \
-    size_t i = get_local_id(0) + x * get_local_id(1) + xy * get_local_id(2);                       \
+#define COPY_ALL(AS, TO, FROM, to_stride, from_stride)                                             \
+    uint x = get_local_size(0), xy = x * get_local_size(1);                                        \
+    uint i = get_local_id(0) + x * get_local_id(1) + xy * get_local_id(2);                         \
     for (; i < count; i += xy * get_local_size(2))                                                 \
-        ((TO T##4 *)to)[i * to_stride] = ((const FROM T##4 *)from)[i * from_stride];               \
+        ((TO AS *)to)[i * to_stride] = ((const FROM AS *)from)[i * from_stride];                   \
     return event;
-#define COPY(T, TO, FROM, ...)                                                                     \
-    BUILTIN event_t async_work_group_copy(TO T##3 *to, const FROM T##3 *from, size_t count,        \
-                                          event_t event) { COPY_ALL(T, TO, FROM, 1, 1) }
-#define STRIDED_COPY(T, TO, FROM, ...)                                                             \
-    BUILTIN event_t async_work_group_strided_copy(TO T##3 *to, const FROM T##3 *from,              \
-                                                  size_t count, size_t stride, event_t event) {    \
-        COPY_ALL(T, TO, FROM, __VA_ARGS__)                                                         \
+#define COPY(T, AS, TO, FROM, ...)                                                                 \
+    BUILTIN event_t async_work_group_copy(TO T *to, const FROM T *from, size_t count,              \
+                                          event_t event) { COPY_ALL(AS, TO, FROM, 1, 1) }
+#define STRIDED_COPY(T, AS, TO, FROM, ...)                                                         \
+    BUILTIN event_t async_work_group_strided_copy(TO T *to, const FROM T *from, size_t count,      \
+                                                  size_t stride, event_t event) {                  \
+        COPY_ALL(AS, TO, FROM, __VA_ARGS__)                                                        \
     }
-#define PREFETCH(T, ...) BUILTIN void prefetch(const global T##3 *from, size_t count) {}
+#define PREFETCH(T, ...) BUILTIN void prefetch(const global T *from, size_t count) {}
+#define SHAPES(MACRO, T, ...)                                                                      \
+    MACRO(T, T, __VA_ARGS__) MACRO(T##2, T##2, __VA_ARGS__) MACRO(T##3, T##4, __VA_ARGS__)         \
+    MACRO(T##4, T##4, __VA_ARGS__) MACRO(T##8, T##8, __VA_ARGS__) MACRO(T##16, T##16, __VA_ARGS__)
+#define SIGNS(MACRO, T, ...) SHAPES(MACRO, T, __VA_ARGS__) SHAPES(MACRO, u##T, __VA_ARGS__)
 #define TYPES(MACRO, ...)                                                                          \
-    MACRO(char, __VA_ARGS__) MACRO(uchar, __VA_ARGS__) MACRO(short, __VA_ARGS__)                   \
-    MACRO(ushort, __VA_ARGS__) MACRO(int, __VA_ARGS__) MACRO(uint, __VA_ARGS__)                    \
-    MACRO(long, __VA_ARGS__) MACRO(ulong, __VA_ARGS__) MACRO(float, __VA_ARGS__)                   \
-    MACRO(double, __VA_ARGS__)
-#define BOTH_WAYS(MACRO) TYPES(MACRO, local, global, 1, stride) TYPES(MACRO, global, local, stride, 1)
+    SIGNS(MACRO, char, __VA_ARGS__) SIGNS(MACRO, short, __VA_ARGS__) SIGNS(MACRO, int, __VA_ARGS__) \
+    SIGNS(MACRO, long, __VA_ARGS__) SHAPES(MACRO, float, __VA_ARGS__)                              \
+    SHAPES(MACRO, double, __VA_ARGS__)
+#define BOTH_WAYS(MACRO)                                                                           \
+    TYPES(MACRO, local, global, 1, stride) TYPES(MACRO, global, local, stride, 1)
 IF_USED(async_work_group_copy, BOTH_WAYS)(COPY)
 IF_USED(async_work_group_strided_copy, BOTH_WAYS)(STRIDED_COPY)
 IF_USED(prefetch, TYPES)(PREFETCH)

@@ -78,8 +78,8 @@ typedef struct clc_range {
     uint64_t offset[3];
     uint64_t size[3];
     uint64_t groups[3];
-    uint32_t dims;
-    uint32_t ragged; /* whether the last groups reach past `size` */
+    uint64_t left[3]; /* items from this grid's first to the end of the range */
+    uint64_t dims;
 } clc_range;
 
 /* One call of cuLaunchKernel. It needs no initial value. */

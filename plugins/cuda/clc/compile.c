@@ -167,7 +167,13 @@ static yoke_status link_program(const job *work) {
         return status;
     clc_text words = {0};
     add_target(&words, work);
-    CLC_WORDS(&words, "-x", "cl", "-w", "-S", "-funroll-loops", "-mlink-bitcode-file");
+    CLC_WORDS(&words, "-x", "cl", "-w", "-S", "-funroll-loops");
+    /* A private array stays in registers only if each call that takes it is inlined and each loop
+     * over it unrolled. LLVM's usual limits suit a CPU, where memory costs far less. */
+    CLC_WORDS(&words, "-mllvm", "-inline-threshold=2000");
+    if (strstr(work->rewritten.ir.data, " = alloca ["))
+        CLC_WORDS(&words, "-mllvm", "-unroll-threshold=1000");
+    clc_word(&words, "-mlink-bitcode-file");
     clc_file_word(&words, &work->clang, "program.bc");
     clc_word(&words, "-mlink-builtin-bitcode");
     clc_file_word(&words, &work->clang, "builtins.bc");

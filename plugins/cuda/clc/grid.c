@@ -9,12 +9,15 @@ static void place(clc_grid *grid, int dim, uint64_t first_group) {
     grid->grid[dim] = (unsigned)(left < max_groups[dim] ? left : max_groups[dim]);
     range->first_group[dim] = first_group;
     range->first_item[dim] = range->offset[dim] + first_group * grid->block[dim];
+    range->left[dim] = range->size[dim] - first_group * grid->block[dim];
+    /* In y and z a grid has fewer than 2^26 items, and the entry counts them in 32 bits. */
+    if (dim > 0 && range->left[dim] > UINT32_MAX)
+        range->left[dim] = UINT32_MAX;
 }
 
 void clc_grid_first(clc_grid *grid, const yoke_plugin_kernel_info *info,
                     const yoke_plugin_launch *launch, void **params) {
     grid->range.dims = launch->dims;
-    grid->range.ragged = 0;
     for (int dim = 0; dim < 3; dim++) {
         uint64_t size = launch->size[dim];
         uint64_t group = launch->group[dim];
@@ -24,7 +27,6 @@ void clc_grid_first(clc_grid *grid, const yoke_plugin_kernel_info *info,
         grid->range.offset[dim] = launch->offset[dim];
         grid->range.size[dim] = size;
         grid->range.groups[dim] = groups;
-        grid->range.ragged |= groups * group != size;
         place(grid, dim, 0);
     }
     uint64_t shared = 0;

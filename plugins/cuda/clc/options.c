@@ -29,7 +29,11 @@ static const struct {
     {"-cl-uniform-work-group-size", 0},
     {"-cl-nv-verbose", 0},
     {"-g", 0},
+    {"-v", 0},
 };
+
+/* The plugin gives options that start like these to the driver's compiler. */
+static const char *const for_the_driver[] = {"-O", "-maxrregcount=", "-dlcm=", "-lineinfo"};
 
 static bool is_warning(const char *option) {
     return clc_starts(option, "-W") && option[2] &&
@@ -41,6 +45,9 @@ static int effects_of(const char *option) {
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (!strcmp(option, known[i].name))
             return known[i].effects;
+    for (size_t i = 0; i < sizeof for_the_driver / sizeof *for_the_driver; i++)
+        if (clc_starts(option, for_the_driver[i]))
+            return 0;
     bool has_value = option[0] == '-' && option[1] && strchr("DUI", option[1]) && option[2];
     return has_value || is_warning(option) ? TO_SOURCE : -1;
 }
@@ -52,8 +59,8 @@ yoke_status clc_options_read(const yoke_host *host, const yoke_plugin_source *so
         int effects = effects_of(*option);
         if (effects < 0)
             return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
-                                    "%s: the cuda backend takes -D, -U, -I, -w, -W... and the "
-                                    "-cl-... options of OpenCL 1.2 for OpenCL C, but not '%s'",
+                                    "%s: the cuda backend takes -D, -U, -I, -w, -W..., the "
+                                    "-cl-... options of OpenCL 1.2 and those of PTX for OpenCL C, but not '%s'",
                                     source->name, *option);
         if (effects & TO_SOURCE)
             clc_word(&options->source, *option);

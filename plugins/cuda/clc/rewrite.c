@@ -97,12 +97,27 @@ static void add_definition(const ir_module *module, const ir_symbol *function, c
     clc_text_print(out, "%s\n", at);
 }
 
+/* Kernels in the wild read an array of any type as wider ones, and the GPU faults unless the address
+ * suits those. This changes the line that was added last, from `start` on. */
+static void align_array(clc_text *out, size_t start) {
+    enum { WIDEST_ACCESS = 16 };
+    const char *number = out->failed ? "" : clc_ir_field(out->data + start, ", align ");
+    if (!*number || strtoul(number, NULL, 10) >= WIDEST_ACCESS)
+        return;
+    /* All that can follow is debug information, which is not kept. */
+    out->size = (size_t)(number - out->data);
+    clc_text_print(out, "%d\n", WIDEST_ACCESS);
+}
+
 static void add_variable(const ir_module *module, const ir_symbol *variable, clc_text *out) {
     const char *value = clc_ir_field(module->lines[variable->line], " = ");
     clc_text_print(out, "@");
     add_symbol(module, variable, out);
     clc_text_print(out, " = %s", clc_starts(value, "external ") ? "" : "internal ");
+    size_t start = out->size;
     add_renamed(module, past_linkage(value), out);
+    if (*clc_ir_field(value, "["))
+        align_array(out, start);
 }
 
 static void add_line(const ir_module *module, size_t index, clc_text *out) {
@@ -122,7 +137,10 @@ static void add_line(const ir_module *module, size_t index, clc_text *out) {
         add_between(out, line, callee - strlen("spir_kernel "));
         line = callee;
     }
+    size_t start = out->size;
     add_renamed(module, line, out);
+    if (*clc_ir_field(line, " = alloca ["))
+        align_array(out, start);
 }
 
 static void add_module(const ir_module *module, clc_text *out) {
