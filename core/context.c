@@ -28,7 +28,8 @@ yoke_status context_enter(yoke_context *context, const char *call) {
     context_lock(context);
     yoke_status status = context->closed
                              ? error_set(YOKE_ERROR_RELEASED, "the context has been closed")
-                             : thread_check_reentry(context, false);
+                         : list_empty(&context->callouts) ? YOKE_OK
+                                                          : thread_check_reentry(context, false);
     if (status) {
         context_unlock(context);
         return status;
@@ -41,8 +42,9 @@ yoke_status context_leave(yoke_context *context, yoke_status status) {
     context->calls--;
     if (context->closed)
         context_notify(context);
+    bool may_have_logged = context->observer || context->closed;
     context_unlock(context);
-    if (observe_pending)
+    if (may_have_logged && observe_pending)
         observe_deliver();
     return status;
 }

@@ -37,11 +37,6 @@ void error_save(saved_error *saved, yoke_status status) {
                    last_message);
 }
 
-yoke_status error_restore(const saved_error *saved) {
-    return saved->status ? error_from_plugin(saved->status, saved->native, saved->message)
-                         : YOKE_OK;
-}
-
 const char *yoke_last_error(void) {
     return last_message;
 }

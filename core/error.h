@@ -33,6 +33,9 @@ typedef struct saved_error {
 /* Takes the thread's error, if `status` is a failure and `saved` holds none yet. */
 void error_save(saved_error *saved, yoke_status status);
 /* Makes it the thread's error again, and returns its status. */
-yoke_status error_restore(const saved_error *saved);
+static inline yoke_status error_restore(const saved_error *saved) {
+    return saved->status ? error_from_plugin(saved->status, saved->native, saved->message)
+                         : YOKE_OK;
+}
 
 #endif

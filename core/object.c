@@ -11,20 +11,11 @@ void object_init(object *self, const object_class *class, yoke_context *context)
 }
 
 /* Whoever has the context locked holds a reference to it, so this one is never the last. */
-static void destroy_if_unused(object *self) {
+void object_destroy_if_unused(object *self) {
     if (!self->closed || self->retained || self->pins)
         return;
     self->context->references--;
     self->class->destroy(self);
-}
-
-void object_pin(object *self) {
-    self->pins++;
-}
-
-void object_unpin(object *self) {
-    self->pins--;
-    destroy_if_unused(self);
 }
 
 void object_disown(object *self) {
@@ -51,9 +42,7 @@ void object_keep_locked(object *self) {
     list_append(&self->owner->objects, &self->link);
 }
 
-yoke_status object_check(const object *self) {
-    if (!self->closed)
-        return YOKE_OK;
+yoke_status object_released(const object *self) {
     return error_set(YOKE_ERROR_RELEASED,
                      "the %s has been released, by a call or at the end of its scope; keep or "
                      "export what must outlive a scope",
@@ -85,7 +74,7 @@ static yoke_status let_go(object *self, bool release, const char *call) {
     yoke_status status = YOKE_OK;
     if (release && self->retained) {
         self->retained--;
-        destroy_if_unused(self);
+        object_destroy_if_unused(self);
     } else if (self->owner && !context->closed) {
         status = thread_check_reentry(context, false);
         if (!status)

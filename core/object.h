@@ -34,14 +34,28 @@ struct object {
 /* Gives a zeroed object to the calling thread's innermost scope. */
 void object_init(object *self, const object_class *class, yoke_context *context);
 /* A pin keeps the handle allocated, not open. */
-void object_pin(object *self);
-void object_unpin(object *self);
+static inline void object_pin(object *self) {
+    self->pins++;
+}
+
+void object_destroy_if_unused(object *self);
+
+static inline void object_unpin(object *self) {
+    self->pins--;
+    if (self->closed)
+        object_destroy_if_unused(self);
+}
+
 /* Takes it from its scope: only the core can close it then. */
 void object_disown(object *self);
 yoke_status object_close_locked(object *self);
 void object_keep_locked(object *self);
-/* YOKE_ERROR_RELEASED, with a message, if it is closed. */
-yoke_status object_check(const object *self);
+/* YOKE_ERROR_RELEASED, with a message. */
+yoke_status object_released(const object *self);
+
+static inline yoke_status object_check(const object *self) {
+    return self->closed ? object_released(self) : YOKE_OK;
+}
 
 /* With it unlocked; `call` names the public function, and `self` may be NULL: */
 

@@ -24,6 +24,11 @@ yoke_status buffer_bytes(size_t count, yoke_type type, uint64_t *bytes);
 yoke_status buffer_create(storage *data, yoke_type type, yoke_buffer **buffer);
 /* The storage's bytes for these elements of the buffer, checked. */
 yoke_status buffer_range(const yoke_buffer *self, size_t start, size_t count, range *span);
+static inline bool buffer_is_usable(const yoke_buffer *self, const yoke_context *context) {
+    return self && self->base.class == &buffer_class && self->base.context == context &&
+           !self->base.closed;
+}
+
 /* Checks a buffer that is not the call's own handle. */
 yoke_status buffer_check(const yoke_buffer *self, const yoke_context *context);
 yoke_status buffer_check_writable(const yoke_buffer *self);

@@ -131,23 +131,9 @@ yoke_status hazards_order(yoke_queue *queue, binding *use) {
     return YOKE_OK;
 }
 
-size_t hazards_changes(const binding *use) {
-    size_t changes = 0;
-    for (const usage *each = use->replica->usages; each; each = each->next)
-        changes += 2;
-    return changes;
-}
-
-void hazards_record(const yoke_queue *queue, const binding *use) {
-    range_pool *nodes = &queue->base.context->memory->nodes;
-    usage *own = use->usage;
-    own->last = queue->submitted;
-    ranges_set(nodes, use->access & YOKE_WRITE ? &own->writes : &own->reads, use->span, own->last);
-    if (!(use->access & YOKE_WRITE))
-        return;
-    /* The other queues' commands come before this one, so waiting for it covers them. */
+void hazards_supersede(range_pool *nodes, const binding *use) {
     for (usage *each = use->replica->usages; each; each = each->next) {
-        if (each != own) {
+        if (each != use->usage) {
             ranges_erase(nodes, &each->reads, use->span);
             ranges_erase(nodes, &each->writes, use->span);
         }

@@ -4,6 +4,12 @@
 #define CORE_MEMORY_HAZARD_H
 
 #include "memory/job.h"
+#include "run/queue.h"
+
+/* Whether the queue, and no other, is using the replica: then nothing can conflict. */
+static inline bool hazards_only_own(const replica *where, const yoke_queue *queue) {
+    return where->usages && where->usages->queue == queue && !where->usages->next;
+}
 
 /* Waits until the host, or a transfer, may access the range. It unlocks meanwhile, so the caller
  * has claimed the replica's storage. */
@@ -23,9 +29,26 @@ yoke_status hazards_order(yoke_queue *queue, binding *use);
 /* Notes that another queue has needed what one wrote, as it probably will again. */
 void hazards_expect_crossing(storage *self);
 /* How many changes to reserve for hazards_record. */
-size_t hazards_changes(const binding *use);
+static inline size_t hazards_changes(const binding *use) {
+    size_t changes = 0;
+    for (const usage *each = use->replica->usages; each; each = each->next)
+        changes += 2;
+    return changes;
+}
+
+/* Forgets other queues' commands on a range that is written: they come before the writer, so
+ * waiting for it covers them. */
+void hazards_supersede(range_pool *nodes, const binding *use);
+
 /* Records the use by the queue's last command. */
-void hazards_record(const yoke_queue *queue, const binding *use);
+static inline void hazards_record(range_pool *nodes, const yoke_queue *queue, const binding *use) {
+    usage *own = use->usage;
+    bool writes = use->access & YOKE_WRITE;
+    own->last = queue->submitted;
+    ranges_renumber(nodes, writes ? &own->writes : &own->reads, use->span, own->last);
+    if (writes && use->replica->usages->next)
+        hazards_supersede(nodes, use);
+}
 
 /* Forgets the commands that have ended, or that later ones cover. Returns whether it is idle. */
 bool hazards_prune(yoke_context *context, replica *where);

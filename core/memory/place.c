@@ -42,7 +42,7 @@ static bool place_one_if_ready(const yoke_queue *queue, binding *use) {
         use->memory = replica_memory_on(use->replica, queue->device);
         if (use->memory && fits(use->replica, use, queue->device) &&
             (!(use->access & YOKE_READ) || ranges_cover(&use->replica->valid, use->span)))
-            return !hazards_need_host(queue, use);
+            return hazards_only_own(use->replica, queue) || !hazards_need_host(queue, use);
     }
     return false;
 }

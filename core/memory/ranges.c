@@ -3,16 +3,12 @@
 
 #include <stdlib.h>
 
-enum { NODES_PER_CHANGE = 2, MOST_SPARE_NODES = 4096 };
+enum { MOST_SPARE_NODES = 4096 };
 
-typedef struct range_node {
-    range span;
-    uint64_t value, priority;
-    struct range_node *left, *right;
-} node;
+typedef struct range_node node;
 
-bool ranges_reserve(range_pool *pool, size_t changes) {
-    while (pool->count < changes * NODES_PER_CHANGE) {
+bool ranges_grow_pool(range_pool *pool, size_t nodes) {
+    while (pool->count < nodes) {
         node *added = malloc(sizeof *added);
         if (!added)
             return false;
@@ -124,12 +120,6 @@ void ranges_set(range_pool *pool, range_map *map, range span, uint64_t value) {
     node *at = find(map, span.begin);
     if (!range_size(span) || (at && at->value == value && range_contains(at->span, span)))
         return;
-    /* A loop of launches renumbers a map's one entry again and again. */
-    if (at && at == map->root && !at->left && !at->right && range_contains(span, at->span)) {
-        at->span = span;
-        at->value = value;
-        return;
-    }
     ranges_erase(pool, map, span);
     node *after = find(map, span.end);
     if (after && after->span.begin == span.end && after->value == value) {

@@ -23,6 +23,12 @@ static inline bool range_contains(range outer, range inner) {
     return outer.begin <= inner.begin && inner.end <= outer.end;
 }
 
+struct range_node {
+    range span;
+    uint64_t value, priority;
+    struct range_node *left, *right;
+};
+
 typedef struct range_map {
     struct range_node *root;
 } range_map;
@@ -34,9 +40,13 @@ typedef struct range_pool {
     uint64_t random;
 } range_pool;
 
-/* Makes sure that the next `changes` calls of ranges_set or ranges_erase need no allocation. */
-bool ranges_reserve(range_pool *pool, size_t changes);
+bool ranges_grow_pool(range_pool *pool, size_t nodes);
 void ranges_free_pool(range_pool *pool);
+
+/* Makes sure that the next `changes` calls of ranges_set or ranges_erase need no allocation. */
+static inline bool ranges_reserve(range_pool *pool, size_t changes) {
+    return pool->count >= 2 * changes || ranges_grow_pool(pool, 2 * changes);
+}
 
 /* Unreserved and out of memory, these two leave out of the map what they cannot record. */
 void ranges_set(range_pool *pool, range_map *map, range span, uint64_t value);
@@ -52,7 +62,17 @@ uint64_t ranges_max(const range_map *map, range span);
 
 static inline bool ranges_cover(const range_map *map, range span) {
     range gap;
-    return !ranges_gap(map, span, &gap);
+    return (map->root && range_contains(map->root->span, span)) || !ranges_gap(map, span, &gap);
+}
+
+/* ranges_set, for a loop of launches that renumbers a map's one entry again and again. */
+static inline void ranges_renumber(range_pool *pool, range_map *map, range span, uint64_t value) {
+    struct range_node *only = map->root;
+    if (only && only->span.begin == span.begin && only->span.end == span.end && !only->left &&
+        !only->right)
+        only->value = value;
+    else
+        ranges_set(pool, map, span, value);
 }
 
 #endif

@@ -153,9 +153,7 @@ void storage_unkeep(storage *self) {
 }
 
 /* The users together count as one more keeper while the last of them leaves. */
-void storage_drop(storage *self) {
-    if (--self->users)
-        return;
+void storage_abandon(storage *self) {
     bool kept = self->keepers++ > 0;
     list_remove(&self->link);
     for (replica *each = self->replicas; each; each = each->next)
@@ -192,21 +190,4 @@ yoke_status storage_check(const storage *self, range span, yoke_access access, c
                              each->span.begin, each->span.end, storage_name(self, name),
                              each->access & YOKE_WRITE ? "writing" : "reading");
     return YOKE_OK;
-}
-
-size_t storage_write_changes(const storage *self) {
-    size_t changes = 1;
-    for (const replica *each = self->replicas; each; each = each->next)
-        changes++;
-    return changes;
-}
-
-void storage_write(storage *self, replica *where, range span) {
-    range_pool *nodes = &self->context->memory->nodes;
-    ranges_set(nodes, &where->valid, span, 1);
-    if (self->zeros.root)
-        ranges_erase(nodes, &self->zeros, span);
-    for (replica *each = self->replicas; each; each = each->next)
-        if (each != where && each->valid.root)
-            ranges_erase(nodes, &each->valid, span);
 }

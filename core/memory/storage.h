@@ -120,8 +120,14 @@ static inline void storage_hold(storage *self) {
     self->users++;
 }
 
-/* The last user's drop frees the replicas, and may unlock meanwhile. */
-void storage_drop(storage *self);
+/* Frees the replicas of a storage with no users, and may unlock meanwhile. */
+void storage_abandon(storage *self);
+
+static inline void storage_drop(storage *self) {
+    if (!--self->users)
+        storage_abandon(self);
+}
+
 /* Drops a keeper; it does not unlock. */
 void storage_unkeep(storage *self);
 
@@ -130,8 +136,22 @@ yoke_status storage_check(const storage *self, range span, yoke_access access, c
 /* Its label, or else `fallback`, or else "buffer". */
 const char *storage_name(const storage *self, const char *fallback);
 /* How many changes to reserve for storage_write. */
-size_t storage_write_changes(const storage *self);
+static inline size_t storage_write_changes(const storage *self) {
+    size_t changes = 1;
+    for (const replica *each = self->replicas; each; each = each->next)
+        changes++;
+    return changes;
+}
+
 /* Records that only `where` holds these bytes. */
-void storage_write(storage *self, replica *where, range span);
+static inline void storage_write(storage *self, replica *where, range span) {
+    range_pool *nodes = &self->context->memory->nodes;
+    ranges_renumber(nodes, &where->valid, span, 1);
+    if (self->zeros.root)
+        ranges_erase(nodes, &self->zeros, span);
+    for (replica *each = self->replicas; each; each = each->next)
+        if (each != where && each->valid.root)
+            ranges_erase(nodes, &each->valid, span);
+}
 
 #endif

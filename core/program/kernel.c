@@ -78,10 +78,14 @@ static yoke_status add_target(yoke_kernel *kernel, const module *built, kernel_t
     arena *memory = &((yoke_program *)kernel->program)->memory;
     kernel_target *target = arena_array(memory, 1, sizeof *target);
     void *kept = arena_bytes(memory, slots, kernel->param_count * sizeof *slots);
-    if (!target || !kept)
+    known_number *numbers = arena_array(memory, kernel->param_count, sizeof *numbers);
+    if (!target || !kept || !numbers)
         return error_host_memory();
-    *target = (kernel_target){
-        .next = kernel->targets, .device = built->device, .info = *info, .slots = kept};
+    *target = (kernel_target){.next = kernel->targets,
+                              .device = built->device,
+                              .info = *info,
+                              .slots = kept,
+                              .numbers = numbers};
     *made = kernel->targets = target;
     return YOKE_OK;
 }

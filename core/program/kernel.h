@@ -4,6 +4,19 @@
 
 #include "device.h"
 
+typedef struct known_geometry {
+    yoke_geometry given;
+    uint64_t local_bytes;
+    yoke_plugin_launch launch; /* but for its arguments */
+    bool empty;
+} known_geometry;
+
+typedef struct known_number {
+    yoke_arg_kind kind;
+    yoke_type type;
+    uint64_t given, converted, size;
+} known_number;
+
 /* A kernel as built for one device. It lasts while its program is open or held. */
 typedef struct kernel_target {
     struct kernel_target *next;
@@ -13,8 +26,9 @@ typedef struct kernel_target {
     yoke_plugin_kernel_info info;
     uint16_t *slots; /* for each of the kernel's parameters, its index in info.params */
 
-    /* The launch path's memory of the last group that it picked; starts as zeros. */
-    uint64_t picked_size[3], picked_group[3];
+    /* What the launch path worked out last time, as a loop asks the same again. Zeros at first. */
+    known_geometry geometry;
+    known_number *numbers; /* one for each of info.params */
 } kernel_target;
 
 /* Constant but for `targets`, and allocated as long as the program's handle is. */

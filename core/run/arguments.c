@@ -60,13 +60,19 @@ static yoke_status bind_buffer(const yoke_arg *arg, yoke_context *context, bindi
     return YOKE_OK;
 }
 
-static yoke_status bind_memory(arguments *self, const yoke_param *param, const yoke_arg *arg,
-                               yoke_context *context, uint32_t slot) {
+static binding *next_binding(arguments *self, const yoke_param *param, yoke_access access,
+                             uint32_t slot) {
     binding *use = &self->bindings[self->count];
-    use->access = arguments_access(param, arg);
+    use->access = access;
     use->alignment = param->alignment ? param->alignment : 1;
     use->name = param->name;
     use->slot = slot;
+    return use;
+}
+
+static yoke_status bind_memory(arguments *self, const yoke_param *param, const yoke_arg *arg,
+                               yoke_context *context, uint32_t slot) {
+    binding *use = next_binding(self, param, arguments_access(param, arg), slot);
     bool is_array = arg->kind == YOKE_ARG_ARRAY;
     if (is_array) {
         use->span.begin = 0;
@@ -107,18 +113,30 @@ static yoke_status bind_local(arguments *self, const yoke_arg *arg, uint32_t slo
     return YOKE_OK;
 }
 
-static yoke_status bind_value(arguments *self, const yoke_param *param, const yoke_arg *arg,
+static void add_value(arguments *self, uint32_t slot, uint64_t size) {
+    self->args[slot] = (yoke_plugin_arg){
+        .kind = YOKE_PARAM_VALUE, .length = size, .value = self->values + self->values_used};
+    self->values_used += (size + VALUE_ALIGNMENT - 1) / VALUE_ALIGNMENT * VALUE_ALIGNMENT;
+}
+
+static yoke_status bind_value(arguments *self, const kernel_target *target, const yoke_arg *arg,
                               uint32_t slot) {
     char *value = self->values + self->values_used;
     uint64_t size;
-    TRY(scalar_convert(param, arg, value, sizeof self->values - self->values_used, &size));
-    self->values_used += (size + VALUE_ALIGNMENT - 1) / VALUE_ALIGNMENT * VALUE_ALIGNMENT;
-    self->args[slot] = (yoke_plugin_arg){.kind = YOKE_PARAM_VALUE, .length = size, .value = value};
+    TRY(scalar_convert(&target->info.params[slot], arg, value,
+                       sizeof self->values - self->values_used, &size));
+    add_value(self, slot, size);
+    known_number *known = &target->numbers[slot];
+    if (arg->kind <= YOKE_ARG_FLOAT && size <= sizeof known->converted) {
+        *known = (known_number){arg->kind, arg->type, arg->value.u, 0, size};
+        memcpy(&known->converted, value, size);
+    }
     return YOKE_OK;
 }
 
-static yoke_status bind_one(arguments *self, const yoke_param *param, const yoke_arg *arg,
-                            yoke_context *context, uint32_t slot) {
+static yoke_status bind_one(arguments *self, const kernel_target *target, const yoke_arg *arg,
+                            uint32_t slot) {
+    const yoke_param *param = &target->info.params[slot];
     bool is_memory = arg->kind == YOKE_ARG_BUFFER || arg->kind == YOKE_ARG_ARRAY;
     if (arg->marks & ~ALL_MARKS)
         return error_set(YOKE_ERROR_ARGUMENT, "got the unknown marks %#" PRIx32,
@@ -126,10 +144,10 @@ static yoke_status bind_one(arguments *self, const yoke_param *param, const yoke
     if (param->kind == YOKE_PARAM_LOCAL)
         return bind_local(self, arg, slot);
     if (is_memory && param->kind != YOKE_PARAM_VALUE)
-        return bind_memory(self, param, arg, context, slot);
+        return bind_memory(self, param, arg, target->device->context, slot);
     if (param->kind == YOKE_PARAM_BUFFER)
         return error_set(YOKE_ERROR_ARGUMENT, "got %s", arg_kind_name(arg->kind));
-    return bind_value(self, param, arg, slot);
+    return bind_value(self, target, arg, slot);
 }
 
 /* The index of the parameter that argument `position` is for. */
@@ -160,23 +178,48 @@ static void unite_aliases(arguments *self) {
     }
 }
 
+/* Binds, with no further checks, a number that the parameter took last time, or an unmarked buffer
+ * of just its type. Anything else is left to bind_one. */
+static inline __attribute__((always_inline)) bool
+bind_plain(arguments *self, const kernel_target *target, const yoke_arg *arg, uint32_t slot) {
+    const yoke_param *param = &target->info.params[slot];
+    if (arg->kind != YOKE_ARG_BUFFER) {
+        const known_number *known = &target->numbers[slot];
+        if (known->kind != arg->kind || known->given != arg->value.u || known->type != arg->type ||
+            !known->size || self->values_used >= sizeof self->values)
+            return false;
+        memcpy(self->values + self->values_used, &known->converted, sizeof known->converted);
+        add_value(self, slot, known->size);
+        return true;
+    }
+    const yoke_buffer *buffer = arg->value.buffer;
+    if (!buffer_is_usable(buffer, target->device->context) || buffer->readonly ||
+        param->kind != YOKE_PARAM_BUFFER || buffer->type != param->type || param->width != 1 ||
+        range_size(buffer->span) <= param->min_bytes)
+        return false;
+    self->args[slot] = (yoke_plugin_arg){
+        .kind = YOKE_PARAM_BUFFER, .access = param->access, .length = range_size(buffer->span)};
+    binding *use = next_binding(self, param, param->access, slot);
+    use->span = buffer->span;
+    storage_hold(use->storage = buffer->storage);
+    self->count++;
+    return true;
+}
+
 static yoke_status refuse_count(const yoke_kernel *kernel, size_t count) {
     return error_set(YOKE_ERROR_ARGUMENT, "expected %zu argument%s, got %zu: %s",
                      kernel->param_count, kernel->param_count == 1 ? "" : "s", count,
                      kernel->signature);
 }
 
-yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const kernel_target *target,
-                           const yoke_arg *given, size_t count) {
-    self->count = self->values_used = self->local_bytes = 0;
-    self->has_arrays = false;
-    if (count != kernel->param_count)
-        return refuse_count(kernel, count);
-    if (count)
-        TRY(abi_check(given, "yoke_arg"));
+/* Those before `position` have been bound, by position. */
+static __attribute__((noinline)) yoke_status bind_rest(arguments *self, const yoke_kernel *kernel,
+                                                       const kernel_target *target,
+                                                       const yoke_arg *given, size_t position) {
+    TRY(abi_check(given, "yoke_arg"));
     uint64_t seen[YOKE_MAX_PARAMS / 64] = {0};
-    bool named = false;
-    for (size_t position = 0; position < count; position++) {
+    size_t bound = position;
+    for (bool named = false; position < kernel->param_count; position++) {
         yoke_arg shorter;
         const yoke_arg *arg = abi_element(given, position);
         if (given->struct_size < sizeof *arg) {
@@ -185,16 +228,33 @@ yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const ker
         }
         size_t index;
         TRY(match(kernel, arg, position, &named, &index));
-        if (seen[index / 64] >> index % 64 & 1)
+        if (index < bound || seen[index / 64] >> index % 64 & 1)
             return error_set(YOKE_ERROR_ARGUMENT, "parameter '%s' is given twice",
                              kernel->params[index].name);
         seen[index / 64] |= (uint64_t)1 << index % 64;
         uint32_t slot = target->slots[index];
-        yoke_status status =
-            bind_one(self, &target->info.params[slot], arg, target->device->context, slot);
+        yoke_status status = !arg->marks && bind_plain(self, target, arg, slot)
+                                 ? YOKE_OK
+                                 : bind_one(self, target, arg, slot);
         if (status)
             return arguments_blame(&kernel->params[index], status);
     }
+    return YOKE_OK;
+}
+
+yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const kernel_target *target,
+                           const yoke_arg *given, size_t count) {
+    self->count = self->values_used = self->local_bytes = 0;
+    self->has_arrays = false;
+    if (count != kernel->param_count)
+        return refuse_count(kernel, count);
+    size_t position = 0;
+    if (count && given && given->struct_size == sizeof *given)
+        while (position < count && !given[position].name && !given[position].marks &&
+               bind_plain(self, target, &given[position], target->slots[position]))
+            position++;
+    if (position < count)
+        TRY(bind_rest(self, kernel, target, given, position));
     unite_aliases(self);
     return YOKE_OK;
 }

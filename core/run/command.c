@@ -8,7 +8,8 @@
 #include "run/batch.h"
 
 #define EACH_BINDING(use, self)                                                                    \
-    for (binding *use = (self)->bindings; use < (self)->bindings + (self)->count; use++)
+    for (binding *use = (self)->bindings, *use##_end = (use) + (self)->count; (use) < use##_end;   \
+         (use)++)
 
 static uint64_t offset_of(const binding *use) {
     return use->span.begin - use->replica->span.begin;
@@ -28,7 +29,8 @@ static yoke_status emit(command *self, batch *through) {
     yoke_plugin_queue *native = self->queue->native;
     const binding *to = self->bindings;
     if (self->kind == YOKE_RECORD_KERNEL)
-        return batch_launch(through, self->queue, &self->launch);
+        return through || self->queue->holding ? batch_launch(through, self->queue, &self->launch)
+                                               : ops->launch(native, &self->launch);
     TRY(batch_flush(self->queue));
     if (self->kind == YOKE_RECORD_FILL)
         return ops->fill(native, to->memory, offset_of(to), range_size(to->span), self->pattern,
@@ -45,7 +47,7 @@ static void record(command *self) {
     queue->submitted++;
     EACH_BINDING (use, self) {
         storage *data = use->storage;
-        hazards_record(queue, use);
+        hazards_record(&context->memory->nodes, queue, use);
         heap_touch(use->replica);
         data->last_device = queue->device;
         if (!(use->access & YOKE_WRITE))
@@ -125,7 +127,9 @@ yoke_status command_send(command *self) {
     uint64_t losses = context->memory->losses;
     TRY(object_check(&queue->base));
     EACH_BINDING (use, self) {
-        TRY(hazards_order(queue, use));
+        use->usage = use->replica->usages;
+        if (!hazards_only_own(use->replica, queue))
+            TRY(hazards_order(queue, use));
         if (self->args) {
             self->args[use->slot].memory = use->memory;
             self->args[use->slot].offset = offset_of(use);
@@ -135,10 +139,15 @@ yoke_status command_send(command *self) {
                                           : emit_and_record(self, losses);
 }
 
-static void note_skips(const command *self) {
+static inline void note_skips(const command *self) {
+    yoke_context *context = self->queue->base.context;
     EACH_BINDING (use, self) {
-        if (use->access & YOKE_READ && !use->fetched)
+        if (!(use->access & YOKE_READ) || use->fetched)
+            continue;
+        if (context_has(context, OBSERVED))
             coherence_skip(use->storage, use->span, self->queue->device, self->name, use->name);
+        else
+            context->stats.skipped_copies++;
     }
 }
 
@@ -171,7 +180,7 @@ static yoke_status each_anchor(command *self, job *work,
     return YOKE_OK;
 }
 
-static yoke_status run_as_job(command *self, job *work) {
+static yoke_status prepare_and_send(command *self, job *work) {
     TRY(object_check(&self->queue->base));
     TRY(place_bindings(work, self->queue->device, self->bindings, self->count));
     TRY(each_anchor(self, work, anchor_before));
@@ -179,6 +188,13 @@ static yoke_status run_as_job(command *self, job *work) {
     note_skips(self);
     TRY(command_send(self));
     return each_anchor(self, work, anchor_after);
+}
+
+static __attribute__((noinline)) yoke_status run_as_job(command *self) {
+    job work = {.context = self->queue->base.context, .user = self->name, .queue = self->queue};
+    yoke_status status = prepare_and_send(self, &work);
+    job_end(&work);
+    return status;
 }
 
 static yoke_status wait_and_report(yoke_queue *queue) {
@@ -196,10 +212,7 @@ yoke_status command_run(command *self) {
         note_skips(self);
         TRY(command_send(self));
     } else {
-        job work = {.context = context, .user = self->name, .queue = queue};
-        yoke_status status = run_as_job(self, &work);
-        job_end(&work);
-        TRY(status);
+        TRY(run_as_job(self));
     }
     bool waits = context_has(context, YOKE_MODE_SYNCHRONOUS) ||
                  !context_has(context, YOKE_MODE_MINIMIZE_COPIES);

@@ -25,21 +25,14 @@ static uint64_t extent(uint64_t size, uint64_t most, bool divisor) {
     return items;
 }
 
-static void pick_group(kernel_target *target, const uint64_t size[3], uint64_t group[3]) {
-    if (memcmp(target->picked_size, size, sizeof target->picked_size) != 0) {
-        const yoke_device_info *info = &target->device->info;
-        bool divisor = !(target->info.flags & (YOKE_KERNEL_WHOLE_GROUPS | YOKE_KERNEL_MASKS));
-        uint64_t items = least(target->info.preferred_group_items, target->info.max_group_items);
-        uint64_t *picked = target->picked_group;
-        uint64_t row =
-            extent(size[0], least(least(ROW_ITEMS, items), most_along(info, 0)), divisor);
-        picked[1] = extent(size[1], least(items / row, most_along(info, 1)), divisor);
-        picked[2] = extent(size[2], least(items / row / picked[1], most_along(info, 2)), divisor);
-        picked[0] =
-            extent(size[0], least(items / picked[1] / picked[2], most_along(info, 0)), divisor);
-        memcpy(target->picked_size, size, sizeof target->picked_size);
-    }
-    memcpy(group, target->picked_group, sizeof target->picked_group);
+static void pick_group(const kernel_target *target, const uint64_t size[3], uint64_t group[3]) {
+    const yoke_device_info *info = &target->device->info;
+    bool divisor = !(target->info.flags & (YOKE_KERNEL_WHOLE_GROUPS | YOKE_KERNEL_MASKS));
+    uint64_t items = least(target->info.preferred_group_items, target->info.max_group_items);
+    uint64_t row = extent(size[0], least(least(ROW_ITEMS, items), most_along(info, 0)), divisor);
+    group[1] = extent(size[1], least(items / row, most_along(info, 1)), divisor);
+    group[2] = extent(size[2], least(items / row / group[1], most_along(info, 2)), divisor);
+    group[0] = extent(size[0], least(items / group[1] / group[2], most_along(info, 0)), divisor);
 }
 
 static yoke_status check_group(const kernel_target *target, const uint64_t group[3]) {
@@ -126,8 +119,8 @@ static yoke_status check_extras(const kernel_target *target, const yoke_plugin_l
     return YOKE_OK;
 }
 
-yoke_status geometry_resolve(kernel_target *target, const yoke_geometry *given,
-                             uint64_t local_bytes, yoke_plugin_launch *launch, bool *empty) {
+static yoke_status resolve(const kernel_target *target, const yoke_geometry *given,
+                           uint64_t local_bytes, yoke_plugin_launch *launch, bool *empty) {
     if (given->dims < 1 || given->dims > 3)
         return error_set(YOKE_ERROR_ARGUMENT,
                          "the size has %" PRIu32 " dimensions; expected 1, 2 or 3", given->dims);
@@ -164,4 +157,17 @@ yoke_status geometry_resolve(kernel_target *target, const yoke_geometry *given,
     else if (!stated)
         pick_group(target, launch->size, launch->group);
     return fit_size(target, given, stated, launch);
+}
+
+yoke_status geometry_learn(kernel_target *target, const yoke_geometry *given,
+                           uint64_t local_bytes) {
+    known_geometry found = {*given,
+                            local_bytes,
+                            {.struct_size = sizeof found.launch,
+                             .kernel = target->info.kernel,
+                             .arg_count = (uint32_t)target->info.param_count},
+                            false};
+    TRY(resolve(target, given, local_bytes, &found.launch, &found.empty));
+    target->geometry = found;
+    return YOKE_OK;
 }

@@ -3,10 +3,18 @@
 #define CORE_RUN_GEOMETRY_H
 
 #include "program/kernel.h"
+#include <string.h>
 
-/* Fills the launch's geometry. `local_bytes` is what its arguments ask for. `empty` tells that
- * there is nothing to run. Call it with the context locked. */
-yoke_status geometry_resolve(kernel_target *target, const yoke_geometry *given,
-                             uint64_t local_bytes, yoke_plugin_launch *launch, bool *empty);
+yoke_status geometry_learn(kernel_target *target, const yoke_geometry *given, uint64_t local_bytes);
+
+/* Leaves the answer in the target's `geometry`. `local_bytes` is what the launch's arguments ask
+ * for. Call it with the context locked. */
+static inline yoke_status geometry_resolve(kernel_target *target, const yoke_geometry *given,
+                                           uint64_t local_bytes) {
+    const known_geometry *last = &target->geometry;
+    bool known =
+        last->local_bytes == local_bytes && memcmp(&last->given, given, sizeof *given) == 0;
+    return known ? YOKE_OK : geometry_learn(target, given, local_bytes);
+}
 
 #endif

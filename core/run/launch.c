@@ -7,16 +7,13 @@
 
 static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geometry *geometry,
                                 const yoke_arg *args, size_t count) {
-    bool empty;
     TRY(arguments_bind(bound, self->kernel, self->target, args, count));
-    TRY(geometry_resolve(self->target, geometry, bound->local_bytes, &self->launch, &empty));
+    TRY(geometry_resolve(self->target, geometry, bound->local_bytes));
     if (bound->has_arrays)
         TRY(thread_check_live(self->queue->base.context, "a plain array as an argument"));
-    if (empty)
+    if (self->target->geometry.empty)
         return YOKE_OK;
-    self->launch.struct_size = sizeof self->launch;
-    self->launch.kernel = self->target->info.kernel;
-    self->launch.arg_count = (uint32_t)count;
+    self->launch = self->target->geometry.launch;
     self->launch.args = self->args = bound->args;
     self->bindings = bound->bindings;
     self->count = bound->count;
@@ -27,7 +24,9 @@ static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geom
 static yoke_status launch_on(command *self, const yoke_geometry *geometry, const yoke_arg *args,
                              size_t count) {
     arguments bound;
-    TRY(kernel_target_for(self->kernel, self->queue->device, &self->target));
+    self->target = self->kernel->targets;
+    if (!self->target || self->target->device != self->queue->device)
+        TRY(kernel_target_for(self->kernel, self->queue->device, &self->target));
     yoke_status status = bind_and_run(self, &bound, geometry, args, count);
     if (!status) {
         arguments_release(&bound, false);
@@ -51,11 +50,16 @@ static yoke_status launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geo
         TRY(queue_check(queue, context));
     else if (!kernel->home->used)
         TRY(device_use(kernel->home));
-    command self = {.kind = YOKE_RECORD_KERNEL,
-                    .name = kernel->name,
-                    .kernel = kernel,
-                    .queue = queue ? queue : kernel->home->queue,
-                    .queued_ns = context_has(context, OBSERVED) ? clock_ns() : 0};
+    command self; /* clearing all of it would show in the cost of a launch */
+    self.kind = YOKE_RECORD_KERNEL;
+    self.name = kernel->name;
+    self.kernel = kernel;
+    self.queue = queue ? queue : kernel->home->queue;
+    self.queued_ns = context_has(context, OBSERVED) ? clock_ns() : 0;
+    self.batch = NULL;
+    self.pattern = NULL;
+    self.pattern_size = 0;
+    self.in_bracket = self.replicates = false;
     object_pin(&self.queue->base);
     yoke_status status = launch_on(&self, geometry, args, count);
     object_unpin(&self.queue->base);

@@ -2,6 +2,7 @@
 #include "run/batch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     HISTORY = 1024, /* launches remembered, and so the longest cycle */
@@ -26,15 +27,25 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
     return hash ^ hash >> 29;
 }
 
+static uint64_t hash_value(const unsigned char *bytes, uint64_t length) {
+    uint64_t hash = 0;
+    for (uint32_t word; length >= sizeof word; bytes += sizeof word, length -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = hash * 0x100000001B3U + word;
+    }
+    while (length--)
+        hash = hash * 257 + *bytes++;
+    return hash;
+}
+
 static uint64_t hash_launch(const yoke_plugin_launch *launch) {
     uint64_t hash = mix((uintptr_t)launch->kernel, launch->shared_bytes);
     for (uint32_t d = 0; d < launch->dims; d++)
         hash = mix(hash, launch->size[d] ^ launch->group[d] << 48 ^ launch->offset[d] << 24);
     for (const yoke_plugin_arg *arg = launch->args; arg < launch->args + launch->arg_count; arg++) {
         uint64_t word = (uintptr_t)arg->memory + arg->offset * 0x10001 + arg->length;
-        for (uint64_t i = 0; arg->kind == YOKE_PARAM_VALUE && i < arg->length; i++)
-            word = word * 257 + ((const unsigned char *)arg->value)[i];
-        hash = mix(hash, word);
+        hash =
+            mix(hash, arg->kind == YOKE_PARAM_VALUE ? hash_value(arg->value, arg->length) : word);
     }
     return hash;
 }

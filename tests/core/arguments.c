@@ -255,6 +255,27 @@ static void unknown_flags_are_refused(void **state) {
     assert_refused(pass("int a", yoke_arg_marked(YOKE_ARG(1), 1 << 9)), "unknown marks 0x200");
 }
 
+static void what_the_last_launch_was_given_does_not_leak_into_the_next(void **state) {
+    (void)state;
+    yoke_kernel *kernel = probe("double a, local char *scratch");
+    const yoke_arg same_bits[] = {yoke_arg_int(-1), yoke_arg_int(-1), yoke_arg_uint(UINT64_MAX),
+                                  yoke_arg_int(0), yoke_arg_float(-0.0)};
+    const double expected[] = {-1, -1, 0x1p64, 0, -0.0};
+    for (uint64_t i = 0; i < 5; i++) {
+        uint64_t group = 1 + i / 2 % 2;
+        assert_ok(YOKE_LAUNCH(kernel, yoke_with_group(YOKE_SIZE(4), group, 1, 1), same_bits[i],
+                              YOKE_LOCAL(8)));
+        assert_ok(yoke_context_finish(f.ctx));
+        assert_memory_equal(seen_value, &expected[i], sizeof *expected);
+        assert_int_equal(seen.group[0], group);
+    }
+    for (int twice = 0; twice < 2; twice++)
+        assert_refused(
+            YOKE_LAUNCH(kernel, yoke_with_group(YOKE_SIZE(4), 1, 1, 1), 0, YOKE_LOCAL(2048)),
+            "2048 bytes of local memory");
+    assert_refused(YOKE_LAUNCH(kernel, YOKE_SIZE(4), 0, YOKE_NAMED("a", 0)), "given twice");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_take_the_parameters_type),
@@ -270,6 +291,7 @@ int main(void) {
         cmocka_unit_test(nothing_runs_for_no_items_and_empty_buffers_are_legal),
         cmocka_unit_test(a_negative_size_or_offset_is_refused),
         cmocka_unit_test(unknown_flags_are_refused),
+        cmocka_unit_test(what_the_last_launch_was_given_does_not_leak_into_the_next),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

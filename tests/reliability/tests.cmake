@@ -1,5 +1,5 @@
 if(BUILD_MOCK)
-  foreach(name faults allocations threads)
+  foreach(name faults allocations threads random)
     yoke_test(reliability-${name} LABELS core COMMAND ${BUILD}/tests/reliability/${name})
   endforeach()
 endif()
