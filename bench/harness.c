@@ -95,20 +95,23 @@ static int compare_times(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-/* Returns the median. */
-static double print_side(const char *name, double *times) {
-    qsort(times, (size_t)rounds, sizeof *times, compare_times);
-    double median = (times[(rounds - 1) / 2] + times[rounds / 2]) / 2;
+static double sort_for_median(double *values) {
+    qsort(values, (size_t)rounds, sizeof *values, compare_times);
+    return (values[(rounds - 1) / 2] + values[rounds / 2]) / 2;
+}
+
+static void print_side(const char *name, double *times) {
+    double median = sort_for_median(times);
     double spread = (times[rounds - 1 - rounds / 4] - times[rounds / 4]) / 2;
     bool brief = median < 1e-3;
     printf(" %10s %8.3f %s +-%4.1f%%", name, median * (brief ? 1e6 : 1e3), brief ? "us" : "ms",
            100 * spread / median);
-    return median;
 }
 
 void bench_compare(const char *title, bench_side first, bench_side second) {
     const bench_side sides[2] = {first, second};
     double times[2][MAX_ROUNDS];
+    double ratios[MAX_ROUNDS];
     for (int side = 0; side < 2; side++)
         (void)sides[side].run(sides[side].user);
     for (int round = 0; round < rounds; round++) {
@@ -116,11 +119,12 @@ void bench_compare(const char *title, bench_side first, bench_side second) {
             int side = (round + turn) % 2;
             times[side][round] = sides[side].run(sides[side].user);
         }
+        ratios[round] = times[0][round] / times[1][round];
     }
     printf("%-40s", title);
-    double ratio = print_side(first.name, times[0]);
-    ratio /= print_side(second.name, times[1]);
-    printf("  ratio %.3f\n", ratio);
+    print_side(first.name, times[0]);
+    print_side(second.name, times[1]);
+    printf("  ratio %.3f\n", sort_for_median(ratios));
 }
 
 const char *bench_counter_source(const char *language) {

@@ -29,7 +29,8 @@ typedef struct bench_side {
 } bench_side;
 
 /* Warms both sides up, runs them in turns, and prints each one's median and spread (half the range
- * between the quartiles), and the first's median over the second's. */
+ * between the quartiles), and the median over the rounds of the first's time over the
+ * second's, which a machine's drift affects less. */
 void bench_compare(const char *title, bench_side first, bench_side second);
 
 /* Launch cost is that of this many launches outside any bracket, the final wait included. */

@@ -10,7 +10,7 @@
 
 /* From this size a read or a write goes straight between the caller's memory and the device: a
  * second pass through the host replica would cost more than the transfer. */
-#define DIRECT_BYTES ((uint64_t)1 << 20)
+#define DIRECT_BYTES ((uint64_t)128 << 10)
 
 static yoke_status checked_range(const yoke_buffer *buffer, size_t start, size_t count,
                                  yoke_access access, range *span) {

@@ -10,7 +10,9 @@
 enum {
     MAX_HELPERS = 63,
     /* Below this the driver's own staging is as fast as ours. */
-    STAGED_BYTES = 512 << 10,
+    STAGED_UPLOAD_BYTES = 2 << 20,
+    /* Below this a download is not worth splitting into chunks. */
+    CHUNKED_DOWNLOAD_BYTES = 512 << 10,
     /* What a thread must have to do to be worth waking. */
     BYTES_PER_THREAD = 1 << 20,
     MIN_CHUNK_BYTES = 128 << 10,
@@ -188,11 +190,23 @@ static CUresult copy_direct(const staged_copy *copy) {
     return result == CUDA_SUCCESS ? cu.StreamSynchronize(copy->stream) : result;
 }
 
+/* The driver's own staging takes some microseconds longer. */
+static CUresult download_through_slot(const lane *l, const staged_copy *copy) {
+    CUresult result = cu.MemcpyDtoHAsync(l->stage.slots, copy->device, copy->bytes, copy->stream);
+    if (result == CUDA_SUCCESS)
+        result = cu.StreamSynchronize(copy->stream);
+    if (result == CUDA_SUCCESS)
+        memcpy(copy->host, l->stage.slots, copy->bytes);
+    return result;
+}
+
 static CUresult copy_on_lane(transfers *t, lane *l, staged_copy *copy, uint32_t flags) {
     copy->stream = l->stream;
-    bool direct = (flags & YOKE_TRANSFER_PINNED) || copy->bytes < STAGED_BYTES;
+    bool direct =
+        (flags & YOKE_TRANSFER_PINNED) || (copy->is_upload && copy->bytes < STAGED_UPLOAD_BYTES);
     if (!direct && stage_prepare(&l->stage) == CUDA_SUCCESS)
-        return copy_staged(t, l, copy);
+        return copy->bytes < CHUNKED_DOWNLOAD_BYTES ? download_through_slot(l, copy)
+                                                    : copy_staged(t, l, copy);
     CUresult result = copy_direct(copy);
     /* The driver refuses a range of which only a part is pinned. */
     if (result == CUDA_ERROR_INVALID_VALUE && stage_prepare(&l->stage) == CUDA_SUCCESS)

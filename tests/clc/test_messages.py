@@ -1,6 +1,7 @@
 """What a build says of a bad source, and what its options do."""
 
 import os
+import re
 
 import pytest
 from route import BUILD_ERROR, IO_ERROR, Built
@@ -80,6 +81,17 @@ def test_maths_is_exact_unless_relaxed(tmp_path):
     assert (
         "fma." not in Built(tmp_path, "#pragma OPENCL FP_CONTRACT OFF\n" + source).assembled().ptx
     )
+
+
+def test_denormal_floats_are_flushed_on_request(tmp_path):
+    source = "kernel void k(global float *x) { x[0] += x[1]; }"
+    assert "add.rn.f32" in Built(tmp_path, source).assembled().ptx
+    assert "add.rn.ftz.f32" in Built(tmp_path, source, "-cl-denorms-are-zero").assembled().ptx
+
+
+def test_a_64_bit_rotation_masks_its_count(tmp_path):
+    source = "kernel void k(global ulong *x, uint n) { *x = *x >> (n & 63) | *x << (-n & 63); }"
+    assert re.search(r"and\.b32\s.*, 63;", Built(tmp_path, source).assembled().ptx)
 
 
 def test_a_header_is_not_taken_from_the_current_folder(tmp_path):

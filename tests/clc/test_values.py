@@ -165,6 +165,7 @@ def test_integer_builtins(ctx, name):
     bits, mask = limits.bits, 2**limits.bits - 1
     exact = {
         "rotate(x, y)": lambda x, y, z: x << y % bits | (x & mask) >> bits - y % bits,
+        "rotate(x, (__typeof__(x))5)": lambda x, y, z: x << 5 | (x & mask) >> bits - 5,
         "mul_hi(x, y)": lambda x, y, z: x * y >> bits,
         "mad_hi(x, y, z)": lambda x, y, z: (x * y >> bits) + z,
         "mad_sat(x, y, z)": lambda x, y, z: min(max(x * y + z, limits.min), limits.max),

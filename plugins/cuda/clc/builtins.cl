@@ -290,7 +290,16 @@ RELAXABLE(sin) RELAXABLE(cos) RELAXABLE(tan)
 void __nv_sincosf(float, float *, float *);
 void __nv_sincos(double, double *, double *);
 #define SINCOS_VECTOR(n, T, S)                                                                     \
-    BUILTIN T##n sincos(T##n x, S T##n *cosine) { EACH(n, T, sincos(x[i], (S T *)cosine + i)) }
+    BUILTIN T##n sincos(T##n x, S T##n *cosine) {                                                  \
+        T##n sines, cosines;                                                                       \
+        _Pragma("unroll") for (int i = 0; i < n; i++) {                                            \
+            T c;                                                                                   \
+            sines[i] = sincos(x[i], &c);                                                           \
+            cosines[i] = c;                                                                        \
+        }                                                                                          \
+        *cosine = cosines;                                                                         \
+        return sines;                                                                              \
+    }
 #define SINCOS_IN(T, S)                                                                            \
     BUILTIN T sincos(T x, S T *cosine) {                                                           \
         T s, c;                                                                                    \

@@ -189,7 +189,7 @@ static yoke_status finish(job *work, clc_text *ptx) {
     yoke_status status = clc_clang_read(&work->clang, "program.ptx", &raw);
     if (!status) {
         clc_ptx_check(raw.data, &work->module, &work->rewritten.errors);
-        clc_ptx_move_constants(raw.data, ptx);
+        clc_ptx_mend(raw.data, ptx);
         status = report_errors(work);
     }
     clc_text_free(&raw);

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-enum { TO_SOURCE = 1, TO_CODE = 2, FAST_MATHS = 4, CONTRACTS = 8 };
+#define FLUSH_FLOATS "-fdenormal-fp-math-f32=preserve-sign,preserve-sign"
+
+enum { TO_SOURCE = 1, TO_CODE = 2, FAST_MATHS = 4, CONTRACTS = 8, FLUSHES = 16 };
 
 /* Those that go nowhere are hints, which a compiler is free to pass over. */
 static const struct {
@@ -22,7 +24,7 @@ static const struct {
     {"-cl-fast-relaxed-math", TO_SOURCE | TO_CODE | CONTRACTS | FAST_MATHS},
     {"-w", TO_SOURCE},
     {"-cl-fp32-correctly-rounded-divide-sqrt", 0},
-    {"-cl-denorms-are-zero", 0},
+    {"-cl-denorms-are-zero", FLUSHES},
     {"-cl-strict-aliasing", 0},
     {"-cl-opt-disable", 0},
     {"-cl-kernel-arg-info", 0},
@@ -70,6 +72,11 @@ yoke_status clc_options_read(const yoke_host *host, const yoke_plugin_source *so
     }
     if (all & FAST_MATHS)
         clc_word(&options->builtins, "-DFAST_MATHS");
+    if (all & FLUSHES) {
+        clc_word(&options->source, FLUSH_FLOATS);
+        clc_word(&options->builtins, FLUSH_FLOATS);
+        clc_word(&options->code, FLUSH_FLOATS);
+    }
     /* OpenCL C fuses a multiplication with an addition only within one expression. */
     clc_word(&options->source, all & CONTRACTS ? "-ffp-contract=fast" : "-ffp-contract=on");
     clc_word(&options->code, "-ffp-contract=on");

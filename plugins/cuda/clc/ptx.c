@@ -4,7 +4,29 @@
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 
-void clc_ptx_move_constants(const char *ptx, clc_text *out) {
+/* Before version 19, LLVM drops the mask from the count of a 64-bit rotation, also of one that the
+ * source spells with shifts, and then rotates with shifts that need it. */
+static void mask_rotations(const char *ptx, clc_text *out) {
+    for (const char *found; (found = strstr(ptx, ".reg .u32 %amt2;"));) {
+        found += strlen(".reg .u32 %amt2;");
+        clc_text_add(out, ptx, (size_t)(found - ptx));
+        char shift[8];
+        char value[32];
+        char count[32];
+        int length = 0;
+        (void)sscanf(found, " %7s %%lhs, %31[^,], %31[^;]; sub.u32 %%amt2, 64, %*[^;];%n", shift,
+                     value, count, &length);
+        if (length)
+            clc_text_print(out,
+                           "\n\tand.b32 \t%%amt2, %s, 63;\n\t%s \t%%lhs, %s, %%amt2;"
+                           "\n\tsub.u32 \t%%amt2, 64, %%amt2;",
+                           count, shift, value);
+        ptx = found + length;
+    }
+    clc_text_add(out, ptx, strlen(ptx));
+}
+
+static void move_constants(const char *ptx, clc_text *out) {
     for (const char *found; (found = strstr(ptx, ".const"));) {
         const char *after = found + strlen(".const");
         bool is_load = found - ptx >= 2 && clc_starts(found - 2, "ld");
@@ -16,6 +38,15 @@ void clc_ptx_move_constants(const char *ptx, clc_text *out) {
         ptx = after;
     }
     clc_text_add(out, ptx, strlen(ptx));
+}
+
+void clc_ptx_mend(const char *ptx, clc_text *out) {
+    clc_text masked = {0};
+    mask_rotations(ptx, &masked);
+    out->failed |= masked.failed;
+    if (!masked.failed)
+        move_constants(masked.data, out);
+    clc_text_free(&masked);
 }
 
 /* It ends the line, but for an array's bounds and a semicolon. */
