@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import Floats, Way, context, measure, peer, report
 
 import yoke
+from harness import Floats, Way, context, measure, peer, report
 
 HERE = Path(__file__).parent
 ROUNDS, LAUNCHES = 7, 20

@@ -121,7 +121,9 @@ def misses(got, exact, ulps):
     """Where `got` is further from `exact` than that."""
     limits = np.finfo(got.dtype)
     nearest = exact.astype(got.dtype)
-    step = np.maximum(np.ldexp(np.longdouble(limits.eps), np.frexp(exact)[1] - 1), limits.smallest_subnormal)
+    step = np.maximum(
+        np.ldexp(np.longdouble(limits.eps), np.frexp(exact)[1] - 1), limits.smallest_subnormal
+    )
     close = abs(got - exact) <= ulps * np.where(exact == 0, 0, step)
     return np.flatnonzero(~(close | (got == nearest) | (np.isnan(got) & np.isnan(exact))))
 
@@ -130,7 +132,9 @@ def misses(got, exact, ulps):
 def test_accuracy(ctx, real):
     x, y = samples(TYPES[real])
     wrong = []
-    for (call, (ulps, value)), got in zip(CALLS.items(), mapped(ctx, CALLS, real, x, y), strict=True):
+    for (call, (ulps, value)), got in zip(
+        CALLS.items(), mapped(ctx, CALLS, real, x, y), strict=True
+    ):
         with np.errstate(all="ignore"):
             exact = value(x.astype("g"), y.astype("g")).astype("g")
             missed = misses(got, exact, ulps)

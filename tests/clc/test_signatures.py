@@ -113,7 +113,9 @@ def test_arrays_can_be_read_as_wider_types(tmp_path, tools):
         barrier(CLK_LOCAL_MEM_FENCE);
         *out = ((constant uint4 *)table)[i] + ((local uint4 *)shared)[i] + ((uint4 *)own)[i];
     }"""
-    found = re.findall(r"\.(\w+) \.align (\d+) \.b8\s+\S+\[(?:32|256)\]", Built(tmp_path, source).assembled().ptx)
+    found = re.findall(
+        r"\.(\w+) \.align (\d+) \.b8\s+\S+\[(?:32|256)\]", Built(tmp_path, source).assembled().ptx
+    )
     assert sorted(found) == [("global", "16"), ("local", "16"), ("shared", "16")]
 
 

@@ -208,7 +208,9 @@ def test_rounding_conversions(ctx, real, name):
 
 @pytest.mark.parametrize("real", ["float", "double"])
 def test_halves_in_memory(ctx, real):
-    stores = "".join(f"vstore_half4_{mode}(x, {j} * n + i, halves);" for j, mode in enumerate(ROUNDINGS))
+    stores = "".join(
+        f"vstore_half4_{mode}(x, {j} * n + i, halves);" for j, mode in enumerate(ROUNDINGS)
+    )
     source = f"""kernel void k(global half *halves, global float *back, global const {real} *in) {{
         int i = get_global_id(0), n = get_global_size(0);
         {real}4 x = vload4(i, in);

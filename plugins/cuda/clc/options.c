@@ -60,10 +60,11 @@ yoke_status clc_options_read(const yoke_host *host, const yoke_plugin_source *so
     for (const char *const *option = source->options; option && *option; option++) {
         int effects = effects_of(*option);
         if (effects < 0)
-            return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
-                                    "%s: the cuda backend takes -D, -U, -I, -w, -W..., the "
-                                    "-cl-... options of OpenCL 1.2 and those of PTX for OpenCL C, but not '%s'",
-                                    source->name, *option);
+            return yoke_plugin_fail(
+                host, YOKE_ERROR_BUILD, 0,
+                "%s: the cuda backend takes -D, -U, -I, -w, -W..., the "
+                "-cl-... options of OpenCL 1.2 and those of PTX for OpenCL C, but not '%s'",
+                source->name, *option);
         if (effects & TO_SOURCE)
             clc_word(&options->source, *option);
         if (effects & TO_CODE)

@@ -97,8 +97,8 @@ static void add_definition(const ir_module *module, const ir_symbol *function, c
     clc_text_print(out, "%s\n", at);
 }
 
-/* Kernels in the wild read an array of any type as wider ones, and the GPU faults unless the address
- * suits those. This changes the line that was added last, from `start` on. */
+/* Kernels in the wild read an array of any type as wider ones, and the GPU faults unless the
+ * address suits those. This changes the line that was added last, from `start` on. */
 static void align_array(clc_text *out, size_t start) {
     enum { WIDEST_ACCESS = 16 };
     const char *number = out->failed ? "" : clc_ir_field(out->data + start, ", align ");
