@@ -22,7 +22,8 @@ typedef struct cluster {
 
 static uint64_t offset_alignment(const binding *use, const yoke_device *device) {
     uint64_t rule = device->info.offset_alignment;
-    return !use->alignment ? 1 : rule > use->alignment ? rule : use->alignment;
+    uint64_t larger = rule > use->alignment ? rule : use->alignment;
+    return use->alignment && larger > 1 ? larger : 1;
 }
 
 static bool fits(const replica *where, const binding *use, const yoke_device *device) {

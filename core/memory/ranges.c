@@ -54,9 +54,11 @@ static node *find(const range_map *map, uint64_t position) {
 }
 
 static void add_entry(range_pool *pool, range_map *map, range span, uint64_t value) {
-    if (!pool->spare && !ranges_reserve(pool, 1))
-        return;
+    if (!pool->spare)
+        (void)ranges_reserve(pool, 1);
     node *added = pool->spare;
+    if (!added)
+        return;
     pool->spare = added->left;
     pool->count--;
     pool->random = pool->random * 6364136223846793005U + 1442695040888963407U;

@@ -7,9 +7,11 @@
 #include "observe/observe.h"
 #include "run/batch.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable. */
 #define EACH_BINDING(use, self)                                                                    \
     for (binding *use = (self)->bindings, *use##_end = (use) + (self)->count; (use) < use##_end;   \
          (use)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static uint64_t offset_of(const binding *use) {
     return use->span.begin - use->replica->span.begin;

@@ -137,6 +137,7 @@ static yoke_status ask_plugin(fence *self, const waiter *how) {
     }
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not count a fence's references. */
 /* Work that read another queue's results has succeeded only once that work has. Each step of the
  * recursion goes to an older fence. */
 static yoke_status pass_oldest(yoke_queue *queue, const waiter *how) {
@@ -158,9 +159,10 @@ static yoke_status pass_oldest(yoke_queue *queue, const waiter *how) {
             retire_oldest(queue);
     }
     status = self->passed ? YOKE_OK : status;
-    fence_drop(self); /* NOLINT(clang-analyzer-unix.Malloc): the reference taken above holds it */
+    fence_drop(self);
     return status;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 yoke_status fence_wait(fence *self, uint64_t timeout_ns, bool interruptible) {
     waiter how = {timeout_ns, interruptible};

@@ -89,7 +89,7 @@ batch *repeats_watch(yoke_queue *queue, const yoke_plugin_launch *launch) {
     }
     *seen = now;
     self->hashes[now % HISTORY] = hash;
-    if (!self->batching && self->run >= self->patience && self->run >= self->period)
+    if (!self->batching && self->period && self->run >= self->patience && self->run >= self->period)
         start(self, queue);
     return self->batching ? self->batch : NULL;
 }

@@ -27,13 +27,15 @@ static yoke_status shape_native(const yoke_plugin_device *device, const yoke_plu
                                 clc_grid *shape) {
     for (int axis = 0; axis < 3; axis++) {
         uint64_t groups = launch->size[axis] / launch->group[axis];
-        if (groups > device->max_grid[axis])
-            return yoke_plugin_fail(
+        if (groups > device->max_grid[axis]) {
+            (void)yoke_plugin_fail(
                 device->host, YOKE_ERROR_ARGUMENT, 0,
                 "%s: %llu items in groups of %llu make %llu groups in %c, where CUDA takes %llu",
                 launch->kernel->info->name, (unsigned long long)launch->size[axis],
                 (unsigned long long)launch->group[axis], (unsigned long long)groups, "xyz"[axis],
                 (unsigned long long)device -> max_grid[axis]);
+            return YOKE_ERROR_ARGUMENT;
+        }
         shape->grid[axis] = (unsigned)groups;
         shape->block[axis] = (unsigned)launch->group[axis];
     }

@@ -64,7 +64,7 @@ static CUresult fill(CUstream stream, CUdeviceptr to, uint64_t bytes, const char
     while (size > 1 && memcmp(pattern, pattern + size / 2, size / 2) == 0)
         size /= 2;
     size_t piece = size < 4 ? size : 4;
-    while (to % piece != 0)
+    while (piece > 1 && to % piece != 0)
         piece /= 2;
     if (piece == size)
         return fill_words(stream, to, bytes, pattern, size);

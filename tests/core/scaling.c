@@ -113,7 +113,8 @@ static void many_misaligned_views_take_bounded_memory(void **state) {
     fixture f = open_mock("mock.alignment=256");
     yoke_buffer *y = zeros(&f, 2000);
     for (uint32_t i = 0; i < 1000; i++)
-        assert_ok(YOKE_LAUNCH(f.count, YOKE_SIZE(2), view_of(y, 2 * (size_t)i, 2), 2 * i));
+        assert_ok(
+            YOKE_LAUNCH(f.count, YOKE_SIZE(2), view_of(y, 2 * (size_t)i, 2), 2 * (uint64_t)i));
     assert_in_range(stats_of(f.ctx).device_bytes, 8000, 8000 + 32 * 8);
     for (uint32_t i = 0; i < 2000; i++)
         assert_int_equal(element(y, i), i);

@@ -13,11 +13,11 @@
 
 #include <string.h>
 
-#define EXTENSIONS                                                                                 \
-    "-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+cl_khr_byte_addressable_store,"                   \
-    "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"                     \
-    "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"                       \
-    "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+cl_clang_storage_class_specifiers"
+static const char extensions[] =
+    "-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+cl_khr_byte_addressable_store,"
+    "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
+    "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
+    "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+cl_clang_storage_class_specifiers";
 
 /* builtins.cl, followed by a NUL. */
 extern const unsigned char clc_builtins[];
@@ -56,7 +56,7 @@ static void add_target(clc_text *words, const job *work) {
 static void add_language(clc_text *words, const job *work) {
     add_target(words, work);
     CLC_WORDS(words, "-x", "cl", "-cl-std=CL1.2", "-finclude-default-header",
-              "-fdeclare-opencl-builtins", EXTENSIONS, "-D__OPENCL_VERSION__=120",
+              "-fdeclare-opencl-builtins", extensions, "-D__OPENCL_VERSION__=120",
               "-relaxed-aliasing", "-funroll-loops", "-discard-value-names",
               "-disable-llvm-passes");
 }

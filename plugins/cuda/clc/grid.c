@@ -44,7 +44,7 @@ void clc_grid_first(clc_grid *grid, const yoke_plugin_kernel_info *info,
 }
 
 bool clc_grid_next(clc_grid *grid, const yoke_plugin_launch *launch) {
-    for (int dim = 0; dim < (int)launch->dims; dim++) {
+    for (int dim = 0; dim < 3 && dim < (int)launch->dims; dim++) {
         uint64_t next = grid->range.first_group[dim] + grid->grid[dim];
         if (next == grid->range.groups[dim])
             continue;

@@ -138,8 +138,8 @@ static bool cut_lines(char *text, ir_module *module) {
     module->nodes = calloc(count, sizeof *module->nodes);
     if (!module->lines || !module->nodes)
         return false;
-    while (module->line_count < count)
-        module->lines[module->line_count++] = strsep(&text, "\n");
+    for (char *line; (line = strsep(&text, "\n"));)
+        module->lines[module->line_count++] = line;
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "ptx.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
