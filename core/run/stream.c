@@ -12,7 +12,7 @@
 #define LANES 3
 #define CHUNK_BYTES ((uint64_t)64 << 20)
 /* The chunks in flight, and as many again in the pool, take at most half of the device's memory. */
-#define MEMORY_SHARE (4 * LANES)
+#define MEMORY_SHARE ((uint64_t)4 * LANES)
 #define CHUNKS_AHEAD ((uint64_t)2 * LANES)
 #define ROUND_ITEMS 1024
 

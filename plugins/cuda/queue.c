@@ -49,7 +49,7 @@ static CUresult fill_words(CUstream stream, CUdeviceptr to, uint64_t bytes, cons
         uint8_t byte;
         uint16_t half;
         uint32_t word;
-    } value;
+    } value = {.word = 0};
     memcpy(&value, pattern, size);
     if (size == 1)
         return cu.MemsetD8Async(to, value.byte, bytes, stream);
