@@ -51,6 +51,9 @@ tiled(global float *c, global const float *a, global const float *b, int n) {
 #define GROUP (GROUP_X * GROUP_Y)
 #define A_FETCHES (BLOCK_ROWS * DEPTH / 4 / GROUP) /* of a float4, by each work-item */
 #define B_FETCHES (BLOCK_COLS * DEPTH / 4 / GROUP)
+#if A_FETCHES * GROUP * 4 != BLOCK_ROWS * DEPTH || B_FETCHES * GROUP * 4 != BLOCK_COLS * DEPTH
+#error each tile must hold a whole number of float4 for each work-item
+#endif
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
 kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void

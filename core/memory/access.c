@@ -11,6 +11,8 @@
 /* From this size a read or a write goes straight between the caller's memory and the device: a
  * second pass through the host replica would cost more than the transfer. */
 #define DIRECT_BYTES ((uint64_t)128 << 10)
+/* A write of a whole buffer does sooner: it has no neighbours to be uploaded with. */
+#define DIRECT_WHOLE_BYTES ((uint64_t)16 << 10)
 
 static yoke_status checked_range(const yoke_buffer *buffer, size_t start, size_t count,
                                  yoke_access access, range *span) {
@@ -121,8 +123,10 @@ yoke_status yoke_buffer_unmap(yoke_buffer *buffer, void *data) {
                                         storage_name(held, NULL)));
 }
 
-static bool goes_direct(const storage *self, range span) {
-    return range_size(span) >= DIRECT_BYTES && !anchor_applies(self);
+static bool goes_direct(const storage *self, range span, yoke_access access) {
+    bool replaces = access == YOKE_WRITE && range_size(span) == self->bytes;
+    return range_size(span) >= (replaces ? DIRECT_WHOLE_BYTES : DIRECT_BYTES) &&
+           !anchor_applies(self);
 }
 
 /* A device replica that holds all of the range, of which the host has nothing. */
@@ -141,7 +145,7 @@ static yoke_status load(job *work, storage *self, range span, void *data) {
     if (!range_size(span))
         return YOKE_OK;
     TRY(claim(work, self, span, YOKE_READ));
-    replica *from = goes_direct(self, span) ? sole_holder(self, span) : NULL;
+    replica *from = goes_direct(self, span, YOKE_READ) ? sole_holder(self, span) : NULL;
     if (from)
         return transfer_down(work, from, span, data);
     TRY(coherence_acquire_host(work, self, span, YOKE_READ));
@@ -211,7 +215,7 @@ yoke_status storage_store(storage *self, range span, const void *data) {
     job work = {.context = self->context, .user = "write"};
     yoke_status status = claim(&work, self, span, YOKE_WRITE);
     if (!status) {
-        replica *to = goes_direct(self, span) ? direct_target(&work, self, span) : NULL;
+        replica *to = goes_direct(self, span, YOKE_WRITE) ? direct_target(&work, self, span) : NULL;
         status =
             to ? store_on_device(&work, to, span, data) : store_on_host(&work, self, span, data);
     }

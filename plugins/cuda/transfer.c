@@ -10,7 +10,7 @@
 enum {
     MAX_HELPERS = 63,
     /* Below this the driver's own staging is as fast as ours. */
-    STAGED_UPLOAD_BYTES = 2 << 20,
+    STAGED_UPLOAD_BYTES = 4 << 20,
     /* Below this a download is not worth splitting into chunks. */
     CHUNKED_DOWNLOAD_BYTES = 512 << 10,
     /* What a thread must have to do to be worth waking. */

@@ -108,7 +108,9 @@ CALLS = {
 def samples(code):
     """Each pair of special values, then numbers near 1, near 100 and of every size."""
     limits, random = np.finfo(code), np.random.default_rng(5)
-    special = np.array([0, 0.5, 1, 1.5, 2, 3, 2**23 + 1, np.inf, limits.max, limits.tiny], code)
+    special = np.array(
+        [0, 0.25, 0.5, 1, 1.5, 2, 2.5, 3, 2**23 + 1, np.inf, limits.max, limits.tiny], code
+    )
     special = np.concatenate([special, special[-1:] / 1024])
     special = np.concatenate([special, -special, [np.nan]]).astype(code)
     near = random.uniform(-2, 2, (2, 2000))
@@ -151,6 +153,15 @@ def test_fma_rounds_once(ctx, real):
     rows = zip(x.tolist(), y.tolist(), (x * y).tolist(), strict=True)
     want = [Fraction(a) * Fraction(b) - Fraction(c) for a, b, c in rows]
     assert mapped(ctx, ["fma(x, y, -z)"], real, x, y, x * y)[0].tolist() == want
+
+
+@pytest.mark.parametrize("real", ["float", "double"])
+def test_remquo_gives_seven_bits_of_the_quotient(ctx, real):
+    x, y = np.random.default_rng(7).uniform(-1, 1, (2, 500)).astype(TYPES[real]) ** [[1], [5]]
+    x, y = (np.append(a, b).astype(TYPES[real]) for a, b in ((x, [5, 7, -255]), (y, [2, 2, 2])))
+    exact = [round(Fraction(a) / Fraction(b)) for a, b in zip(x.tolist(), y.tolist(), strict=True)]
+    got = mapped(ctx, ["({ int n; remquo(x, y, &n); n % 128; })"], "int", x, y)[0]
+    assert got.tolist() == [abs(n) % 128 * (-1 if n < 0 else 1) for n in exact]
 
 
 @pytest.mark.parametrize("real", ["float", "double"])

@@ -55,6 +55,24 @@ def test_each_item_knows_its_place(ctx, size, group, offset):
     np.testing.assert_array_equal(out, np.stack(want, -1))
 
 
+@pytest.mark.parametrize(
+    ("call", "want"),
+    [
+        ("get_work_dim()", 3),
+        ("get_global_id(2)", 18),
+        ("get_global_size(2)", 12),
+        ("get_group_id(2)", 2),
+        ("get_num_groups(2)", 3),
+        ("get_global_offset(2)", 7),
+    ],
+)
+def test_a_program_that_asks_one_thing_of_its_range(ctx, call, want):
+    out = np.zeros(1, "i4")
+    kernel = ctx.program(f"kernel void k(global int *out) {{ atomic_max(out, {call}); }}")["k"]
+    kernel(out, size=(1, 1, 12), group=(1, 1, 4), offset=(0, 0, 7))
+    assert out[0] == want
+
+
 @pytest.mark.parametrize("size", [(1009,), (101, 37), (13, 7, 67), (1, 1, 5_000_011)])
 def test_a_prime_size_runs_each_item_once(ctx, size):
     out = np.zeros(math.prod(size) + 4096, "i4")

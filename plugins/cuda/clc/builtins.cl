@@ -14,7 +14,8 @@
 
 /* clc_range, which the entries pass as an array of words. */
 typedef struct {
-    ulong first_item[3], first_group[3], offset[3], size[3], groups[3], left[3], dims;
+    uint is_padded, dims;
+    ulong left[3], first_item[3], size[3], first_group[3], groups[3], offset[3];
 } range;
 #define RANGE ((const range *)words)
 #define IN_RANGE(type) __attribute__((always_inline)) type
@@ -45,9 +46,11 @@ IN_RANGE(size_t) yoke_get_global_id(const ulong *words, uint dim) {
     return dim < 3 ? RANGE->first_item[dim] + (dim ? IN_GRID(uint, dim) : IN_GRID(ulong, 0)) : 0;
 }
 
-/* With no branch, the reads of all the registers overlap. */
+/* Most launches pay for the first test alone. In the others, the reads of the registers overlap. */
 #define IS_PAST(type, dim) (IN_GRID(type, dim) >= (type)RANGE->left[dim])
 IN_RANGE(int) yoke_is_padding(const ulong *words) {
+    if (__builtin_expect(!RANGE->is_padded, 1))
+        return 0;
     return IS_PAST(ulong, 0) | IS_PAST(uint, 1) | IS_PAST(uint, 2);
 }
 
@@ -104,6 +107,13 @@ INTEGER(long, ulong, 64)  INTEGER(ulong, ulong, 64)
 
 BINARY(long, mul_hi, ({ __asm__("mul.hi.s64 %0, %0, %1;" : "+l"(x) : "l"(y)); x; }))
 BINARY(ulong, mul_hi, ({ __asm__("mul.hi.u64 %0, %0, %1;" : "+l"(x) : "l"(y)); x; }))
+TERNARY(long, mad_sat, ({
+    ulong product = (ulong)x * (ulong)y, low = product + (ulong)z;
+    long high;
+    __asm__("mul.hi.s64 %0, %1, %2;" : "=l"(high) : "l"(x), "l"(y));
+    high += (low < product) - (z < 0);
+    high == (long)low >> 63 ? (long)low : high < 0 ? LONG_MIN : LONG_MAX;
+}))
 /* These are undefined past 24 bits, and the full product is the faster one. */
 BINARY(int, mul24, (uint)x * (uint)y)
 BINARY(uint, mul24, x * y)
@@ -205,6 +215,34 @@ ROUND(float, long, "f32.s64", "f", "l")  ROUND(float, ulong, "f32.u64", "f", "l"
 ROUND(double, long, "f64.s64", "d", "l") ROUND(double, ulong, "f64.u64", "d", "l")
 ROUND(float, double, "f32.f64", "f", "d")
 
+/* libclc rounds the smallest numbers to a half of 0 whatever the mode. */
+#define STORE_HALVES(name, n, step, T, S, scalar)                                                  \
+    BUILTIN void name(T##n x, size_t at, S half *to) {                                             \
+        _Pragma("unroll") for (int i = 0; i < n; i++)                                              \
+            ((S ushort *)to)[at * step + i] = scalar(x[i]);                                        \
+    }
+#define STORE_HALF(name, T, S, scalar)                                                             \
+    BUILTIN void name(T x, size_t at, S half *to) { ((S ushort *)to)[at] = scalar(x); }
+#define STORE_NAMED(name, MACRO, ...) IF_USED(name, MACRO)(name, __VA_ARGS__)
+#define STORE_WIDTH(n, suffix, ...)                                                                \
+    STORE_NAMED(vstore_half##n##suffix, STORE_HALVES, n, n, __VA_ARGS__)                           \
+    STORE_NAMED(vstorea_half##n##suffix, STORE_HALVES, n, (n + (n == 3)), __VA_ARGS__)
+#define STORE_IN(suffix, ...)                                                                      \
+    STORE_NAMED(vstore_half##suffix, STORE_HALF, __VA_ARGS__)                                      \
+    WIDTHS(STORE_WIDTH, suffix, __VA_ARGS__)
+#define STORE_AS(suffix, mode, T, ptx, in)                                                         \
+    HELPER ushort to_half##suffix(T x) {                                                           \
+        ushort bits;                                                                               \
+        __asm__("cvt." mode ".f16." ptx " %0, %1;" : "=h"(bits) : in(x));                          \
+        return bits;                                                                               \
+    }                                                                                              \
+    STORE_IN(suffix, T, private, to_half##suffix) STORE_IN(suffix, T, local, to_half##suffix)      \
+    STORE_IN(suffix, T, global, to_half##suffix)
+#define STORE(...)                                                                                 \
+    STORE_AS(_rte, "rn", __VA_ARGS__) STORE_AS(_rtz, "rz", __VA_ARGS__)                            \
+    STORE_AS(_rtp, "rp", __VA_ARGS__) STORE_AS(_rtn, "rm", __VA_ARGS__)
+STORE(float, "f32", "f") STORE(double, "f64", "d")
+
 /* ---- Maths that the hardware has ---- */
 
 #define EXP2(x) __nvvm_ex2_approx_f(x)
@@ -268,10 +306,44 @@ IF_USED(smoothstep, WIDTHS)(SMOOTHSTEP, double)
 
 BOTH1(acos) BOTH1(acosh) BOTH1(asin) BOTH1(asinh) BOTH1(atan) BOTH1(atanh) BOTH1(cbrt)
 BOTH1(cosh) BOTH1(cospi) BOTH1(erf) BOTH1(erfc) BOTH1(expm1) BOTH1(lgamma) BOTH1(log1p)
-BOTH1(logb) BOTH1(sinh) BOTH1(sinpi) BOTH1(tanh) BOTH1(tgamma) DOUBLE1(rsqrt)
-BOTH2(atan2, float, double) BOTH2(fmod, float, double) BOTH2(hypot, float, double)
+BOTH1(logb) BOTH1(sinh) BOTH1(sinpi) BOTH1(tanh) DOUBLE1(tgamma) DOUBLE1(rsqrt)
+BOTH2(atan2, float, double) BOTH2(fmod, float, double)
 BOTH2(nextafter, float, double) BOTH2(pow, float, double) BOTH2(remainder, float, double)
 BOTH2(ldexp, int, int)
+
+/* LLVM makes libdevice's rounding to even a rounding away from zero, which matters only here. */
+UNARY(float, tgamma, x == 0.5f ? 1.77245385f : x == -0.5f ? -3.5449077f : __nv_tgammaf(x))
+
+/* libdevice's can round the largest number up to infinity. */
+float __nv_hypotf(float, float);
+double __nv_hypot(double, double);
+BINARY(float, hypot, __nv_hypotf(x, y))
+BINARY(double, hypot, fmin(__nv_hypot(x, y), fabs(x) + fabs(y)))
+
+/* libclc's take a denormal float for 0, and libdevice's quotient has 3 bits where OpenCL's has 7. */
+IF_USED(rootn, DEFINE2)(float, rootn, float, int, (float)rootn((double)x, y))
+#define REMQUO_VECTOR(n, S)                                                                        \
+    BUILTIN float##n remquo(float##n x, float##n y, S int##n *quotient) {                          \
+        float##n rests;                                                                            \
+        int##n all;                                                                                \
+        _Pragma("unroll") for (int i = 0; i < n; i++) {                                            \
+            int each;                                                                              \
+            rests[i] = remquo(x[i], y[i], &each);                                                  \
+            all[i] = each;                                                                         \
+        }                                                                                          \
+        *quotient = all;                                                                           \
+        return rests;                                                                              \
+    }
+#define REMQUO_IN(S)                                                                               \
+    BUILTIN float remquo(float x, float y, S int *quotient) {                                      \
+        float rest = __nv_remainderf(x, y);                                                        \
+        float whole = __builtin_rintf(__nv_fmodf(x, 128 * y) / y - rest / y);                      \
+        *quotient = isnan(whole) ? 0 : (int)whole % 128;                                           \
+        return rest;                                                                               \
+    }                                                                                              \
+    WIDTHS(REMQUO_VECTOR, S)
+#define REMQUO() REMQUO_IN(private) REMQUO_IN(local) REMQUO_IN(global)
+IF_USED(remquo, REMQUO)()
 
 #define POWR(T)                                                                                    \
     (x < 0 || isnan(x) || isnan(y) || (y == 0 && (x == 0 || isinf(x))) || (x == 1 && isinf(y))     \

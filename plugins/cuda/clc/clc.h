@@ -71,15 +71,18 @@ void clc_program_free(clc_program *program);
 
 /* ---- Launches ---- */
 
-/* The last parameter of every entry. builtins.cl has the same layout. */
+/* The last parameter of every entry. builtins.cl has the same layout. Each byte adds to the cost of
+ * a launch, so an entry takes only as much of it as its program reads, and rare fields come last.
+ */
 typedef struct clc_range {
+    uint32_t is_padded; /* the last group of some dimension passes the end of the range */
+    uint32_t dims;
+    uint64_t left[3];       /* items from this grid's first to the end of the range */
     uint64_t first_item[3]; /* the global id of this grid's first item */
-    uint64_t first_group[3];
-    uint64_t offset[3];
     uint64_t size[3];
+    uint64_t first_group[3];
     uint64_t groups[3];
-    uint64_t left[3]; /* items from this grid's first to the end of the range */
-    uint64_t dims;
+    uint64_t offset[3];
 } clc_range;
 
 /* One call of cuLaunchKernel. It needs no initial value. */

@@ -18,6 +18,7 @@ static void place(clc_grid *grid, int dim, uint64_t first_group) {
 void clc_grid_first(clc_grid *grid, const yoke_plugin_kernel_info *info,
                     const yoke_plugin_launch *launch, void **params) {
     grid->range.dims = launch->dims;
+    grid->range.is_padded = false;
     for (int dim = 0; dim < 3; dim++) {
         uint64_t size = launch->size[dim];
         uint64_t group = launch->group[dim];
@@ -27,6 +28,7 @@ void clc_grid_first(clc_grid *grid, const yoke_plugin_kernel_info *info,
         grid->range.offset[dim] = launch->offset[dim];
         grid->range.size[dim] = size;
         grid->range.groups[dim] = groups;
+        grid->range.is_padded |= groups * group != size;
         place(grid, dim, 0);
     }
     uint64_t shared = 0;

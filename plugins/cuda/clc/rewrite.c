@@ -9,7 +9,6 @@
 #include <string.h>
 
 #define RANGE "i64* %yoke.range"
-#define RANGE_WORDS (sizeof(clc_range) / sizeof(uint64_t))
 #define SHARED_TYPE "[0 x i8]"
 
 static void add_between(clc_text *out, const char *start, const char *end) {
@@ -157,12 +156,32 @@ static void add_module(const ir_module *module, clc_text *out) {
     }
 }
 
+/* How much of a clc_range the module reads. */
+static size_t range_words(const ir_module *module) {
+    static const struct {
+        const char *builtin;
+        size_t field;
+    } reads[] = {{"get_global_id", offsetof(clc_range, first_item)},
+                 {"get_global_size", offsetof(clc_range, size)},
+                 {"get_group_id", offsetof(clc_range, first_group)},
+                 {"get_num_groups", offsetof(clc_range, groups)},
+                 {"get_global_offset", offsetof(clc_range, offset)}};
+    size_t last = offsetof(clc_range, left);
+    for (size_t i = 0; i < module->symbol_count; i++)
+        for (size_t j = 0; j < sizeof reads / sizeof *reads; j++)
+            if (reads[j].field > last &&
+                clc_span_is(clc_ir_plain_name(module->symbols[i].name), reads[j].builtin))
+                last = reads[j].field;
+    return last / sizeof(uint64_t) + 3;
+}
+
 /* The pieces of an entry that each parameter adds to. */
 typedef struct entry {
     clc_text params;
     clc_text types;
     clc_text setup;
     clc_text arguments;
+    size_t range_words;
 } entry;
 
 /* The type alone, of a parameter such as "ptr addrspace(1) noalias noundef align 4 %0". */
@@ -204,7 +223,7 @@ static void add_entry_param(entry *to, const ir_symbol *kernel, const yoke_param
 static void add_entry_body(const ir_module *module, const ir_symbol *kernel, const entry *pieces,
                            bool masks, clc_text *out) {
     clc_text_print(out, "start:\n  %%yoke.range = bitcast [%zu x i64]* %%range to i64*\n%s",
-                   RANGE_WORDS, pieces->setup.data);
+                   pieces->range_words, pieces->setup.data);
     if (masks)
         clc_text_print(out,
                        "  %%outside = call i32 @yoke_is_padding(%s)\n"
@@ -219,17 +238,18 @@ static void add_entry_body(const ir_module *module, const ir_symbol *kernel, con
 
 /* Also adds the entry's annotation, as node `node`. */
 static void add_entry(const ir_module *module, const ir_symbol *kernel,
-                      const yoke_plugin_kernel_info *info, size_t node, clc_text *out) {
-    entry pieces = {0};
+                      const yoke_plugin_kernel_info *info, size_t words, size_t node,
+                      clc_text *out) {
+    entry pieces = {.range_words = words};
     clc_text_add(&pieces.setup, "", 0);
     clc_text_print(&pieces.arguments, "%s", kernel->traits & IR_NEEDS_RANGE ? RANGE : "");
     const char *at = kernel->name.start + kernel->name.length;
     clc_span text;
     for (size_t i = 0; i < info->param_count && clc_ir_next_item(&at, &text); i++)
         add_entry_param(&pieces, kernel, &info->params[i], i, text);
-    clc_text_print(&pieces.params, "[%zu x i64]* byval([%zu x i64]) align 8 %%range", RANGE_WORDS,
-                   RANGE_WORDS);
-    clc_text_print(&pieces.types, "[%zu x i64]*", RANGE_WORDS);
+    clc_text_print(&pieces.params, "[%zu x i64]* byval([%zu x i64]) align 8 %%range",
+                   pieces.range_words, pieces.range_words);
+    clc_text_print(&pieces.types, "[%zu x i64]*", pieces.range_words);
 
     out->failed |= pieces.params.failed || pieces.types.failed || pieces.setup.failed ||
                    pieces.arguments.failed;
@@ -254,6 +274,7 @@ static void add_entry(const ir_module *module, const ir_symbol *kernel,
 static bool add_kernels(const ir_module *module, clc_rewritten *result) {
     clc_signature *signature = malloc(sizeof *signature);
     bool ok = signature != NULL;
+    size_t words = range_words(module);
     clc_blob_begin(&result->head);
     for (size_t i = 0; ok && i < module->symbol_count; i++) {
         const ir_symbol *kernel = &module->symbols[i];
@@ -263,7 +284,7 @@ static bool add_kernels(const ir_module *module, clc_rewritten *result) {
         if (ok)
             clc_blob_add(&result->head, &signature->info);
         if (ok && !signature->info.problem)
-            add_entry(module, kernel, &signature->info, module->line_count + i, &result->ir);
+            add_entry(module, kernel, &signature->info, words, module->line_count + i, &result->ir);
         clc_text_free(&signature->strings);
     }
     clc_blob_end(&result->head);
