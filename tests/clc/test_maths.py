@@ -6,7 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from mapping import TYPES, mapped
+from mapping import BACKEND, TYPES, mapped
+
+import yoke
 
 PI = 4 * np.arctan(np.longdouble(1))
 
@@ -131,7 +133,12 @@ def misses(got, exact, ulps):
 
 
 @pytest.mark.parametrize("real", ["float", "double"])
-def test_accuracy(ctx, real):
+@pytest.mark.parametrize("library", ["libdevice", "libclc"])
+def test_accuracy(ctx, tools, real, library):
+    if library == "libclc":
+        ctx = yoke.Context(backend=BACKEND, cuda={"libdevice": "off"})
+    elif not tools.libdevice:
+        pytest.skip("there is no libdevice")
     x, y = samples(TYPES[real])
     wrong = []
     for (call, (ulps, value)), got in zip(
@@ -140,6 +147,9 @@ def test_accuracy(ctx, real):
         with np.errstate(all="ignore"):
             exact = value(x.astype("g"), y.astype("g")).astype("g")
             missed = misses(got, exact, ulps)
+        if (real, library) == ("float", "libclc"):  # OpenCL lets it flush these to zero
+            sizes = abs(np.stack([x, y, exact])[:, missed])
+            missed = missed[~((sizes > 0) & (sizes <= np.finfo("f4").tiny)).any(axis=0)]
         wrong += [
             f"{call} misses {missed.size}: {got[i]!r} for {exact[i]} at {x[i]!r}, {y[i]!r}"
             for i in missed[:: max(missed.size // 3, 1)]

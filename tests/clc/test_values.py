@@ -121,6 +121,17 @@ def test_parameters_of_every_kind(ctx):
     np.testing.assert_array_equal(out, 6 * (63 - i) - 7 + i % 3 + 0.5 + 209.25 + picked + 11)
 
 
+@pytest.mark.parametrize("width", [2, 3, 4, 8, 16])
+def test_vectors_of_bytes_as_parameters(ctx, width):
+    source = f"""__attribute__((noinline)) char{width} twice(char{width} v) {{ return v + v; }}
+    kernel void k(global char *out, char c, char{width} v) {{
+        vstore{width}(twice(v) + c, 0, out);
+    }}"""
+    out, values = np.zeros(width, "i1"), range(-1, width - 1)
+    ctx.program(source)["k"](out, 5, tuple(values), size=1)
+    assert out.tolist() == [2 * value + 5 for value in values]
+
+
 def test_a_group_sees_what_one_item_wrote_before_a_barrier(ctx):
     source = """kernel void k(global int *out, local int *restrict given) {
         local int own;

@@ -108,6 +108,16 @@ static void align_array(clc_text *out, size_t start) {
     clc_text_print(out, "%d\n", WIDEST_ACCESS);
 }
 
+/* LLVM 18 and 19 mislay vectors of bytes that pass to or from a function. Like align_array, this
+ * changes the line that was added last. */
+static void inline_call(clc_text *out, size_t start) {
+    const char *place = out->failed ? NULL : strstr(out->data + start, ", !dbg ");
+    if (!place)
+        return;
+    out->size = (size_t)(place - out->data);
+    clc_text_print(out, " alwaysinline\n");
+}
+
 static void add_variable(const ir_module *module, const ir_symbol *variable, clc_text *out) {
     const char *value = clc_ir_field(module->lines[variable->line], " = ");
     clc_text_print(out, "@");
@@ -140,6 +150,8 @@ static void add_line(const ir_module *module, size_t index, clc_text *out) {
     add_renamed(module, line, out);
     if (*clc_ir_field(line, " = alloca ["))
         align_array(out, start);
+    else if (line[0] == ' ' && strstr(line, " call ") && strstr(line, " x i8>"))
+        inline_call(out, start);
 }
 
 static void add_module(const ir_module *module, clc_text *out) {
@@ -209,6 +221,13 @@ static void add_entry_param(entry *to, const ir_symbol *kernel, const yoke_param
                        " addrspace(3)* @yoke_shared, i32 0, i32 %%offset%zu\n"
                        "  %%p%zu = bitcast i8 addrspace(3)* %%byte%zu to %.*s\n",
                        index, index, index, index, CLC_SPAN(type));
+    } else if (clc_span_find(type, " x i8>") && param->kind == YOKE_PARAM_VALUE) {
+        /* See inline_call. */
+        clc_text_print(&to->params, "%.*s* byval(%.*s) align %u %%bytes%zu, ", CLC_SPAN(type),
+                       CLC_SPAN(type), param->size, index);
+        clc_text_print(&to->types, "%.*s*, ", CLC_SPAN(type));
+        clc_text_print(&to->setup, "  %%p%zu = load %.*s, %.*s* %%bytes%zu\n", index,
+                       CLC_SPAN(type), CLC_SPAN(type), index);
     } else {
         int keep = kept_attributes(kernel) | (param->access == YOKE_READ ? KEEP_NOALIAS : 0);
         add_param(unnamed, keep | KEEP_BYVAL, &to->params);
