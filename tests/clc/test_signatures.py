@@ -84,7 +84,16 @@ def test_the_entry_takes_as_many_bytes_as_the_signature_tells(built):
     declared = re.findall(r"\.[busf](\d+) [^,]*?_param_\d+(?:\[(\d+)\])?", listed)
     params = built.kernels["kinds"].params.values()
     want = [{BUFFER: 8, LOCAL: 4, VALUE: param.size}[param.kind] for param in params]
-    assert [int(bits) // 8 * int(count or 1) for bits, count in declared] == [*want, 152]
+    assert [int(bits) // 8 * int(count or 1) for bits, count in declared[:-1]] == want
+
+
+@pytest.mark.parametrize(
+    ("call", "size"),
+    [("get_work_dim()", 32), ("get_global_id(0)", 56), ("get_global_offset(0)", 152)],
+)
+def test_the_entry_takes_only_the_range_that_is_read(tmp_path, tools, call, size):
+    ptx = Built(tmp_path, f"kernel void k(global int *x) {{ *x = {call}; }}").assembled().ptx
+    assert f"k_param_1[{size}]" in ptx
 
 
 def test_only_kernels_that_cannot_see_their_group_are_padded(built):
@@ -114,7 +123,8 @@ def test_arrays_can_be_read_as_wider_types(tmp_path, tools):
         *out = ((constant uint4 *)table)[i] + ((local uint4 *)shared)[i] + ((uint4 *)own)[i];
     }"""
     found = re.findall(
-        r"\.(\w+) \.align (\d+) \.b8\s+\S+\[(?:32|256)\]", Built(tmp_path, source).assembled().ptx
+        r"\.(?!param)(\w+) \.align (\d+) \.b8\s+\S+\[(?:32|256)\]",
+        Built(tmp_path, source).assembled().ptx,
     )
     assert sorted(found) == [("global", "16"), ("local", "16"), ("shared", "16")]
 

@@ -55,10 +55,9 @@ static void add_target(clc_text *words, const job *work) {
 /* Kernels in the wild read memory through any type, so types say nothing of aliasing. */
 static void add_language(clc_text *words, const job *work) {
     add_target(words, work);
-    CLC_WORDS(words, "-x", "cl", "-cl-std=CL1.2", "-finclude-default-header",
-              "-fdeclare-opencl-builtins", extensions, "-D__OPENCL_VERSION__=120",
-              "-relaxed-aliasing", "-funroll-loops", "-discard-value-names",
-              "-disable-llvm-passes");
+    CLC_WORDS(words, "-x", "cl", "-cl-std=CL1.2", "-finclude-default-header", extensions,
+              "-D__OPENCL_VERSION__=120", "-relaxed-aliasing", "-funroll-loops",
+              "-discard-value-names", "-disable-llvm-passes");
 }
 
 static yoke_status emit(const job *work, yoke_output_kind kind, const clc_text *text) {
@@ -93,6 +92,9 @@ static yoke_status write_source(const job *work) {
 static yoke_status read_source(job *work) {
     clc_text words = {0};
     add_language(&words, work);
+    /* This is faster than the whole header, but in clang 14 lacks vload_half and vstore_half. */
+    if (work->clang.tools->clang_version > 14)
+        clc_word(&words, "-fdeclare-opencl-builtins");
     CLC_WORDS(&words, "-emit-llvm", "-cl-kernel-arg-info", "-debug-info-kind=standalone",
               "-fdebug-compilation-dir=/", "-ferror-limit", "20", "-Wno-format",
               "-header-include-file");
@@ -152,7 +154,7 @@ static yoke_status compile_builtins(const job *work) {
         return status;
     clc_text words = {0};
     add_language(&words, work);
-    CLC_WORDS(&words, "-w", "-ffp-contract=on", "-emit-llvm-bc");
+    CLC_WORDS(&words, "-fdeclare-opencl-builtins", "-w", "-ffp-contract=on", "-emit-llvm-bc");
     if (work->clang.tools->libdevice[0])
         clc_word(&words, "-DHAVE_LIBDEVICE");
     clc_text_add(&words, work->options.builtins.data, work->options.builtins.size);
