@@ -83,6 +83,16 @@ def test_maths_is_exact_unless_relaxed(tmp_path):
     )
 
 
+def test_relaxed_maths_approximates_floats_and_fuses(tmp_path):
+    source = """kernel void k(global float *x) {
+        x += get_global_id(0);
+        float product = x[3] * x[4];
+        x[0] = sqrt(x[0]) + 1; x[1] /= x[2]; x[5] += product;
+    }"""
+    ptx = Built(tmp_path, source, "-cl-fast-relaxed-math").assembled().ptx
+    assert "sqrt.approx" in ptx and "div.approx" in ptx and "fma.rn.f32" in ptx
+
+
 def test_denormal_floats_are_flushed_on_request(tmp_path):
     source = "kernel void k(global float *x) { x[0] += x[1]; }"
     assert "add.rn.f32" in Built(tmp_path, source).assembled().ptx

@@ -479,6 +479,9 @@ IF_USED(ldexp, WIDTHS)(LDEXP_BY_ONE, float)
 
 #ifdef FAST_MATHS
 NATIVE()
+UNARY(float, sqrt, __nvvm_sqrt_approx_f(x))
+#else
+UNARY(float, sqrt, __builtin_sqrtf(x))
 #endif
 
 ILOGB(float) ILOGB(double)

@@ -5,7 +5,7 @@
 
 #define FLUSH_FLOATS "-fdenormal-fp-math-f32=preserve-sign,preserve-sign"
 
-enum { TO_SOURCE = 1, TO_CODE = 2, FAST_MATHS = 4, CONTRACTS = 8, FLUSHES = 16 };
+enum { TO_SOURCE = 1, APPROXIMATES = 2, FAST_MATHS = 4, CONTRACTS = 8, FLUSHES = 16 };
 
 /* Those that go nowhere are hints, which a compiler is free to pass over. */
 static const struct {
@@ -20,8 +20,8 @@ static const struct {
     {"-cl-no-signed-zeros", TO_SOURCE},
     {"-cl-finite-math-only", TO_SOURCE},
     {"-cl-mad-enable", TO_SOURCE | CONTRACTS},
-    {"-cl-unsafe-math-optimizations", TO_SOURCE | TO_CODE | CONTRACTS},
-    {"-cl-fast-relaxed-math", TO_SOURCE | TO_CODE | CONTRACTS | FAST_MATHS},
+    {"-cl-unsafe-math-optimizations", TO_SOURCE | APPROXIMATES | CONTRACTS},
+    {"-cl-fast-relaxed-math", TO_SOURCE | APPROXIMATES | CONTRACTS | FAST_MATHS},
     {"-w", TO_SOURCE},
     {"-cl-fp32-correctly-rounded-divide-sqrt", 0},
     {"-cl-denorms-are-zero", FLUSHES},
@@ -67,12 +67,13 @@ yoke_status clc_options_read(const yoke_host *host, const yoke_plugin_source *so
                 source->name, *option);
         if (effects & TO_SOURCE)
             clc_word(&options->source, *option);
-        if (effects & TO_CODE)
-            clc_word(&options->code, *option);
         all |= effects;
     }
     if (all & FAST_MATHS)
         clc_word(&options->builtins, "-DFAST_MATHS");
+    /* The option itself would also let LLVM reorder the exact sums inside the maths libraries. */
+    if (all & APPROXIMATES)
+        CLC_WORDS(&options->code, "-mllvm", "-nvptx-prec-divf32=0");
     if (all & FLUSHES) {
         clc_word(&options->source, FLUSH_FLOATS);
         clc_word(&options->builtins, FLUSH_FLOATS);
