@@ -21,7 +21,7 @@ libyoke_la_SOURCES = \
 	core/run/command.c core/run/command.h core/run/event.c core/run/failure.c core/run/fence.c \
 	core/run/fence.h core/run/geometry.c core/run/geometry.h core/run/graph.c \
 	core/run/launch.c core/run/queue.c core/run/queue.h core/run/repeats.c core/run/scalar.c \
-	core/run/scalar.h core/run/stream.c
+	core/run/scalar.h core/run/steady.c core/run/steady.h core/run/stream.c
 
 # The core looks for plugins in yoke/ beside itself, in the build tree as in an install.
 ALL_LOCAL += plugin-link

@@ -65,12 +65,19 @@ static inline bool ranges_cover(const range_map *map, range span) {
     return (map->root && range_contains(map->root->span, span)) || !ranges_gap(map, span, &gap);
 }
 
+/* The number of the map's entry, if it has one alone and that is for exactly `span`; else NULL. */
+static inline uint64_t *ranges_only_value(range_map *map, range span) {
+    struct range_node *only = map->root;
+    bool is_it = only && only->span.begin == span.begin && only->span.end == span.end &&
+                 !only->left && !only->right;
+    return is_it ? &only->value : NULL;
+}
+
 /* ranges_set, for a loop of launches that renumbers a map's one entry again and again. */
 static inline void ranges_renumber(range_pool *pool, range_map *map, range span, uint64_t value) {
-    struct range_node *only = map->root;
-    if (only && only->span.begin == span.begin && only->span.end == span.end && !only->left &&
-        !only->right)
-        only->value = value;
+    uint64_t *only = ranges_only_value(map, span);
+    if (only)
+        *only = value;
     else
         ranges_set(pool, map, span, value);
 }

@@ -193,9 +193,7 @@ bind_plain(arguments *self, const kernel_target *target, const yoke_arg *arg, ui
         return true;
     }
     const yoke_buffer *buffer = arg->value.buffer;
-    if (!buffer_is_usable(buffer, target->device->context) || buffer->readonly ||
-        param->kind != YOKE_PARAM_BUFFER || buffer->type != param->type || param->width != 1 ||
-        range_size(buffer->span) <= param->min_bytes)
+    if (!arguments_is_plain_buffer(buffer, param, target->device->context))
         return false;
     self->args[slot] = (yoke_plugin_arg){
         .kind = YOKE_PARAM_BUFFER, .access = param->access, .length = range_size(buffer->span)};

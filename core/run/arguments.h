@@ -2,6 +2,7 @@
 #ifndef CORE_RUN_ARGUMENTS_H
 #define CORE_RUN_ARGUMENTS_H
 
+#include "memory/buffer.h"
 #include "run/command.h"
 
 /* Each value starts at a multiple of this. */
@@ -21,6 +22,14 @@ typedef struct arguments {
 static inline yoke_access arguments_access(const yoke_param *param, const yoke_arg *arg) {
     uint32_t marked = arg->marks & YOKE_MARK_INOUT;
     return marked ? (yoke_access)marked : param->access ? param->access : YOKE_READ_WRITE;
+}
+
+/* Whether the parameter takes this buffer with no further check. */
+static inline bool arguments_is_plain_buffer(const yoke_buffer *buffer, const yoke_param *param,
+                                             const yoke_context *context) {
+    return buffer_is_usable(buffer, context) && !buffer->readonly &&
+           param->kind == YOKE_PARAM_BUFFER && buffer->type == param->type && param->width == 1 &&
+           range_size(buffer->span) > param->min_bytes;
 }
 
 /* After a failure too, call arguments_release. Neither this nor the next unlocks. */

@@ -36,6 +36,8 @@ void batch_collect(yoke_queue *queue);
 
 /* In repeats.c. Watches a compute bracket's launches, and gives a batch while they repeat. */
 batch *repeats_watch(yoke_queue *queue, const yoke_plugin_launch *launch);
+/* Whether the last launch that it watched got a batch. */
+bool repeats_found(const yoke_queue *queue);
 void repeats_free(yoke_queue *queue);
 
 #endif

@@ -3,6 +3,7 @@
 #include "observe/observe.h"
 #include "run/arguments.h"
 #include "run/geometry.h"
+#include "run/steady.h"
 #include "thread.h"
 
 static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geometry *geometry,
@@ -38,8 +39,9 @@ static yoke_status launch_on(command *self, const yoke_geometry *geometry, const
     return error_restore(&failure);
 }
 
-static yoke_status launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geometry *geometry,
-                          const yoke_arg *args, size_t count) {
+static __attribute__((noinline)) yoke_status launch_in_full(yoke_kernel *kernel, yoke_queue *queue,
+                                                            const yoke_geometry *geometry,
+                                                            const yoke_arg *args, size_t count) {
     yoke_context *context = kernel->program->context;
     yoke_geometry shorter;
     if (!geometry || geometry->struct_size != sizeof *geometry) {
@@ -73,8 +75,11 @@ yoke_status yoke_launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geome
     object *program = kernel->program;
     yoke_context *context = program->context;
     TRY(object_enter(program, program->class, __func__));
-    program_hold(program);
-    yoke_status status = launch(kernel, queue, geometry, args, count);
-    program_drop(program);
+    yoke_status status;
+    if (!steady_launch(kernel, queue, geometry, args, count, &status)) {
+        program_hold(program);
+        status = launch_in_full(kernel, queue, geometry, args, count);
+        program_drop(program);
+    }
     return context_leave(context, status);
 }

@@ -94,6 +94,10 @@ batch *repeats_watch(yoke_queue *queue, const yoke_plugin_launch *launch) {
     return self->batching ? self->batch : NULL;
 }
 
+bool repeats_found(const yoke_queue *queue) {
+    return queue->repeats && queue->repeats->batching;
+}
+
 void repeats_free(yoke_queue *queue) {
     if (queue->repeats)
         batch_free(queue->repeats->batch);

@@ -10,6 +10,8 @@ typedef struct world {
     fixture f;
     uint64_t random;
     bool counted, minimize;
+    bool loops; /* as programs do, it mostly uses whole buffers and stays on one queue */
+    uint32_t last_queue;
     int devices;
     yoke_queue *queues[QUEUES];
     yoke_buffer *buffers[BUFFERS];
@@ -31,6 +33,8 @@ static part pick(world *w, uint32_t count) {
 }
 
 static uint32_t pick_count(world *w) {
+    if (w->loops && draw(&w->random, 32))
+        return LENGTH;
     return draw(&w->random, 4) ? draw(&w->random, LENGTH / 2) : LENGTH;
 }
 
@@ -50,7 +54,8 @@ static void model_write(world *w, part p, uint8_t place) {
 }
 
 static yoke_queue *pick_queue(world *w, uint8_t *place) {
-    uint32_t index = draw(&w->random, QUEUES);
+    uint32_t index = w->loops && draw(&w->random, 8) ? w->last_queue : draw(&w->random, QUEUES);
+    w->last_queue = index;
     *place = index % w->devices ? DEVICE_1 : DEVICE_0;
     return w->queues[index];
 }
@@ -188,6 +193,7 @@ static void run(const char *options, uint64_t seed, bool counted) {
         step_write_only, step_copy, step_copy,   step_map, step_read_or_write,
         step_move,       step_move, step_replace};
     world w = {.random = seed, .counted = counted, .devices = strstr(options, "mock") ? 2 : 1};
+    w.loops = seed % 3 == 2;
     w.f.ctx = open_context(options);
     assert_ok(load_kernels(&w.f));
     w.minimize = yoke_context_mode(w.f.ctx) & YOKE_MODE_MINIMIZE_COPIES;
@@ -220,7 +226,7 @@ static void run(const char *options, uint64_t seed, bool counted) {
 
 static unsigned seeds(void) {
     const char *wanted = getenv("SEEDS");
-    return wanted ? (unsigned)strtoul(wanted, NULL, 10) : 12;
+    return wanted ? (unsigned)strtoul(wanted, NULL, 10) : 18;
 }
 
 static void run_on_mock(const char *more, bool limited, bool counted) {
