@@ -6,6 +6,16 @@ AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+dnl After each check, autoconf removes any core dump. In the source tree, `core` is a folder: rm
+dnl would complain, and the last clean-up would stop there.
+rm() {
+  for yoke_word; do
+    shift
+    test "$yoke_word" = core || set -- "$[@]" "$yoke_word"
+  done
+  command rm "$[@]"
+}
+
 AC_PROG_CC
 dnl Only a test of the headers needs it, and AC_PROG_CXX would have libtool probe it at length.
 AC_ARG_VAR([CXX], [a C++ compiler, for the tests])

@@ -106,6 +106,9 @@ static void print_settings(const cJSON *report) {
         printf("%-18s = %-24s # %s\n", text(setting, "key"), text(setting, "value"),
                text(setting, "origin"));
     }
+    EACH(variable, report, "unused_variables") {
+        printf("# %s is set, but names no key\n", cJSON_GetStringValue(variable));
+    }
 }
 
 static void print_kernel(const cJSON *kernel) {

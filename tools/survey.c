@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static void add_text(cJSON *object, const char *name, const char *text) {
     cJSON_AddItemToObject(object, name, text ? cJSON_CreateString(text) : cJSON_CreateNull());
@@ -109,6 +111,25 @@ bool survey_backends(cJSON *report) {
     return tool_check(yoke_context_close(context)) && good;
 }
 
+/* One that is the origin of no setting is misspelt, or is for a plugin that is not installed. */
+static void add_unused_variables(cJSON *report, const cJSON *settings) {
+    cJSON *unused = cJSON_AddArrayToObject(report, "unused_variables");
+    for (char **each = environ; *each; each++) {
+        char name[128];
+        char value = 0;
+        if (sscanf(*each, "%127[A-Za-z0-9_]=%c", name, &value) != 2 ||
+            strncmp(name, "YOKE_", strlen("YOKE_")) != 0)
+            continue;
+        bool used = strcmp(name, "YOKE_CONFIG") == 0;
+        const cJSON *setting = NULL;
+        cJSON_ArrayForEach(setting, settings) {
+            used |= strcmp(cJSON_GetStringValue(cJSON_GetObjectItem(setting, "origin")), name) == 0;
+        }
+        if (!used)
+            cJSON_AddItemToArray(unused, cJSON_CreateString(name));
+    }
+}
+
 bool survey_settings(cJSON *report) {
     yoke_context *context = NULL;
     if (!tool_check(yoke_context_open_with(NULL, NULL, 0, YOKE_OPEN_NO_DEVICE, &context)))
@@ -124,6 +145,7 @@ bool survey_settings(cJSON *report) {
         add_text(object, "origin", setting.origin);
         add_text(object, "help", setting.help);
     }
+    add_unused_variables(report, settings);
     bool good = ended_well(status);
     return tool_check(yoke_context_close(context)) && good;
 }

@@ -148,6 +148,7 @@ void storage_unkeep(storage *self) {
     if (self->host)
         replica_free_host(self->context, self->host);
     free(self->label);
+    free(self->first_param);
     free(self->loss);
     free(self);
 }
@@ -174,7 +175,9 @@ void storage_abandon(storage *self) {
 }
 
 const char *storage_name(const storage *self, const char *fallback) {
-    return self->label ? self->label : fallback ? fallback : "buffer";
+    if (self->label || fallback)
+        return self->label ? self->label : fallback;
+    return self->first_param ? self->first_param : "buffer";
 }
 
 yoke_status storage_check(const storage *self, range span, yoke_access access, const char *name) {

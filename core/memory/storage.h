@@ -64,7 +64,8 @@ struct storage {
     size_t users;   /* open buffers, graphs, loans and running calls: they keep the data */
     size_t keepers; /* handles that have mapped it: they keep the host's memory allocated */
     char *label;
-    char *loss; /* why data was last lost */
+    char *first_param; /* that it was passed as while observed */
+    char *loss;        /* why data was last lost */
 
     replica *replicas, *host;
     range_map zeros;
@@ -133,7 +134,7 @@ void storage_unkeep(storage *self);
 
 /* Fails if the access conflicts with a mapping, or the storage has ended. */
 yoke_status storage_check(const storage *self, range span, yoke_access access, const char *name);
-/* Its label, or else `fallback`, or else "buffer". */
+/* Its label, or else `fallback`, its first parameter or "buffer". */
 const char *storage_name(const storage *self, const char *fallback);
 /* How many changes to reserve for storage_write. */
 static inline size_t storage_write_changes(const storage *self) {

@@ -21,7 +21,8 @@ typedef struct order {
 
 static void explain_absence(const module *built, const char *name) {
     text message = {0};
-    text_add(&message, built->kernel_count ? "; it has " : ", nor any other");
+    text_add(&message, built->kernel_count ? "; it has "
+                                           : ", nor any other (is a function marked as a kernel?)");
     for (size_t i = 0; i < built->kernel_count && i < LISTED_NAMES; i++)
         text_add(&message, "%s%s", i ? ", " : "", built->kernels[i].name);
     if (built->kernel_count > LISTED_NAMES)

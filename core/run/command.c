@@ -7,6 +7,8 @@
 #include "observe/observe.h"
 #include "run/batch.h"
 
+#include <string.h>
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable. */
 #define EACH_BINDING(use, self)                                                                    \
     for (binding *use = (self)->bindings, *use##_end = (use) + (self)->count; (use) < use##_end;   \
@@ -98,6 +100,8 @@ static __attribute__((noinline)) yoke_status emit_observed(command *self, uint64
     yoke_queue *queue = self->queue;
     data_note data[YOKE_MAX_PARAMS];
     EACH_BINDING (use, self) {
+        if (self->target && !use->storage->first_param)
+            use->storage->first_param = strdup(use->name);
         data[use - self->bindings] =
             (data_note){use->storage->id, storage_name(use->storage, use->name), use->span.begin,
                         use->span.end, use->access};

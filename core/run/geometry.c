@@ -102,8 +102,8 @@ static yoke_status check_extras(const kernel_target *target, const yoke_plugin_l
     const yoke_device *device = target->device;
     if ((launch->offset[0] | launch->offset[1] | launch->offset[2]) &&
         !(target->info.flags & YOKE_KERNEL_TAKES_OFFSET))
-        return error_set(YOKE_ERROR_ARGUMENT,
-                         "its language has no global offset; pass one as an argument");
+        return error_set(YOKE_ERROR_ARGUMENT, "in this language and on this backend it takes no "
+                                              "global offset; pass one as an argument");
     if (launch->shared_bytes && !(target->info.flags & YOKE_KERNEL_TAKES_SHARED_BYTES))
         return error_set(YOKE_ERROR_ARGUMENT,
                          "its language has no dynamic shared memory; use a local parameter");

@@ -73,8 +73,8 @@ static inline bool is_ready(const kernel_target *target, const yoke_queue *queue
            memcmp(&last->given, geometry, sizeof *geometry) == 0;
 }
 
-/* Within a bracket, the search for a cycle must see the launch. Once it has found one, launches take
- * the long way, to be held back. */
+/* Within a bracket, the search for a cycle must see the launch. Once it has found one, launches
+ * take the long way, to be held back. */
 static bool thread_allows(yoke_queue *queue, const yoke_plugin_launch *launch) {
     const thread_state *state = thread_find(queue->base.context);
     if (state && state->recording)

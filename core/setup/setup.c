@@ -118,6 +118,7 @@ yoke_status setup_refuse_sources(yoke_device *device, const yoke_plugin_source *
     phrase_add_list(&text, device->info.languages, languages);
     for (size_t i = 0; i < count; i++)
         describe_other_backends(device, sources[i]->language, &text);
+    phrase_add(&text, "%s", languages ? "; a program can also hold a variant for this device" : "");
     if (*device->backend->advice)
         phrase_add(&text, "\n  %s: %s", device->backend->name, device->backend->advice);
     return error_set(YOKE_ERROR_BUILD, "%s", text.text);

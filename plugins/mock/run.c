@@ -31,14 +31,26 @@ static void gather_region(frame *self, size_t index) {
     made->bytes = span.length;
 }
 
+/* The commonest slip is a launch of more items than a buffer has elements, so a guard is long
+ * enough for one element of each item. */
+static uint64_t guard_for(const yoke_plugin_launch *launch, size_t index) {
+    enum { MOST_BYTES = 16 << 20 };
+    const yoke_plugin_arg *arg = &launch->args[index];
+    double reach = (double)launch->kernel->params[index].size;
+    for (int dim = 0; dim < 3; dim++)
+        reach *= (double)launch->size[dim];
+    double excess = arg->memory ? reach - (double)arg->length : 0;
+    uint64_t bytes = excess < 0 ? 0 : excess < MOST_BYTES ? (uint64_t)excess : MOST_BYTES;
+    return (bytes / GUARD_BYTES + 1) * GUARD_BYTES;
+}
+
 /* Moves a region to a block of its own, between guards, at an address aligned as its home is. */
-static bool give_block(region *self) {
+static bool give_block(region *self, uint64_t guard) {
     size_t shift = (uintptr_t)self->home % BASE_ALIGNMENT;
-    if (posix_memalign(&self->block, BASE_ALIGNMENT,
-                       shift + GUARD_BYTES + self->bytes + GUARD_BYTES))
+    if (posix_memalign(&self->block, BASE_ALIGNMENT, shift + guard + self->bytes + guard))
         return false;
-    self->guard = GUARD_BYTES;
-    self->data = (unsigned char *)self->block + shift + GUARD_BYTES;
+    self->guard = guard;
+    self->data = (unsigned char *)self->block + shift + guard;
     return true;
 }
 
@@ -54,7 +66,7 @@ static bool lay_out(frame *self, bool copies) {
             *self->region_of[i] = (region){.bytes = arg->length, .first = i, .last = i};
         }
         region *its = self->region_of[i];
-        if (its && !its->block && (copies || !its->home) && !give_block(its))
+        if (its && !its->block && (copies || !its->home) && !give_block(its, guard_for(launch, i)))
             return false;
         if (its)
             self->pointers[i] = its->data + (arg->memory ? home_of(arg) - its->home : 0);

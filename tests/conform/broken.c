@@ -8,9 +8,10 @@
 const yoke_plugin *example_entry(void);
 
 static const char *const faults[] = {
-    "none",       "short-upload", "short-download",  "long-download", "short-copy",
-    "early-wait", "no-timeout",   "swallowed-error", "no-message",    "ignored-offset",
-    "crash",      "exit",         "no-device",       "chatter",       NULL};
+    "none",       "short-upload",   "short-download", "long-download",
+    "short-copy", "early-wait",     "no-timeout",     "swallowed-error",
+    "no-message", "ignored-offset", "crash",          "exit",
+    "no-device",  "chatter",        "misaligned",     NULL};
 
 static const yoke_plugin_ops *sound;
 static const char *fault;
@@ -18,6 +19,11 @@ static yoke_plugin_device *the_device;
 
 static int has(const char *name) {
     return strcmp(fault, name) == 0;
+}
+
+/* Where an allocation starts within the example's. */
+static uint64_t shift(void) {
+    return has("misaligned") ? 16 : 0;
 }
 
 static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
@@ -32,19 +38,20 @@ static yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes,
                                  yoke_plugin_memory **memory) {
     if (has("no-message") && bytes > UINT32_MAX)
         return YOKE_ERROR_DEVICE_MEMORY;
-    return sound->memory_create(device, bytes, memory);
+    return sound->memory_create(device, bytes + shift(), memory);
 }
 
 static yoke_status upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
                           const void *from, uint64_t bytes, uint32_t flags) {
-    return sound->upload(device, to, offset, from, bytes - has("short-upload"), flags);
+    return sound->upload(device, to, offset + shift(), from, bytes - has("short-upload"), flags);
 }
 
 static yoke_status download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
                             uint64_t offset, uint64_t bytes, uint32_t flags) {
     if (has("long-download"))
         ((char *)to)[bytes] = 1;
-    return sound->download(device, to, from, offset, bytes - has("short-download"), flags);
+    return sound->download(device, to, from, offset + shift(), bytes - has("short-download"),
+                           flags);
 }
 
 static yoke_status launch(yoke_plugin_queue *queue, const yoke_plugin_launch *given) {
@@ -57,6 +64,12 @@ static yoke_status launch(yoke_plugin_queue *queue, const yoke_plugin_launch *gi
     yoke_plugin_launch changed = *given;
     if (has("ignored-offset"))
         memset(changed.offset, 0, sizeof changed.offset);
+    yoke_plugin_arg args[YOKE_MAX_PARAMS];
+    for (size_t i = 0; i < given->arg_count; i++) {
+        args[i] = given->args[i];
+        args[i].offset += shift();
+    }
+    changed.args = args;
     return sound->launch(queue, &changed);
 }
 

@@ -33,6 +33,7 @@ caught no-timeout fence/timeout 'did not end within 2 s' --timeout=2
 caught swallowed-error fence/late-failure 'returned YOKE_OK where YOKE_ERROR_DEVICE is right'
 caught no-message memory/no-room 'without a message'
 caught ignored-offset host/geometry 'global offset'
+caught misaligned host/alignment 'modulo 256'
 caught exit queue/in-order 'exited with status 0'
 caught chatter host/buffers 'printed to stdout: launching'
 caught crash host/buffers 'crashed'

@@ -22,6 +22,21 @@ static void a_write_just_past_either_end_is_reported(void **state) {
     assert_ok(yoke_context_close(context));
 }
 
+static int number_items(const yoke_call *call) {
+    for (uint64_t i = 0; i < call->size[0]; i++)
+        ((int *)call->args[0])[i] = (int)i;
+    return 0;
+}
+
+static void a_launch_far_larger_than_its_buffer_is_reported(void **state) {
+    (void)state;
+    yoke_context *context = open_mock("");
+    yoke_kernel *kernel = host_kernel(context, "int *y", number_items, NULL);
+    assert_ok(YOKE_LAUNCH(kernel, YOKE_SIZE(1000000), zeros(context, 1000, YOKE_I32)));
+    assert_fails(yoke_context_finish(context), YOKE_ERROR_DEVICE, "'y' was written past its end");
+    assert_ok(yoke_context_close(context));
+}
+
 static void a_write_past_a_view_spares_its_neighbours(void **state) {
     (void)state;
     yoke_context *context = open_mock("");
@@ -155,6 +170,7 @@ static void checks_can_be_turned_off(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_write_just_past_either_end_is_reported),
+        cmocka_unit_test(a_launch_far_larger_than_its_buffer_is_reported),
         cmocka_unit_test(a_write_past_a_view_spares_its_neighbours),
         cmocka_unit_test(a_loop_one_too_long_is_reported),
         cmocka_unit_test(a_write_to_a_readonly_buffer_is_reported_and_undone),

@@ -32,6 +32,16 @@ static void each_copy_made_or_skipped_has_a_line(void **state) {
     assert_ok(yoke_context_close(s.context));
 }
 
+static void a_buffer_keeps_its_parameters_name_between_launches(void **state) {
+    scene s;
+    open_scene(&s, "trace=copies");
+    launch_add(&s);
+    float part[2];
+    assert_ok(yoke_buffer_read(s.y, 10, 2, part));
+    assert_has(logged(), "yoke: download y bytes 40..48");
+    assert_ok(yoke_context_close(s.context));
+}
+
 static void a_launch_shows_its_geometry_and_arguments(void **state) {
     scene s;
     open_scene(&s, "trace=launches");
@@ -138,6 +148,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(nothing_is_logged_unasked),
         TEST(each_copy_made_or_skipped_has_a_line),
+        TEST(a_buffer_keeps_its_parameters_name_between_launches),
         TEST(a_launch_shows_its_geometry_and_arguments),
         TEST(a_callback_may_call_yoke_and_spoils_no_error),
         TEST(without_a_callback_lines_go_to_stderr),

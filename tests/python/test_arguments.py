@@ -255,6 +255,16 @@ def test_bad_geometry_is_refused(ctx, prog, launch, message):
         prog.add_index(ctx.zeros(4, "f4"), **launch)
 
 
+def test_a_number_for_local_memory_is_told_its_marker(prog):
+    with pytest.raises(yoke.ArgumentError, match=r"yoke\.local\(nbytes\)"):
+        prog.geometry(np.zeros(9, "u8"), 24, size=1)
+
+
+def test_a_file_name_is_no_source(ctx):
+    with pytest.raises(yoke.ArgumentError, match=r"use load\(\)"):
+        ctx.program("kernels/saxpy.cl")
+
+
 def test_a_kernel_shows_its_signature(prog):
     signature = "saxpy(float* y, const float* x, float a)"
     assert signature in repr(prog.saxpy)

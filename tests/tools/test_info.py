@@ -52,6 +52,12 @@ def test_settings_show_their_origins_and_the_profile_is_left_alone(tool):
     assert Path("old.json").read_text() == "precious"
 
 
+def test_a_misspelt_variable_is_listed(tool):
+    text = tool("yoke-info --config", env={"YOKE_BAKEND": "mock", "YOKE_MOCK_SEED": "0"})
+    assert "# YOKE_BAKEND is set, but names no key" in text
+    assert "YOKE_MOCK_SEED is set" not in text
+
+
 def test_a_bad_setting_fails(tool):
     assert "YOKE_TRACE" in tool("yoke-info", env={"YOKE_TRACE": "maybe"}, status=1)
 

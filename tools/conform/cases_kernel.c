@@ -162,6 +162,27 @@ static void local_memory(void) {
     block_check(y, "a launch with local memory");
 }
 
+/* `where` stores how far its buffer lies past a multiple of 256. */
+static void alignment(void) {
+    if (strcmp(case_language->name, "host") != 0)
+        conclude(UNSUPPORTED, "yoke-conform has no such kernel in %s", case_language->name);
+    for (uint64_t words = 1; words < WORDS; words *= 3) {
+        block *out = block_new(words * WORD_BYTES);
+        yoke_plugin_arg arg = arg_buffer(out, 0, out->bytes, YOKE_READ_WRITE);
+        yoke_plugin_launch launch = {.struct_size = sizeof launch,
+                                     .kernel = kernel_named("where").kernel,
+                                     .dims = 1,
+                                     .arg_count = 1,
+                                     .size = {1, 1, 1},
+                                     .group = {1, 1, 1},
+                                     .args = &arg};
+        memset(out->model, 0, WORD_BYTES);
+        MUST(ops->launch(rig.queue, &launch));
+        rig_finish(rig.queue);
+        block_check(out, "a launch that stores its allocation's address modulo 256");
+    }
+}
+
 static void bad_source(void) {
     if (!strcmp(case_language->name, "host"))
         conclude(UNSUPPORTED, "host functions have no source to get wrong");
@@ -173,8 +194,12 @@ static void bad_source(void) {
     block_check(y, "a launch that follows a failed build");
 }
 
-const conform_case kernel_cases[] = {
-    {"signature", NEEDS_KERNELS, signature},         {"buffers", NEEDS_KERNELS, buffers},
-    {"largest-group", NEEDS_KERNELS, largest_group}, {"geometry", NEEDS_KERNELS, geometry},
-    {"any-size", NEEDS_KERNELS, own_group},          {"local-memory", NEEDS_KERNELS, local_memory},
-    {"bad-source", NEEDS_KERNELS, bad_source},       {0}};
+const conform_case kernel_cases[] = {{"signature", NEEDS_KERNELS, signature},
+                                     {"buffers", NEEDS_KERNELS, buffers},
+                                     {"largest-group", NEEDS_KERNELS, largest_group},
+                                     {"geometry", NEEDS_KERNELS, geometry},
+                                     {"any-size", NEEDS_KERNELS, own_group},
+                                     {"local-memory", NEEDS_KERNELS, local_memory},
+                                     {"alignment", NEEDS_KERNELS, alignment},
+                                     {"bad-source", NEEDS_KERNELS, bad_source},
+                                     {0}};

@@ -1,6 +1,8 @@
 /* The kernels' sources: host functions, and the files in kernels/. */
 #include "kernels.h"
 
+enum { STRICTEST_ALIGNMENT = 256 };
+
 atomic_bool gate_open;
 
 static uint32_t word_of(const yoke_call *call, size_t index) {
@@ -47,6 +49,12 @@ static int run_turn(const yoke_call *call) {
     return 0;
 }
 
+static int run_where(const yoke_call *call) {
+    uint32_t rest = (uintptr_t)call->args[0] % STRICTEST_ALIGNMENT;
+    memcpy(call->args[0], &rest, sizeof rest);
+    return 0;
+}
+
 static int run_hold(const yoke_call *call) {
     (void)call;
     while (!gate_open)
@@ -67,6 +75,8 @@ static int run_refuse(const yoke_call *call) {
 
 static const yoke_param churn_params[] = {OUTPUT("y"), INPUT("x"), NUMBER("n"), NUMBER("rounds")};
 static const yoke_param place_params[] = {OUTPUT("out"), NUMBER("width"), NUMBER("height")};
+static const yoke_param where_params[] = {
+    PARAM("out", "uint*", YOKE_PARAM_BUFFER, YOKE_READ_WRITE, STRICTEST_ALIGNMENT)};
 static const yoke_param turn_params[] = {OUTPUT("y"),
                                          PARAM("scratch", "local uint*", YOKE_PARAM_LOCAL, 0, 0)};
 
@@ -75,6 +85,7 @@ static const yoke_plugin_function functions[] = {
     {sizeof *functions, "churn", churn_params, 4, run_churn, &gate_open},
     {sizeof *functions, "place", place_params, 3, run_place, NULL},
     {sizeof *functions, "turn", turn_params, 2, run_turn, NULL},
+    {sizeof *functions, "where", where_params, 1, run_where, NULL},
     {sizeof *functions, "hold", NULL, 0, run_hold, NULL},
     {sizeof *functions, "refuse", NULL, 0, run_refuse, NULL},
     {0}};

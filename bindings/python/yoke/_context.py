@@ -6,6 +6,7 @@ import enum
 import math
 import operator
 import os
+import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -110,6 +111,13 @@ def backends(**settings: object) -> list[Backend]:
 
 class _Recording(threading.local):
     graph: Graph | None = None
+
+
+def _is_path(text: object) -> bool:
+    """No source is one word with a dot in it."""
+    if isinstance(text, str):
+        return re.fullmatch(r"[\w./~-]+\.\w+", text[:4096]) is not None
+    return isinstance(text, os.PathLike)
 
 
 class Context(Closable):
@@ -220,7 +228,7 @@ class Context(Closable):
         link              the sources are parts to link, not variants
         defer             build at Program.build() or at first use
         """
-        if any(isinstance(text, os.PathLike) for text in texts):
+        if any(map(_is_path, texts)):
             raise ArgumentError("program() takes source text, got a path; use load() for a file")
         sources = [text if isinstance(text, Source) else Source(text=text) for text in texts]
         return Program._build(self, make_recipe(sources, **build))

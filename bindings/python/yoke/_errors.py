@@ -57,6 +57,8 @@ _CLASSES = {
 def make_error(status: str, message: str, native: int) -> Error:
     if status == "YOKE_ERROR_FORKED":
         message += '; in Python, start processes with multiprocessing.get_context("spawn")'
+    elif message.endswith("marked as local"):
+        message += ": yoke.local(nbytes)"
     error = _CLASSES.get(status, Error)(message)
     error.status, error.native = status, native
     return error
