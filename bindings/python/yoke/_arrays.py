@@ -29,7 +29,14 @@ def _element(dtype: DType) -> tuple[DType, int]:
 
 def element(dtype: DTypeLike) -> tuple[DType, int]:
     """Return the dtype in native byte order, and yoke's code for it."""
+    if type(dtype) is type or type(dtype) is str:  # these can be hashed, and are the usual ones
+        return _named_element(dtype)
     return _element(np.dtype(dtype))
+
+
+@lru_cache(maxsize=64)
+def _named_element(name: type | str) -> tuple[DType, int]:
+    return _element(np.dtype(name))
 
 
 def array_over(value: object) -> Array | None:

@@ -237,15 +237,17 @@ class Context(Closable):
 
     def zeros(self, shape: SupportsIndex | Sequence[SupportsIndex], dtype: DTypeLike) -> Buffer:
         """Return a new buffer, which takes no memory until it is used."""
-        if isinstance(shape, int):
+        if type(shape) is int and shape >= 0:
             lengths: tuple[int, ...] = (shape,)
+            size = shape
         else:
             lengths = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
-        if lengths and min(lengths) < 0:
-            raise ArgumentError(f"expected a shape with no negative length, got {lengths}")
+            size = math.prod(lengths)
+            if lengths and min(lengths) < 0:
+                raise ArgumentError(f"expected a shape with no negative length, got {lengths}")
         dtype, code = element(dtype)
         buffer = Buffer._empty(self, lengths, dtype)
-        _yoke.buffer_new(buffer, self, math.prod(lengths), code)
+        _yoke.buffer_new(buffer, self, size, code)
         return buffer
 
     def buffer(self, data: object, dtype: DTypeLike | None = None) -> Buffer:
