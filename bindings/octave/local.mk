@@ -36,6 +36,11 @@ bindings_octave_libmex_la_CPPFLAGS = $(AM_CPPFLAGS) $(OCTAVE_CPPFLAGS) \
 	-DMX_HAS_INTERLEAVED_COMPLEX=1
 bindings_octave_libmex_la_CFLAGS = $(AM_CFLAGS) -fexceptions
 
+# $(octave_methods) FOLDER links the classes' subsref to the MEX file in it. Being one file, they
+# share one table of objects.
+octave_methods = methods() { for class in program kernel; do \
+	ln -sf ../../__yoke__.mex "$$1/+yoke/@$$class/subsref.mex" || return; done; }; methods
+
 octave_link = $(MKOCTFILE) --mex -R2018a -Wl,-u,mexFunction bindings/octave/.libs/libmex.a \
 	-L.libs -lyoke
 
@@ -43,7 +48,9 @@ octave_link = $(MKOCTFILE) --mex -R2018a -Wl,-u,mexFunction bindings/octave/.lib
 ALL_LOCAL += octave/__yoke__.mex
 octave/__yoke__.mex: bindings/octave/libmex.la libyoke.la
 	$(AM_V_at)$(MKDIR_P) octave
-	$(AM_V_at)rm -f octave/+yoke && $(LN_S) $(abs_srcdir)/bindings/octave/inst/+yoke octave/+yoke
+	$(AM_V_at)rm -rf octave/+yoke && cp -Rs $(abs_srcdir)/bindings/octave/inst/+yoke octave
+	$(AM_V_at)find octave -type d -exec chmod u+w {} +
+	$(AM_V_at)$(octave_methods) octave
 	$(AM_V_GEN)$(octave_link) -Wl,-rpath,$(abs_builddir)/.libs -o $@
 
 # An install for the whole system goes through pkg, so that `pkg load yoke` works.
@@ -57,6 +64,7 @@ install-octave: bindings/octave/libmex.la libyoke.la
 	$(octave_layout) "$$stage/yoke"; \
 	$(octave_link) -Wl,-rpath,$(libdir) -o "$$stage/yoke/inst/__yoke__.mex"; \
 	if $(octave_is_global); then \
+		$(octave_methods) "$$stage/yoke/inst"; \
 		(cd "$$stage" && umask 022 && tar czf yoke.tar.gz yoke && \
 			$(octave_eval) 'pkg install -global yoke.tar.gz'); \
 		echo "In Octave: pkg load yoke"; \
@@ -65,6 +73,7 @@ install-octave: bindings/octave/libmex.la libyoke.la
 			$(MKDIR_P) "$(DESTDIR)$(octavedir)/$${file%/*}"; \
 			$(INSTALL_DATA) "$$stage/yoke/inst/$$file" "$(DESTDIR)$(octavedir)/$$file"; \
 		done; \
+		$(octave_methods) "$(DESTDIR)$(octavedir)"; \
 		echo "In Octave: addpath (\"$(octavedir)\")"; \
 	fi
 

@@ -28,8 +28,11 @@ typedef struct command {
 } command;
 
 /* Each ends with an entry that has no name. */
-extern const command launch_commands[], handle_commands[], context_commands[], program_commands[],
-    buffer_commands[], queue_commands[];
+extern const command handle_commands[], context_commands[], program_commands[], buffer_commands[],
+    queue_commands[];
+
+/* In launch.c: indexing a program or a kernel. It gets the object and the index. */
+void run_subsref(const call *with);
 
 /* ---- gateway.c ---- */
 

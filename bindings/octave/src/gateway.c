@@ -119,8 +119,8 @@ static void at_exit(void) {
 }
 
 static const command *find_command(const mxArray *named) {
-    static const command *const tables[] = {launch_commands,  handle_commands,  buffer_commands,
-                                            context_commands, program_commands, queue_commands};
+    static const command *const tables[] = {handle_commands, buffer_commands, context_commands,
+                                            program_commands, queue_commands};
     char name[32];
     if (!named || !mxIsChar(named) || mxGetString(named, name, sizeof name) != 0)
         return NULL;
@@ -140,10 +140,14 @@ __attribute__((visibility("default"))) void mexFunction(int nlhs, mxArray *plhs[
         mexAtExit(at_exit);
         is_locked = true;
     }
-    const command *found = find_command(nrhs ? prhs[0] : NULL);
-    if (!found || (size_t)nrhs - 1 < found->least)
-        refuse("yoke's objects are made by a context's methods: see `help yoke.context`");
     may_interrupt = true;
-    found->run(&(call){prhs + 1, (size_t)nrhs - 1, plhs, (size_t)nlhs});
+    if (nrhs == 2 && strcmp(mexFunctionName(), "subsref") == 0) {
+        run_subsref(&(call){prhs, 2, plhs, (size_t)nlhs});
+    } else {
+        const command *found = find_command(nrhs ? prhs[0] : NULL);
+        if (!found || (size_t)nrhs - 1 < found->least)
+            refuse("yoke's objects are made by a context's methods: see `help yoke.context`");
+        found->run(&(call){prhs + 1, (size_t)nrhs - 1, plhs, (size_t)nlhs});
+    }
     show_lines();
 }

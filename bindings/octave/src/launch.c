@@ -1,8 +1,6 @@
-/* prog.name (...) and kernel (...). Each statement that Octave runs costs microseconds, so the
- * classes hand over the index expression as it is, and all of a launch happens here. */
+/* prog.name (...) and kernel (...). Each statement that Octave runs costs microseconds, so this
+ * MEX file is itself the two classes' subsref, and all of a launch happens here. */
 #include "binding.h"
-
-#include <stdio.h>
 
 enum { ACCESS_MARKS = YOKE_MARK_INOUT };
 
@@ -131,6 +129,15 @@ static void find_param(const launch *self, const char *name, argument *given) {
     given->param = (yoke_param){.name = "one too many"};
 }
 
+/* snprintf would take a twentieth of a launch's time. */
+static void describe(argument *given, const char *kernel_name) {
+    enum { NAME_BYTES = 70 };
+    char *end = mempcpy(given->what, kernel_name, strnlen(kernel_name, NAME_BYTES));
+    end = stpcpy(end, ": parameter '");
+    end = mempcpy(end, given->param.name, strnlen(given->param.name, NAME_BYTES));
+    stpcpy(end, "'");
+}
+
 static void add_arg(launch *self, const char *name, const mxArray *value) {
     const char *kernel_name = yoke_kernel_name(self->kernel);
     if (self->arg_count == YOKE_MAX_PARAMS)
@@ -138,8 +145,7 @@ static void add_arg(launch *self, const char *name, const mxArray *value) {
                YOKE_MAX_PARAMS);
     argument given = {.value = value};
     find_param(self, name, &given);
-    (void)snprintf(given.what, sizeof given.what, "%s: parameter '%s'", kernel_name,
-                   given.param.name);
+    describe(&given, kernel_name);
     strip_markers(&given);
     self->args[self->arg_count++] = yoke_arg_named(name, convert(self, &given));
 }
@@ -284,5 +290,6 @@ static void run_kernel_index(const call *with) {
         run_member(with);
 }
 
-const command launch_commands[] = {
-    {"program_index", 2, run_program_index}, {"kernel_index", 2, run_kernel_index}, {0}};
+void run_subsref(const call *with) {
+    (is_handle(with->in[0], PROGRAM) ? run_program_index : run_kernel_index)(with);
+}

@@ -30,9 +30,8 @@ classdef kernel < yoke.internal.owner
       self.id = __yoke__ (varargin{:});
     endfunction
 
-    function varargout = subsref (self, index)
-      [varargout{1:nargout}] = __yoke__ ("kernel_index", self, index);
-    endfunction
+    ## subsref.mex, in this folder, is a link to __yoke__.mex.
+    varargout = subsref (self, index);
 
     function text = signature (self)
       ## text = k.signature ()

@@ -16,9 +16,8 @@ classdef program < yoke.internal.scoped
       self.id = __yoke__ (varargin{:});
     endfunction
 
-    function varargout = subsref (self, index)
-      [varargout{1:nargout}] = __yoke__ ("program_index", self, index);
-    endfunction
+    ## subsref.mex, in this folder, is a link to __yoke__.mex.
+    varargout = subsref (self, index);
 
     function k = kernel (self, name, varargin)
       ## k = prog.kernel (name)
