@@ -116,7 +116,8 @@
 
 %!test  # every public function, class and method of a context has help
 %! folder = fileparts (which ("yoke.raw"));
-%! names = strcat ("yoke.", regexprep ({dir(fullfile (folder, "*.m")).name}, '\.m$', ""));
+%! names = strcat ("yoke.", regexprep (readdir (folder).', '^@|\.m$|^[.+].*', ""));
+%! names(strcmp (names, "yoke.")) = [];
 %! assert (numel (names), 13);
 %! for name = [names, {"yoke.context.load", "yoke.buffer.view", "yoke.graph.replay"}]
 %!   assert (numel (get_help_text (name{1})) > 40, "%s has no help", name{1});
