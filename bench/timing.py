@@ -29,7 +29,11 @@ void main() {
 
 def compare(ctx: yoke.Context) -> None:
     sources = yoke.Source(text=OPENCL), yoke.Source(text=GLSL, language="glsl", kernel_name="churn")
-    churn = ctx.program(*sources).churn
+    try:
+        churn = ctx.program(*sources).churn
+    except yoke.DeviceError as error:  # mock, with no CPU device to run OpenCL C on
+        print(f"passed over: {str(error).splitlines()[0]}")
+        return
 
     def run(x: yoke.Buffer) -> float:
         x.fill(0)

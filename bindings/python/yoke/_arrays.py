@@ -30,7 +30,8 @@ def _element(dtype: DType) -> tuple[DType, int]:
 def element(dtype: DTypeLike) -> tuple[DType, int]:
     """Return the dtype in native byte order, and yoke's code for it."""
     if type(dtype) is type or type(dtype) is str:  # these can be hashed, and are the usual ones
-        return _named_element(dtype)
+        name: Any = dtype  # mypy takes a class to be unhashable
+        return _named_element(name)
     return _element(np.dtype(dtype))
 
 

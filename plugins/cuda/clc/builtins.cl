@@ -47,12 +47,17 @@ IN_RANGE(size_t) yoke_get_global_id(const ulong *words, uint dim) {
     return dim < 3 ? RANGE->first_item[dim] + (dim ? IN_GRID(uint, dim) : IN_GRID(ulong, 0)) : 0;
 }
 
-/* Most launches pay for the first test alone. In the others, the reads of the registers overlap. */
-#define IS_PAST(type, dim) (IN_GRID(type, dim) >= (type)RANGE->left[dim])
+/* Most launches pay for the first test alone. The others read the registers in assembly: shared with
+ * the kernel's own reads, those would be spread over both branches, and wait for each other. */
+#define READ(name) ({ uint value; __asm__ volatile("mov.u32 %0, %%" name ";" : "=r"(value)); value; })
+#define IS_PAST(type, axis, dim)                                                                   \
+    ((type)READ("ctaid." axis) * READ("ntid." axis) + READ("tid." axis) >= (type)RANGE->left[dim])
 IN_RANGE(int) yoke_is_padding(const ulong *words) {
     if (__builtin_expect(!RANGE->is_padded, 1))
         return 0;
-    return IS_PAST(ulong, 0) | IS_PAST(uint, 1) | IS_PAST(uint, 2);
+    if (RANGE->dims == 1)
+        return IS_PAST(ulong, "x", 0);
+    return IS_PAST(ulong, "x", 0) | IS_PAST(uint, "y", 1) | IS_PAST(uint, "z", 2);
 }
 
 /* ---- Barriers and fences ----

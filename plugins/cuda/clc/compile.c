@@ -175,6 +175,8 @@ static yoke_status link_program(const job *work) {
     CLC_WORDS(&words, "-mllvm", "-inline-threshold=2000");
     if (strstr(work->rewritten.ir.data, " = alloca ["))
         CLC_WORDS(&words, "-mllvm", "-unroll-threshold=1000");
+    /* On a GPU a branch costs more than a few instructions: this makes one test of `a && b`. */
+    CLC_WORDS(&words, "-mllvm", "-bonus-inst-threshold=4");
     clc_word(&words, "-mlink-bitcode-file");
     clc_file_word(&words, &work->clang, "program.bc");
     clc_word(&words, "-mlink-builtin-bitcode");

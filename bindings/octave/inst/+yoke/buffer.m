@@ -124,7 +124,8 @@ classdef buffer < yoke.internal.scoped
 
     function varargout = subsref (self, index)
       if (! strcmp (index(1).type, "()"))
-        [varargout{1:nargout}] = builtin ("subsref", self, index);
+        ## This takes a method's result if it has one.  In Octave 10, nargout is numel (self).
+        [varargout{1:0}] = builtin ("subsref", self, index);
         return;
       endif
       [places, start, count] = yoke.internal.span (self.dims, index(1).subs);
