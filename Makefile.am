@@ -1,8 +1,10 @@
 # One Makefile builds everything; each folder's local.mk adds its own part.
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNINGS)
-plugin_flags = -module -avoid-version -shared -export-symbols-regex '^yoke_plugin_entry$$'
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffunction-sections $(WARNINGS)
+# libtool links all of a shared helper library, so the linker drops what a part does not call.
+AM_LDFLAGS = -Wl,--gc-sections
+plugin_flags = $(AM_LDFLAGS) -module -avoid-version -shared -export-symbols-regex '^yoke_plugin_entry$$'
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = yoke.pc
@@ -26,6 +28,8 @@ UNINSTALL_LOCAL =
 CLEAN_LOCAL =
 PHONY =
 
+include common/local.mk
+include compilers/local.mk
 include core/local.mk
 include core/setup/local.mk
 include core/program/local.mk

@@ -2,7 +2,9 @@
 #ifndef CORE_OBSERVE_FORMAT_H
 #define CORE_OBSERVE_FORMAT_H
 
-#include "program/text.h"
+#include "common/arena.h"
+#include "common/text.h"
+#include "common/words.h"
 #include <stdint.h>
 
 #define NAME_BYTES 128

@@ -2,8 +2,10 @@
 #ifndef CORE_OBSERVE_OBSERVER_H
 #define CORE_OBSERVE_OBSERVER_H
 
+#include "common/arena.h"
+#include "common/text.h"
+#include "common/words.h"
 #include "observe.h"
-#include "program/text.h"
 
 struct observer {
     void (*write)(const char *line, void *user); /* NULL: stderr */

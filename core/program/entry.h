@@ -2,9 +2,11 @@
 #ifndef CORE_PROGRAM_ENTRY_H
 #define CORE_PROGRAM_ENTRY_H
 
+#include "common/arena.h"
+#include "common/text.h"
+#include "common/words.h"
 #include "digest.h"
 #include "list.h"
-#include "text.h"
 
 /* Raise it when the layout, or the way that keys are made, changes. */
 #define ENTRY_VERSION 1

@@ -2,7 +2,7 @@
 #include "program.h"
 
 #include "abi.h"
-#include "setup/spelling.h"
+#include "common/spelling.h"
 #include "signature.h"
 #include <stdlib.h>
 

@@ -6,5 +6,5 @@ libyoke_la_SOURCES += \
 	core/program/options.c core/program/options.h core/program/program.c core/program/program.h \
 	core/program/recipe.c core/program/recipe.h core/program/show.c core/program/show.h \
 	core/program/signature.c core/program/signature.h core/program/signature_parse.c \
-	core/program/source.c core/program/source.h core/program/text.c core/program/text.h \
+	core/program/source.c core/program/source.h \
 	core/program/variants.c

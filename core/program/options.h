@@ -2,8 +2,10 @@
 #ifndef CORE_PROGRAM_OPTIONS_H
 #define CORE_PROGRAM_OPTIONS_H
 
+#include "common/arena.h"
+#include "common/text.h"
+#include "common/words.h"
 #include "error.h"
-#include "text.h"
 
 /* The words for the source at `path`: its folder, the program's options, and then its own. Each of
  * the three may be NULL. */

@@ -2,8 +2,10 @@
 #ifndef CORE_PROGRAM_SOURCE_H
 #define CORE_PROGRAM_SOURCE_H
 
+#include "common/arena.h"
+#include "common/text.h"
+#include "common/words.h"
 #include "error.h"
-#include "text.h"
 #include <yoke/plugin.h>
 
 #define SOURCE_MAX_BYTES ((size_t)256 << 20)

@@ -1,8 +1,8 @@
 #include "choice.h"
 
+#include "common/spelling.h"
 #include "descriptor.h"
 #include "setup.h"
-#include "spelling.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

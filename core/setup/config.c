@@ -1,8 +1,8 @@
 #include "config.h"
 
+#include "common/spelling.h"
 #include "ini.h"
 #include "path.h"
-#include "spelling.h"
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

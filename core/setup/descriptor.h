@@ -2,8 +2,9 @@
 #ifndef CORE_SETUP_DESCRIPTOR_H
 #define CORE_SETUP_DESCRIPTOR_H
 
+#include "common/arena.h"
+#include "common/words.h"
 #include "error.h"
-#include "text.h"
 #include <yoke/plugin.h>
 
 #define MAX_PLUGIN_NAME 32

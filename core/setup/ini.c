@@ -4,7 +4,8 @@
  * its line's number, which iniparser would not keep. */
 #include "ini.h"
 
-#include "text.h"
+#include "common/arena.h"
+#include "common/words.h"
 #include <errno.h>
 #include <iniparser/iniparser.h>
 #include <stdio.h>

@@ -4,5 +4,4 @@ libyoke_la_SOURCES += \
 	core/setup/ini.c core/setup/ini.h core/setup/module.c core/setup/module.h \
 	core/setup/options.c core/setup/path.c core/setup/path.h \
 	core/setup/registry.c core/setup/registry.h core/setup/setup.c core/setup/setup.h \
-	core/setup/spelling.c core/setup/spelling.h core/setup/text.c core/setup/text.h \
 	core/setup/value.c core/setup/value.h

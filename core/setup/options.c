@@ -1,6 +1,7 @@
 /* The option string of yoke_context_open. */
+#include "common/arena.h"
+#include "common/words.h"
 #include "setup.h"
-#include "text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,9 @@
 #ifndef CORE_SETUP_PATH_H
 #define CORE_SETUP_PATH_H
 
+#include "common/arena.h"
+#include "common/words.h"
 #include "error.h"
-#include "text.h"
 
 /* `path` made absolute from `folder`, or the current one if that is NULL. ~/ is the home folder. */
 yoke_status path_absolute(arena *pool, const char *path, const char *folder, const char **absolute);

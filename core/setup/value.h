@@ -3,8 +3,9 @@
 #ifndef CORE_SETUP_VALUE_H
 #define CORE_SETUP_VALUE_H
 
+#include "common/arena.h"
+#include "common/words.h"
 #include "error.h"
-#include "text.h"
 #include <yoke/plugin.h>
 
 /* The types that only keys of [yoke] have. */

@@ -39,6 +39,10 @@ void text_append(text *self, const void *data, size_t size) {
     self->data[self->size] = '\0';
 }
 
+void text_put(text *self, const char *string) {
+    text_append(self, string, strlen(string));
+}
+
 void text_add_list(text *self, const char *format, va_list values) {
     va_list again;
     va_copy(again, values);
@@ -70,6 +74,15 @@ int text_read(text *self, int file, size_t limit) {
         self->data[self->size] = '\0';
     }
     return EFBIG;
+}
+
+int text_load(text *self, const char *path, size_t limit) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    int problem = text_read(self, file, limit);
+    (void)close(file);
+    return problem;
 }
 
 static int write_all(int file, const char *data, size_t size) {
@@ -116,15 +129,4 @@ const char *text_string(const text *self) {
 void text_free(text *self) {
     free(self->data);
     *self = (text){0};
-}
-
-char *arena_bytes(arena *pool, const void *data, size_t size) {
-    char *copy = size < SIZE_MAX ? arena_array(pool, size + 1, 1) : NULL;
-    return copy ? memcpy(copy, data, size) : NULL;
-}
-
-char *arena_take(arena *pool, text *from) {
-    char *copy = from->failed ? NULL : arena_bytes(pool, text_string(from), from->size);
-    text_free(from);
-    return copy;
 }

@@ -1,6 +1,7 @@
-/* Memory that is freed all at once, and the handling of short strings. */
-#ifndef CORE_SETUP_TEXT_H
-#define CORE_SETUP_TEXT_H
+/* Helpers for short strings: messages built in a fixed buffer, names, numbers and word lists.
+ * None of them allocates. */
+#ifndef COMMON_WORDS_H
+#define COMMON_WORDS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -8,17 +9,6 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define SPACES " \t\r\n\v\f"
-
-/* Zeroed when empty. Its functions return NULL when the host's memory is full. */
-typedef struct arena {
-    struct arena_block *blocks;
-} arena;
-
-/* Zeroed. */
-void *arena_array(arena *pool, size_t count, size_t size);
-__attribute__((format(printf, 2, 3))) char *arena_format(arena *pool, const char *format, ...);
-char *arena_copy(arena *pool, const char *text);
-void arena_free(arena *pool);
 
 /* A message that is built in parts, and cut short when it is full. Zeroed when empty. */
 typedef struct phrase {
@@ -41,6 +31,7 @@ char *text_upper(char *text);
 bool text_number(const char *text, uint64_t *number);
 /* Whether `text` is lower-case letters and digits, or with `extra` those characters too. */
 bool text_is_name(const char *text, const char *extra);
+bool text_starts(const char *text, const char *prefix);
 
 /* For lists that end with NULL, or are NULL. */
 size_t words_count(const char *const *words);

@@ -1,56 +1,9 @@
-#include "text.h"
+#include "words.h"
 
 #include "spelling.h"
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-struct arena_block {
-    struct arena_block *next;
-    max_align_t data[];
-};
-
-void *arena_array(arena *pool, size_t count, size_t size) {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) ||
-        __builtin_add_overflow(bytes, sizeof(struct arena_block), &bytes))
-        return NULL;
-    struct arena_block *block = calloc(1, bytes);
-    if (!block)
-        return NULL;
-    block->next = pool->blocks;
-    pool->blocks = block;
-    return block->data;
-}
-
-char *arena_format(arena *pool, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    int length = vsnprintf(NULL, 0, format, values);
-    va_end(values);
-    char *text = length < 0 ? NULL : arena_array(pool, (size_t)length + 1, 1);
-    if (text) {
-        va_start(values, format);
-        (void)vsnprintf(text, (size_t)length + 1, format, values);
-        va_end(values);
-    }
-    return text;
-}
-
-char *arena_copy(arena *pool, const char *text) {
-    size_t size = strlen(text) + 1;
-    char *copy = arena_array(pool, size, 1);
-    return copy ? memcpy(copy, text, size) : NULL;
-}
-
-void arena_free(arena *pool) {
-    while (pool->blocks) {
-        struct arena_block *block = pool->blocks;
-        pool->blocks = block->next;
-        free(block);
-    }
-}
 
 void phrase_add(phrase *self, const char *format, ...) {
     va_list values;
@@ -109,6 +62,10 @@ bool text_is_name(const char *text, const char *extra) {
         if (!(*at >= 'a' && *at <= 'z') && !(*at >= '0' && *at <= '9') && !strchr(extra, *at))
             return false;
     return *text != '\0';
+}
+
+bool text_starts(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 size_t words_count(const char *const *words) {

@@ -1,6 +1,6 @@
 /* "Did you mean": the valid name that a mistyped one is closest to. */
-#ifndef CORE_SETUP_SPELLING_H
-#define CORE_SETUP_SPELLING_H
+#ifndef COMMON_SPELLING_H
+#define COMMON_SPELLING_H
 
 #include <stddef.h>
 

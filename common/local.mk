@@ -1,0 +1,10 @@
+# What two or more parts need. Each links its own copy, so a plugin imports nothing from libyoke.
+noinst_LTLIBRARIES += common/libcommon.la
+common_libcommon_la_SOURCES = \
+	common/arena.c common/arena.h \
+	common/blob.c common/blob.h \
+	common/failure.h \
+	common/signature.c common/signature.h \
+	common/spelling.c common/spelling.h \
+	common/text.c common/text.h \
+	common/words.c common/words.h
