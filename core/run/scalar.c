@@ -142,6 +142,10 @@ const char *arg_kind_name(yoke_arg_kind kind) {
         return "local memory";
     case YOKE_ARG_ARRAY:
         return "an array";
+    case YOKE_ARG_NULL:
+        return "a null pointer";
+    case YOKE_ARG_FIELDS:
+        return "a struct's fields";
     case YOKE_ARG_CHUNK_SIZE:
     case YOKE_ARG_CHUNK_START:
         return "a chunk's size or start, which only a stream has";

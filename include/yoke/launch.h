@@ -71,6 +71,11 @@ static inline yoke_arg yoke_arg_named(const char *name, yoke_arg arg) {
     return arg;
 }
 
+static inline yoke_arg yoke_arg_laid_out(yoke_arg arg, const yoke_layout *layout) {
+    arg.layout = layout;
+    return arg;
+}
+
 /* Gives a number the type of its C expression, which has `size` bytes. */
 static inline yoke_arg yoke_arg_sized(yoke_arg arg, size_t size) {
     yoke_type wider = size == 8 ? 6 : size == 4 ? 4 : size == 2 ? 2 : 0;
@@ -108,6 +113,11 @@ static inline yoke_status yoke_launch_sized(yoke_kernel *kernel, yoke_queue *que
 #define YOKE_VECTOR(data, count, type) yoke_arg_data(YOKE_ARG_VECTOR, data, count, type)
 /* The bytes of a variable, such as a struct. */
 #define YOKE_BYTES(variable) yoke_arg_data(YOKE_ARG_BYTES, &(variable), sizeof(variable), YOKE_U8)
+#define YOKE_NULL yoke_arg_data(YOKE_ARG_NULL, NULL, 0, YOKE_UNKNOWN)
+/* A struct by value from an array of yoke_args, one for each field. */
+#define YOKE_FIELDS(args, count) yoke_arg_data(YOKE_ARG_FIELDS, args, count, YOKE_UNKNOWN)
+/* A buffer, an array or bytes, with a yoke_layout that tells its fields and shape. */
+#define YOKE_WITH_LAYOUT(x, layout) yoke_arg_laid_out(YOKE_ARG(x), layout)
 #define YOKE_CHUNK_SIZE yoke_arg_data(YOKE_ARG_CHUNK_SIZE, NULL, 0, YOKE_UNKNOWN)
 #define YOKE_CHUNK_START yoke_arg_data(YOKE_ARG_CHUNK_START, NULL, 0, YOKE_UNKNOWN)
 

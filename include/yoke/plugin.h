@@ -134,7 +134,11 @@ enum {
     /* Without a group from the user, the plugin gets zeros and picks one itself. */
     YOKE_KERNEL_PICKS_GROUP = 1 << 2,
     YOKE_KERNEL_TAKES_OFFSET = 1 << 3,
-    YOKE_KERNEL_TAKES_SHARED_BYTES = 1 << 4
+    YOKE_KERNEL_TAKES_SHARED_BYTES = 1 << 4,
+    /* The kernel surely never asks for an item's or a group's number along dimension 1, or 2, so
+     * the core warns of a size that extends there. When in doubt, leave them out. */
+    YOKE_KERNEL_IGNORES_Y = 1 << 5,
+    YOKE_KERNEL_IGNORES_Z = 1 << 6
 };
 
 typedef struct yoke_plugin_kernel_info {
@@ -157,7 +161,7 @@ typedef struct yoke_plugin_kernel_info {
 typedef struct yoke_plugin_arg {
     yoke_param_kind kind;       /* BUFFER, VALUE or LOCAL */
     yoke_access access;         /* of a buffer, as the user marked it, over all that alias it */
-    yoke_plugin_memory *memory; /* NULL for an empty buffer */
+    yoke_plugin_memory *memory; /* NULL for an empty buffer or none: pass a null pointer */
     uint64_t offset;            /* meets the device's and the parameter's alignment */
     uint64_t length;            /* bytes: of the buffer, the value or the local memory */
     const void *value;          /* valid during the call */

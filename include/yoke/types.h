@@ -124,6 +124,47 @@ typedef struct yoke_device_info {
     int32_t dlpack_id;
 } yoke_device_info;
 
+#define YOKE_MAX_AXES 8
+
+enum {
+    YOKE_LAYOUT_SIGNLESS = 1 << 0, /* an integer of either sign: an enum, a pointer, in SPIR-V */
+    YOKE_LAYOUT_UNION = 1 << 1     /* the fields share their bytes */
+};
+
+/* Where the numbers of a value lie in memory. A value is one element, which is a number or a
+ * struct, or an array of them. Vectors and matrices are arrays, with the slowest axis first:
+ *
+ *                    type             shape    strides    size
+ *     float3         YOKE_F32         {3}      {4}        16
+ *     mat3           YOKE_F32         {3, 3}   {16, 4}    48
+ *     float3 p[5]    YOKE_F32         {5, 3}   {16, 4}    80
+ *     body b[2]      YOKE_STRUCT(24)  {2}      {24}       48     and the fields of body
+ *
+ * A struct without fields stands for bytes of unknown meaning, such as bit-fields. A last field
+ * whose shape[0] is 0 is an array of any length. In the layouts that yoke gives out, `size` and
+ * `strides` are always filled in, and no name is NULL. */
+typedef struct yoke_layout yoke_layout;
+struct yoke_layout {
+    size_t struct_size;
+    const char *name;          /* of a field */
+    const char *type_name;     /* of a struct, as the source spells it, without "struct" */
+    const char *tag;           /* its name after "struct", where `type_name` is a typedef */
+    const yoke_layout *fields; /* of a struct; read them with yoke_layout_field */
+    uint32_t field_count;
+    yoke_type type; /* of one element */
+    uint32_t flags; /* YOKE_LAYOUT_SIGNLESS, ... */
+    uint32_t axes;  /* 0 for one element */
+    uint64_t shape[YOKE_MAX_AXES];
+    uint64_t strides[YOKE_MAX_AXES]; /* in bytes; 0: no gaps along this axis */
+    uint64_t offset;                 /* of a field, within its struct */
+    uint64_t size;                   /* bytes of all of it, with padding; 0: none at the end */
+};
+
+static inline const yoke_layout *yoke_layout_field(const yoke_layout *layout, size_t index) {
+    const char *first = (const char *)layout->fields;
+    return (const yoke_layout *)(const void *)(first + index * layout->fields->struct_size);
+}
+
 typedef enum yoke_param_kind {
     YOKE_PARAM_BUFFER = 1,
     YOKE_PARAM_VALUE = 2,
@@ -148,6 +189,10 @@ typedef struct yoke_param {
     uint32_t flags;     /* YOKE_PARAM_SIGNLESS */
     uint64_t alignment; /* of a buffer's address, a power of two up to 256; 0: any */
     uint64_t min_bytes; /* the shortest buffer that the kernel can take */
+    /* Of the value, or of one element: a struct, a vector, a matrix or a padded number. For a
+     * shader's block of several members, whose `type` is unknown, it is the whole block's. NULL
+     * for a plain number, and where the format does not tell. A plugin may leave out a vector's. */
+    const yoke_layout *layout;
 } yoke_param;
 
 /* What a host function gets: the whole launch, over whose items it loops itself. */

@@ -41,6 +41,9 @@ YOKE_API const char *yoke_version(void);
 YOKE_API const char *yoke_last_error(void);
 /* The driver's own code for that failure, or 0. */
 YOKE_API int64_t yoke_last_native_error(void);
+/* Gives this thread's last warning and forgets it, or NULL. A call that succeeds leaves one if what
+ * it was asked to do is probably a mistake. The text lasts until the thread's next warning. */
+YOKE_API const char *yoke_take_warning(void);
 /* "YOKE_ERROR_BUILD". */
 YOKE_API const char *yoke_status_name(yoke_status status);
 /* "float32", "struct". */
@@ -250,6 +253,11 @@ YOKE_API yoke_status yoke_program_kernel_ordered(yoke_program *program, const ch
                                                  const char *const *order, size_t count,
                                                  yoke_kernel **kernel);
 
+/* The compiler's layout of a struct, by its typedef or its tag. It finds the structs that the
+ * kernels' parameters use, nested ones too. */
+YOKE_API yoke_status yoke_program_layout(yoke_program *program, yoke_device *device,
+                                         const char *name, const yoke_layout **layout);
+
 YOKE_API const char *yoke_kernel_name(const yoke_kernel *kernel);
 /* "saxpy(float* y, const float* x, float a)". */
 YOKE_API const char *yoke_kernel_signature(const yoke_kernel *kernel);
@@ -344,16 +352,22 @@ enum {
 };
 
 typedef enum yoke_arg_kind {
-    YOKE_ARG_BUFFER = 1,      /* value.buffer */
-    YOKE_ARG_INT = 2,         /* value.i */
-    YOKE_ARG_UINT = 3,        /* value.u */
-    YOKE_ARG_FLOAT = 4,       /* value.f */
-    YOKE_ARG_VECTOR = 5,      /* `count` numbers of `type` at value.data, each converted */
-    YOKE_ARG_BYTES = 6,       /* `count` bytes at value.data, for any by-value parameter */
-    YOKE_ARG_LOCAL = 7,       /* `count` bytes of local memory */
-    YOKE_ARG_ARRAY = 8,       /* `count` elements of `type` at value.data; right on return */
-    YOKE_ARG_CHUNK_SIZE = 9,  /* in yoke_stream: the number of items in this chunk */
-    YOKE_ARG_CHUNK_START = 10 /* in yoke_stream: the index of this chunk's first item */
+    YOKE_ARG_BUFFER = 1,       /* value.buffer */
+    YOKE_ARG_INT = 2,          /* value.i */
+    YOKE_ARG_UINT = 3,         /* value.u */
+    YOKE_ARG_FLOAT = 4,        /* value.f */
+    YOKE_ARG_VECTOR = 5,       /* `count` numbers of `type` at value.data, each converted */
+    YOKE_ARG_BYTES = 6,        /* `count` bytes at value.data, for any by-value parameter */
+    YOKE_ARG_LOCAL = 7,        /* `count` bytes of local memory */
+    YOKE_ARG_ARRAY = 8,        /* `count` elements of `type` at value.data; right on return */
+    YOKE_ARG_CHUNK_SIZE = 9,   /* in yoke_stream: the number of items in this chunk */
+    YOKE_ARG_CHUNK_START = 10, /* in yoke_stream: the index of this chunk's first item */
+    YOKE_ARG_NULL = 11,        /* a null pointer */
+    /* A struct by value: `count` yoke_args at value.data, one for each field, by name or in order.
+     * Each is converted as a parameter would be. An array of numbers takes a YOKE_ARG_VECTOR, in
+     * memory order and without padding. An array of structs takes a YOKE_ARG_FIELDS of its
+     * elements. */
+    YOKE_ARG_FIELDS = 12
 } yoke_arg_kind;
 
 /* Marks on a buffer or an array. The first three override the access that the signature gives. */
@@ -380,7 +394,16 @@ typedef struct yoke_arg {
     } value;
     size_t count;
     yoke_type type; /* for a number, optional: it decides where the format has no types (cubin) */
+    /* Optional, for a buffer, an array or bytes: the caller's element type and its fields, and the
+     * shape of the whole argument (or its last axes). Fields are checked against the kernel's. An
+     * array whose last axes are those of a padded type, such as float3, is padded for the kernel
+     * and unpadded afterwards; such a buffer is refused. YOKE_MARK_RAW turns both off. */
+    const yoke_layout *layout;
 } yoke_arg;
+
+/* Converts `value`, as a launch would for a by-value parameter of this layout, and writes
+ * layout->size bytes to `to`. Use it to fill an array of the kernel's structs. */
+YOKE_API yoke_status yoke_layout_store(const yoke_layout *layout, const yoke_arg *value, void *to);
 
 /* Checks and converts the arguments, fetches what is stale, and queues the kernel. A NULL `queue`
  * is the default one of the program's home device. YOKE_LAUNCH, in launch.h, is the short way. */

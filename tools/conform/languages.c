@@ -68,7 +68,10 @@ static int run_refuse(const yoke_call *call) {
 }
 
 #define PARAM(name, type_name, kind, access, alignment)                                            \
-    { sizeof(yoke_param), name, type_name, kind, access, YOKE_U32, 1, WORD_BYTES, 0, alignment, 0 }
+    {                                                                                              \
+        sizeof(yoke_param), name, type_name, kind, access, YOKE_U32, 1, WORD_BYTES, 0, alignment,  \
+            0, NULL                                                                                \
+    }
 #define OUTPUT(name) PARAM(name, "uint*", YOKE_PARAM_BUFFER, YOKE_READ_WRITE, WORD_BYTES)
 #define INPUT(name) PARAM(name, "const uint*", YOKE_PARAM_BUFFER, YOKE_READ, WORD_BYTES)
 #define NUMBER(name) PARAM(name, "uint", YOKE_PARAM_VALUE, 0, 0)
