@@ -4,6 +4,8 @@ common_libcommon_la_SOURCES = \
 	common/arena.c common/arena.h \
 	common/blob.c common/blob.h \
 	common/failure.h \
+	common/includes.c common/includes.h \
+	common/layout.c common/layout.h \
 	common/signature.c common/signature.h \
 	common/spelling.c common/spelling.h \
 	common/text.c common/text.h \

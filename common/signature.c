@@ -2,6 +2,7 @@
 
 #include "blob.h"
 #include "failure.h"
+#include "layout.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,8 +30,9 @@ bool signatures_add_param(signature_list *list, signature *kernel, const yoke_pa
     copy.name = param->name ? arena_copy(&list->pool, param->name)
                             : arena_format(&list->pool, "arg%zu", kernel->param_count);
     copy.type_name = arena_copy(&list->pool, param->type_name ? param->type_name : "");
-    yoke_param *params =
-        copy.name && copy.type_name ? grow(kernel->params, kernel->param_count, sizeof copy) : NULL;
+    if (!copy.name || !copy.type_name || !layout_copy(&list->pool, param->layout, &copy.layout))
+        return false;
+    yoke_param *params = grow(kernel->params, kernel->param_count, sizeof copy);
     if (!params)
         return false;
     kernel->params = params;
@@ -79,6 +81,7 @@ static void put_param(text *blob, const yoke_param *param) {
     blob_put_number(blob, param->flags);
     blob_put_number(blob, param->alignment);
     blob_put_number(blob, param->min_bytes);
+    layout_put(blob, param->layout);
 }
 
 static bool take_param(blob_reader *from, signature_list *list, signature *kernel) {
@@ -93,7 +96,11 @@ static bool take_param(blob_reader *from, signature_list *list, signature *kerne
     param.flags = (uint32_t)blob_take_number(from);
     param.alignment = blob_take_number(from);
     param.min_bytes = blob_take_number(from);
-    return !from->failed && signatures_add_param(list, kernel, &param);
+    arena scratch = {0};
+    bool is_whole =
+        layout_take(from, &scratch, &param.layout) && signatures_add_param(list, kernel, &param);
+    arena_free(&scratch);
+    return is_whole;
 }
 
 static void put_kernel(text *blob, const signature *kernel) {

@@ -8,7 +8,7 @@
 #include <yoke/plugin.h>
 
 /* Put this in a compiler's id, and so in the cache's key. Change it with the stored form. */
-#define SIGNATURE_FORMAT "signatures 1"
+#define SIGNATURE_FORMAT "signatures 2"
 
 typedef struct signature {
     const char *entry;   /* the kernel's symbol in the code */
@@ -31,7 +31,8 @@ typedef struct signature_list {
 
 /* Appends a kernel with no parameters. The result is valid until the list grows again. */
 signature *signatures_add(signature_list *list, const char *entry, size_t length);
-/* Appends a copy of `param` to a kernel of the list. Without a name, it is called "argN". */
+/* Appends a copy of `param`, and of its layout, to a kernel of the list. Without a name, it is
+ * called "argN". */
 bool signatures_add_param(signature_list *list, signature *kernel, const yoke_param *param);
 signature *signatures_find(const signature_list *list, const char *entry);
 /* One description for each kernel, for `load` to complete and return. They last as the list does.

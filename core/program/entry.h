@@ -9,7 +9,7 @@
 #include "list.h"
 
 /* Raise it when the layout, or the way that keys are made, changes. */
-#define ENTRY_VERSION 1
+#define ENTRY_VERSION 2
 
 typedef enum entry_part {
     PART_BLOB,

@@ -1,7 +1,7 @@
 #include "job.h"
 
+#include "common/includes.h"
 #include "disk.h"
-#include "includes.h"
 #include "setup/setup.h"
 #include <string.h>
 #include <unistd.h>
@@ -71,6 +71,12 @@ static void digest_device(digest *key, const yoke_device *device) {
     digest_add_string(key, device->info.driver);
 }
 
+static void digest_include(void *key, include_event event, size_t number, const text *contents) {
+    digest_add_number(key, event);
+    digest_add_number(key, number);
+    digest_add(key, contents->data, contents->size);
+}
+
 /* Returns NULL, or why the key does not cover every input. */
 static const char *make_key(const job *self, digest *key) {
     const yoke_plugin_build *build = &self->build;
@@ -92,7 +98,8 @@ static const char *make_key(const job *self, digest *key) {
         digest_add_string(key, source->kernel_name);
         digest_add_words(key, source->options);
         digest_add(key, source->data, source->size);
-        const char *obstacle = includes_digest(source, key);
+        const char *obstacle =
+            source_is_text(source) ? includes_walk(source, digest_include, key) : NULL;
         if (obstacle)
             return obstacle;
     }

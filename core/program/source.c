@@ -73,7 +73,7 @@ static yoke_status choose_language(arena *memory, const yoke_source *given,
 
 static yoke_status too_large(const char *name) {
     return error_set(YOKE_ERROR_ARGUMENT, "%s is larger than the %zu MiB that a source may have",
-                     name, SOURCE_MAX_BYTES >> 20);
+                     name, YOKE_MAX_SOURCE_BYTES >> 20);
 }
 
 static yoke_status read_file(const char *path, text *contents) {
@@ -81,8 +81,8 @@ static yoke_status read_file(const char *path, text *contents) {
     int problem = file < 0 ? errno : 0;
     if (file >= 0) {
         struct stat facts;
-        bool huge = fstat(file, &facts) == 0 && facts.st_size > (off_t)SOURCE_MAX_BYTES;
-        problem = huge ? EFBIG : text_read(contents, file, SOURCE_MAX_BYTES);
+        bool huge = fstat(file, &facts) == 0 && facts.st_size > (off_t)YOKE_MAX_SOURCE_BYTES;
+        problem = huge ? EFBIG : text_read(contents, file, YOKE_MAX_SOURCE_BYTES);
         close(file);
     }
     if (problem == ENOMEM)
@@ -142,7 +142,7 @@ static yoke_status check_text(const yoke_plugin_source *source, const char *data
 static yoke_status take_contents(arena *memory, const char *data, size_t size,
                                  yoke_plugin_source *source) {
     form expected = form_of(source->language);
-    if (size > SOURCE_MAX_BYTES)
+    if (size > YOKE_MAX_SOURCE_BYTES)
         return too_large(source->name);
     if (expected == FORM_BINARY && size == 0)
         return error_set(YOKE_ERROR_BUILD, "%s is empty; expected a %s binary", source->name,

@@ -8,8 +8,6 @@
 #include "error.h"
 #include <yoke/plugin.h>
 
-#define SOURCE_MAX_BYTES ((size_t)256 << 20)
-
 /* Reads and checks it. `options` are the program's. */
 yoke_status source_prepare(arena *memory, const yoke_source *given, const char *options,
                            yoke_plugin_source *source);

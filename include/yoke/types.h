@@ -22,6 +22,8 @@ extern "C" {
 /* The most parameters that a kernel has, and the most bytes that its by-value ones take. */
 #define YOKE_MAX_PARAMS 256
 #define YOKE_MAX_VALUE_BYTES 4096
+/* The largest source that a program takes. */
+#define YOKE_MAX_SOURCE_BYTES ((size_t)256 << 20)
 
 typedef enum yoke_status {
     YOKE_OK = 0,

@@ -1,10 +1,8 @@
 #include "includes.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
+#include "words.h"
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #define MAX_FILES 4096
 #define MAX_DEPTH 200
@@ -12,31 +10,37 @@
 
 static const char short_of_memory[] = "memory ran short";
 static const char too_much[] = "it includes too many files";
+static const text no_contents;
+
+/* The folder counts too, since a file that is reached through a link has other neighbours. */
+typedef struct file_identity {
+    uint64_t device, inode, folder_device, folder_inode;
+} file_identity;
 
 typedef struct walk {
     const char *const *options;
-    digest *key;
-    text seen; /* digests of (file, folder); through a link, a file has other neighbours */
+    include_visitor *visit;
+    void *user;
+    text seen; /* an array of file_identity */
     size_t bytes, depth;
     const char *obstacle;
 } walk;
 
 static void scan(walk *self, text *contents, const char *folder);
 
-/* Notes the file, and says whether it is new. */
-static bool first_visit(walk *self, const struct stat *file, const char *folder) {
+/* Gives the file its number, and returns whether it is new and within the limits. */
+static bool note_file(walk *self, const struct stat *file, const char *folder, size_t *number) {
     struct stat parent = {0};
     (void)stat(folder, &parent);
-    const uint64_t numbers[] = {file->st_dev, file->st_ino, parent.st_dev, parent.st_ino};
-    digest place = XXH3_128bits(numbers, sizeof numbers);
-    size_t count = self->seen.size / sizeof place, index = 0;
-    while (index < count &&
-           memcmp(self->seen.data + index * sizeof place, &place, sizeof place) != 0)
-        index++;
-    digest_add_number(self->key, index);
-    if (index < count)
-        return false;
-    text_append(&self->seen, &place, sizeof place);
+    file_identity identity = {file->st_dev, file->st_ino, parent.st_dev, parent.st_ino};
+    size_t count = self->seen.size / sizeof identity;
+    for (*number = 0; *number < count; ++*number) {
+        if (memcmp(self->seen.data + *number * sizeof identity, &identity, sizeof identity) == 0) {
+            self->visit(self->user, INCLUDE_REPEATED, *number, &no_contents);
+            return false;
+        }
+    }
+    text_append(&self->seen, &identity, sizeof identity);
     if (self->seen.failed)
         self->obstacle = short_of_memory;
     else if (count == MAX_FILES || self->depth == MAX_DEPTH)
@@ -44,62 +48,58 @@ static bool first_visit(walk *self, const struct stat *file, const char *folder)
     return !self->obstacle;
 }
 
-/* Cuts `path` down to its folder. */
-static void read_file(walk *self, char *path, const struct stat *facts) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0) {
-        self->obstacle = "an included file cannot be read";
-        return;
-    }
-    strrchr(path, '/')[1] = '\0';
-    text contents = {0};
-    bool wanted = first_visit(self, facts, path);
-    int problem = wanted ? text_read(&contents, file, MAX_BYTES) : 0;
-    close(file);
-    self->bytes += contents.size;
-    if (self->bytes > MAX_BYTES) {
-        self->obstacle = too_much;
-    } else if (problem) {
-        self->obstacle = "an included file cannot be read";
-    } else if (wanted) {
-        digest_add(self->key, contents.data, contents.size);
+static void read_file(walk *self, const char *path, const struct stat *facts) {
+    text folder = {0}, contents = {0};
+    text_append(&folder, path, (size_t)(strrchr(path, '/') + 1 - path));
+    size_t number;
+    if (folder.failed) {
+        self->obstacle = short_of_memory;
+    } else if (note_file(self, facts, folder.data, &number)) {
+        if (text_load(&contents, path, MAX_BYTES) != 0)
+            self->obstacle = "an included file cannot be read";
+        self->bytes += contents.size;
+        if (self->bytes > MAX_BYTES)
+            self->obstacle = too_much;
+        self->visit(self->user, INCLUDE_READ, number, &contents);
         self->depth++;
-        scan(self, &contents, path);
+        scan(self, &contents, folder.data);
         self->depth--;
     }
     text_free(&contents);
+    text_free(&folder);
 }
 
-static void try_folder(walk *self, const char *folder, const char *name, size_t length) {
+/* Returns whether the folder has a file of this name. */
+static bool try_folder(walk *self, const char *folder, const char *name, size_t length) {
     if (self->obstacle)
-        return;
+        return false;
     text path = {0};
     text_add(&path, "%s/", folder);
     text_append(&path, name, length);
     struct stat facts;
+    bool exists = !path.failed && stat(path.data, &facts) == 0 && !S_ISDIR(facts.st_mode);
     if (path.failed)
         self->obstacle = short_of_memory;
-    else if (stat(path.data, &facts) != 0 || S_ISDIR(facts.st_mode))
-        digest_add_string(self->key, "absent");
+    else if (!exists)
+        self->visit(self->user, INCLUDE_ABSENT, 0, &no_contents);
     else if (S_ISREG(facts.st_mode))
         read_file(self, path.data, &facts);
     else
         self->obstacle = "it includes what is not a plain file";
     text_free(&path);
+    return exists;
 }
 
-static void try_name(walk *self, const char *folder, const char *name, size_t length) {
-    if (name[0] == '/') {
-        try_folder(self, "", name, length);
-        return;
-    }
-    if (folder)
-        try_folder(self, folder, name, length);
+static bool try_name(walk *self, const char *folder, const char *name, size_t length) {
+    if (name[0] == '/')
+        return try_folder(self, "", name, length);
+    bool found = folder && try_folder(self, folder, name, length);
     for (const char *const *option = self->options; *option; option++)
-        if (strncmp(*option, "-I", 2) == 0)
-            try_folder(self, *option + 2, name, length);
+        if (text_starts(*option, "-I"))
+            found |= try_folder(self, *option + 2, name, length);
     /* Some drivers add the current folder by themselves. */
-    try_folder(self, ".", name, length);
+    found |= try_folder(self, ".", name, length);
+    return found;
 }
 
 /* Joins the lines that end in a backslash, and turns each NUL and carriage return into a space or
@@ -143,8 +143,8 @@ static void follow(walk *self, const char *folder, const char *at) {
         return;
     }
     size_t length = strcspn(at + 1, *at == '"' ? "\"\n" : ">\n");
-    if (length > 0)
-        try_name(self, folder, at + 1, length);
+    if (length > 0 && !try_name(self, folder, at + 1, length))
+        self->visit(self->user, INCLUDE_UNKNOWN, 0, &no_contents);
 }
 
 static void scan_directives(walk *self, const char *data, const char *folder) {
@@ -165,7 +165,7 @@ static void scan_directives(walk *self, const char *data, const char *folder) {
 }
 
 static void scan(walk *self, text *contents, const char *folder) {
-    if (contents->size == 0)
+    if (contents->size == 0 || self->obstacle)
         return;
     splice_lines(contents);
     scan_directives(self, contents->data, folder);
@@ -183,18 +183,16 @@ static bool names_other_files(const char *option) {
     static const char *const starts[] = {"-i",    "--include", "--pre-include", "-pre-include",
                                          "--sys", "-Wp,",      "-Xclang",       "@"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (strncmp(option, starts[i], strlen(starts[i])) == 0)
+        if (text_starts(option, starts[i]))
             return true;
     return false;
 }
 
-const char *includes_digest(const yoke_plugin_source *source, digest *key) {
+const char *includes_walk(const yoke_plugin_source *source, include_visitor *visit, void *user) {
     for (const char *const *option = source->options; *option; option++)
         if (names_other_files(*option))
             return "an option other than -I may name files";
-    if (!source_is_text(source))
-        return NULL;
-    walk self = {.options = source->options, .key = key};
+    walk self = {.options = source->options, .visit = visit, .user = user};
     text contents = {0};
     text_append(&contents, source->data, source->size);
     if (contents.failed)
