@@ -9,7 +9,7 @@ plugin_flags = $(AM_LDFLAGS) -module -avoid-version -shared -export-symbols-rege
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = yoke.pc
 pkginclude_HEADERS = include/yoke/yoke.h include/yoke/types.h include/yoke/launch.h \
-	include/yoke/plugin.h
+	include/yoke/plugin.h include/yoke/array.h
 plugin_LTLIBRARIES =
 noinst_LTLIBRARIES =
 check_LTLIBRARIES =

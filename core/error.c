@@ -66,6 +66,9 @@ const char *yoke_status_name(yoke_status status) {
         NAME(YOKE_ERROR_TIMEOUT),
         NAME(YOKE_ERROR_INTERRUPTED),
         NAME(YOKE_ERROR_FORKED),
+        NAME(YOKE_ERROR_TYPE),
+        NAME(YOKE_ERROR_INDEX),
+        NAME(YOKE_ERROR_RANGE),
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "an unknown status";
 }

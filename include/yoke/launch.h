@@ -4,8 +4,8 @@
  *     YOKE_LAUNCH_ON(queue, sum, yoke_with_group(YOKE_SIZE(w, h), 16, 16, 1),
  *                    YOKE_OUT(total), YOKE_ARRAY(x, w * h, YOKE_F32), YOKE_LOCAL(1024));
  *
- * An argument is a number, a yoke_buffer * or a yoke_arg, and C takes up to 24. Nothing here is
- * part of the ABI. */
+ * An argument is a number, a yoke_buffer *, a yoke_array * or a yoke_arg, and C takes up to 24.
+ * Nothing here is part of the ABI. */
 #ifndef YOKE_LAUNCH_H
 #define YOKE_LAUNCH_H
 
@@ -40,6 +40,12 @@ static inline yoke_arg yoke_arg_data(yoke_arg_kind kind, const void *data, size_
 static inline yoke_arg yoke_arg_buffer(yoke_buffer *buffer) {
     yoke_arg arg = yoke_arg_data(YOKE_ARG_BUFFER, NULL, 0, YOKE_UNKNOWN);
     arg.value.buffer = buffer;
+    return arg;
+}
+
+static inline yoke_arg yoke_arg_ndarray(yoke_array *array) {
+    yoke_arg arg = yoke_arg_data(YOKE_ARG_NDARRAY, NULL, 0, YOKE_UNKNOWN);
+    arg.value.array = array;
     return arg;
 }
 
@@ -137,6 +143,10 @@ inline yoke_arg yoke_arg_of(yoke_buffer *buffer) {
     return yoke_arg_buffer(buffer);
 }
 
+inline yoke_arg yoke_arg_of(yoke_array *array) {
+    return yoke_arg_ndarray(array);
+}
+
 template <typename T> yoke_arg yoke_arg_of(T value) {
     return yoke_arg_sized(std::is_floating_point<T>::value
                               ? yoke_arg_float(static_cast<double>(value))
@@ -163,7 +173,7 @@ yoke_status yoke_launch_with(yoke_kernel *kernel, yoke_queue *queue, yoke_geomet
 /* clang-format off */
 #define YOKE_ARG_BY_TYPE(x)                                                                        \
     _Generic((x), yoke_arg: yoke_arg_same, yoke_buffer *: yoke_arg_buffer,                         \
-             float: yoke_arg_float, double: yoke_arg_float,                                        \
+             yoke_array *: yoke_arg_ndarray, float: yoke_arg_float, double: yoke_arg_float,        \
              _Bool: yoke_arg_int, char: yoke_arg_int, signed char: yoke_arg_int,                   \
              short: yoke_arg_int, int: yoke_arg_int, long: yoke_arg_int, long long: yoke_arg_int,  \
              unsigned char: yoke_arg_uint, unsigned short: yoke_arg_uint, unsigned: yoke_arg_uint, \

@@ -43,7 +43,10 @@ typedef enum yoke_status {
     YOKE_ERROR_IO = 14,           /* a file cannot be read or written */
     YOKE_ERROR_TIMEOUT = 15,      /* the work is still running */
     YOKE_ERROR_INTERRUPTED = 16,  /* the caller's own callback ended a wait or a stream */
-    YOKE_ERROR_FORKED = 17        /* the handle or the driver belongs to the parent process */
+    YOKE_ERROR_FORKED = 17,       /* the handle or the driver belongs to the parent process */
+    YOKE_ERROR_TYPE = 18,         /* an array's type does not suit the operation */
+    YOKE_ERROR_INDEX = 19,        /* an array's index or axis is out of range */
+    YOKE_ERROR_RANGE = 20         /* a number does not fit the type of the array that it meets */
 } yoke_status;
 
 /* An element type: one of the names below, or YOKE_STRUCT(sizeof(T)). */

@@ -33,6 +33,7 @@ typedef struct yoke_queue yoke_queue;
 typedef struct yoke_event yoke_event;
 typedef struct yoke_graph yoke_graph;
 typedef struct yoke_loan yoke_loan;
+typedef struct yoke_array yoke_array; /* see array.h */
 
 /* ---- Errors and names ---- */
 
@@ -367,7 +368,8 @@ typedef enum yoke_arg_kind {
      * Each is converted as a parameter would be. An array of numbers takes a YOKE_ARG_VECTOR, in
      * memory order and without padding. An array of structs takes a YOKE_ARG_FIELDS of its
      * elements. */
-    YOKE_ARG_FIELDS = 12
+    YOKE_ARG_FIELDS = 12,
+    YOKE_ARG_NDARRAY = 13 /* value.array; see array.h */
 } yoke_arg_kind;
 
 /* Marks on a buffer or an array. The first three override the access that the signature gives. */
@@ -387,6 +389,7 @@ typedef struct yoke_arg {
     const char *name; /* the parameter's; NULL: by position. Named arguments come last */
     union {
         yoke_buffer *buffer;
+        yoke_array *array;
         int64_t i;
         uint64_t u;
         double f;
