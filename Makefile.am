@@ -31,9 +31,14 @@ PHONY =
 include common/local.mk
 include compilers/local.mk
 include core/local.mk
-include core/setup/local.mk
-include core/program/local.mk
+include core/base/local.mk
 include core/observe/local.mk
+include core/setup/local.mk
+include core/queue/local.mk
+include core/program/local.mk
+include core/memory/local.mk
+include core/run/local.mk
+include core/context/local.mk
 include plugins/mock/local.mk
 include plugins/opencl/local.mk
 include plugins/cuda/local.mk

@@ -34,6 +34,10 @@ WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wform
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
+AC_ARG_ENABLE([lock-checks],
+  [AS_HELP_STRING([--enable-lock-checks], [for tests: abort when the core breaks a locking rule])])
+AS_IF([test "$enable_lock_checks" = yes], [AC_DEFINE([YOKE_CHECK_LOCKS])])
+
 YOKE_CORE
 YOKE_MOCK
 YOKE_OPENCL

@@ -1,9 +1,9 @@
 /* The host as a user of buffers: map, read and write. */
+#include "base/thread.h"
 #include "memory/buffer.h"
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"
-#include "thread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,10 +23,10 @@ static yoke_status checked_range(const yoke_buffer *buffer, size_t start, size_t
 }
 
 /* Waits for the writers first, unless their data is about to be replaced. */
-static yoke_status claim(job *work, storage *self, range span, yoke_access access) {
+static yoke_status lock_and_check(job *work, storage *self, range span, yoke_access access) {
     if (access & YOKE_READ)
         TRY(hazards_wait_for_writers(self, span));
-    job_claim(work, self);
+    job_lock(work, self);
     return storage_check(self, span, access, NULL);
 }
 
@@ -45,14 +45,14 @@ static yoke_status clear_zeros(job *work, storage *self, range span) {
 
 static yoke_status map(job *work, yoke_buffer *buffer, mapping *made, void **data) {
     storage *self = buffer->storage;
-    TRY(claim(work, self, made->span, made->access));
+    TRY(lock_and_check(work, self, made->span, made->access));
     TRY(heap_ensure_host(work, self));
     TRY(clear_zeros(work, self, made->span));
     if (range_size(made->span))
         TRY(coherence_acquire_host(work, self, made->span, made->access));
     TRY(object_check(&buffer->base));
-    self->keepers += !buffer->keeps;
-    buffer->keeps = true;
+    self->mappers += !buffer->has_mapped;
+    buffer->has_mapped = true;
     made->next = self->mappings;
     self->mappings = made;
     *data = self->host->host ? self->host->host + made->span.begin : NULL;
@@ -88,11 +88,11 @@ yoke_status yoke_buffer_map(yoke_buffer *buffer, size_t start, size_t count, yok
 static yoke_status unmap(storage *self, mapping *ended) {
     yoke_status status = YOKE_OK;
     ended->buffer = NULL;
-    if (self->anchor && ended->access & YOKE_WRITE && range_size(ended->span)) {
-        job work = {.context = self->context, .user = "unmap", .patient = true};
-        job_claim(&work, self);
-        if (self->anchor && !self->ended)
-            status = anchor_after(&work, self, ended->span, YOKE_WRITE);
+    if (self->master && ended->access & YOKE_WRITE && range_size(ended->span)) {
+        job work = {.context = self->context, .user = "unmap", .uninterruptible = true};
+        job_lock(&work, self);
+        if (self->master && !self->ended)
+            status = master_after_use(&work, self, ended->span, YOKE_WRITE);
         job_end(&work);
     }
     mapping **link = &self->mappings;
@@ -126,7 +126,7 @@ yoke_status yoke_buffer_unmap(yoke_buffer *buffer, void *data) {
 static bool goes_direct(const storage *self, range span, yoke_access access) {
     bool replaces = access == YOKE_WRITE && range_size(span) == self->bytes;
     return range_size(span) >= (replaces ? DIRECT_WHOLE_BYTES : DIRECT_BYTES) &&
-           !anchor_applies(self);
+           !master_applies(self);
 }
 
 /* A device replica that holds all of the range, of which the host has nothing. */
@@ -144,7 +144,7 @@ static replica *sole_holder(const storage *self, range span) {
 static yoke_status load(job *work, storage *self, range span, void *data) {
     if (!range_size(span))
         return YOKE_OK;
-    TRY(claim(work, self, span, YOKE_READ));
+    TRY(lock_and_check(work, self, span, YOKE_READ));
     replica *from = goes_direct(self, span, YOKE_READ) ? sole_holder(self, span) : NULL;
     if (from)
         return transfer_down(work, from, span, data);
@@ -184,7 +184,7 @@ static replica *direct_target(job *work, storage *self, range span) {
 static yoke_status store_on_host(job *work, storage *self, range span, const void *data) {
     TRY(coherence_acquire_host(work, self, span, YOKE_WRITE));
     copy_unlocked(work->context, self->host->host + span.begin, data, range_size(span));
-    return self->anchor ? anchor_after(work, self, span, YOKE_WRITE) : YOKE_OK;
+    return self->master ? master_after_use(work, self, span, YOKE_WRITE) : YOKE_OK;
 }
 
 static yoke_status store_on_device(job *work, replica *to, range span, const void *data) {
@@ -213,7 +213,7 @@ yoke_status storage_store(storage *self, range span, const void *data) {
     if (!range_size(span))
         return YOKE_OK;
     job work = {.context = self->context, .user = "write"};
-    yoke_status status = claim(&work, self, span, YOKE_WRITE);
+    yoke_status status = lock_and_check(&work, self, span, YOKE_WRITE);
     if (!status) {
         replica *to = goes_direct(self, span, YOKE_WRITE) ? direct_target(&work, self, span) : NULL;
         status =

@@ -1,9 +1,9 @@
 /* Making, describing and closing buffers. */
 #include "memory/buffer.h"
+#include "base/thread.h"
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"
-#include "thread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,8 +19,8 @@ static yoke_status fetch_for_good(job *work, replica *host, range span) {
 static yoke_status write_back(job *work, storage *self) {
     saved_error failure = {0};
     replica *host = self->host;
-    if (self->anchor && self->anchor->device)
-        error_save(&failure, anchor_before(work, self, host->span, YOKE_READ));
+    if (self->master && self->master->device)
+        error_save(&failure, master_before_use(work, self, host->span, YOKE_READ));
     for (replica *each = self->replicas; each; each = each->next) {
         range rest = each->span, valid;
         for (; each != host && ranges_first(&each->valid, rest, &valid, NULL);
@@ -41,8 +41,8 @@ static range addresses(const void *data, uint64_t bytes) {
 /* Ends yoke's use of the user's memory. A replica that is lent out stays until it is returned. */
 static yoke_status give_back(storage *self) {
     yoke_context *context = self->context;
-    job work = {.context = context, .user = "release", .patient = true};
-    job_claim(&work, self);
+    job work = {.context = context, .user = "release", .uninterruptible = true};
+    job_lock(&work, self);
     saved_error failure = {0};
     if (self->wrapped) {
         error_save(&failure, write_back(&work, self));
@@ -52,7 +52,7 @@ static yoke_status give_back(storage *self) {
     self->wrapped = false;
     self->ended = true;
     for (replica **link = &self->replicas; *link;) {
-        if (self->loans && *link == self->anchor && (*link)->device)
+        if (self->loans && *link == self->master && (*link)->device)
             link = &(*link)->next;
         else
             heap_release(context, replica_detach(*link));
@@ -71,8 +71,8 @@ static yoke_status buffer_close(object *base) {
 
 static void buffer_destroy(object *base) {
     yoke_buffer *self = (yoke_buffer *)base;
-    if (self->keeps)
-        storage_unkeep(self->storage);
+    if (self->has_mapped)
+        storage_drop_mapper(self->storage);
     free(self);
 }
 
@@ -247,7 +247,7 @@ yoke_status yoke_buffer_set_label(yoke_buffer *buffer, const char *label) {
     char *copy = label ? strdup(label) : NULL;
     if (label && !copy)
         return buffer_leave(held, error_host_memory());
-    while (held->claim) /* a job may be using the old one */
+    while (held->locked_by) /* a job may be using the old one */
         context_await(held->context);
     free(held->label);
     held->label = copy;
@@ -266,6 +266,6 @@ yoke_status yoke_buffer_device(yoke_buffer *buffer, yoke_device **device) {
         return error_null("device");
     storage *held;
     TRY(buffer_enter(buffer, __func__, &held));
-    *device = held->anchor && held->anchor->device ? held->anchor->device : held->last_device;
+    *device = held->master && held->master->device ? held->master->device : held->last_device;
     return buffer_leave(held, *device ? YOKE_OK : device_resolve(held->context, NULL, device));
 }

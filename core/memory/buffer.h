@@ -10,8 +10,8 @@ struct yoke_buffer {
     range span;
     yoke_type type;
     bool readonly;
-    bool borrows; /* it brought the user's memory in, and gives that back when it closes */
-    bool keeps;   /* it is one of the storage's keepers */
+    bool borrows;    /* it brought the user's memory in, and gives that back when it closes */
+    bool has_mapped; /* it is one of the storage's mappers */
 };
 
 extern const object_class buffer_class;
@@ -36,6 +36,10 @@ yoke_status buffer_check_writable(const yoke_buffer *self);
 /* Enters the context and holds the buffer's storage, and the reverse. */
 yoke_status buffer_enter(yoke_buffer *self, const char *call, storage **held);
 yoke_status buffer_leave(storage *held, yoke_status status);
+
+/* In share.c: a buffer whose master replica is device memory that yoke did not allocate. */
+yoke_status buffer_over_device(yoke_device *device, void *pointer, uint64_t bytes, yoke_type type,
+                               yoke_buffer **buffer);
 
 /* In access.c; the first is yoke_buffer_write on a held storage. */
 yoke_status storage_store(storage *self, range span, const void *data);

@@ -1,15 +1,15 @@
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"
+#include "memory/send.h"
 #include "observe/observe.h"
-#include "run/command.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 yoke_status coherence_lost(const storage *self, range span, const char *name) {
     if (self->loss)
-        queues_mark_seen(self->context, self->loss);
+        queues_mark_seen(self->context, self->loss_id);
     return error_set(YOKE_ERROR_DATA_LOST, "bytes %" PRIu64 " to %" PRIu64 " of '%s' are lost: %s",
                      span.begin, span.end, storage_name(self, name),
                      self->loss ? self->loss : "a write to them failed");
@@ -43,8 +43,8 @@ static yoke_status mark_valid(replica *to, range span) {
     return YOKE_OK;
 }
 
-static binding end_of_step(const job *work, replica *where, range span, yoke_access access) {
-    return (binding){.storage = where->storage,
+static operand end_of_step(const job *work, replica *where, range span, yoke_access access) {
+    return (operand){.storage = where->storage,
                      .span = span,
                      .access = access,
                      .name = work->name,
@@ -56,20 +56,20 @@ static binding end_of_step(const job *work, replica *where, range span, yoke_acc
 static yoke_status queue_step(job *work, replica *to, replica *from, range span) {
     static const uint32_t zero;
     yoke_device *device = to->device;
-    binding ends[] = {end_of_step(work, to, span, YOKE_WRITE),
+    operand ends[] = {end_of_step(work, to, span, YOKE_WRITE),
                       end_of_step(work, from ? from : to, span, YOKE_READ)};
     uint64_t offset = span.begin - to->span.begin;
     command step = {.kind = from ? YOKE_RECORD_COPY : YOKE_RECORD_FILL,
                     .name = storage_name(to->storage, work->name),
                     .queue =
                         work->queue && work->queue->device == device ? work->queue : device->queue,
-                    .bindings = ends,
+                    .operands = ends,
                     .count = from ? 2 : 1,
                     .pattern = &zero,
                     .pattern_size = (offset | range_size(span)) % 4 ? 1 : 4,
                     .replicates = true};
     for (size_t i = 0; i < step.count; i++)
-        TRY(hazards_wait_on_host(step.queue, &ends[i], !work->patient));
+        TRY(hazards_wait_on_host(step.queue, &ends[i], !work->uninterruptible));
     if (from && !ranges_cover(&from->valid, span))
         return YOKE_OK;
     TRY(command_send(&step));
@@ -80,8 +80,8 @@ static yoke_status queue_step(job *work, replica *to, replica *from, range span)
 
 /* Waits for both ends of a transfer. `ready` is false if the source was spoilt meanwhile. */
 static yoke_status await_ends(job *work, replica *to, replica *from, range span, bool *ready) {
-    TRY(hazards_wait(to, span, YOKE_WRITE, !work->patient));
-    TRY(hazards_wait(from, span, YOKE_READ, !work->patient));
+    TRY(hazards_wait(to, span, YOKE_WRITE, !work->uninterruptible));
+    TRY(hazards_wait(from, span, YOKE_READ, !work->uninterruptible));
     *ready = ranges_cover(&from->valid, span);
     return YOKE_OK;
 }
@@ -102,7 +102,7 @@ static yoke_status fetch_zeros(job *work, replica *to, range span) {
     if (to->device)
         return to->device->ops->fill ? queue_step(work, to, NULL, span)
                                      : through_host(work, to, span);
-    TRY(hazards_wait(to, span, YOKE_WRITE, !work->patient));
+    TRY(hazards_wait(to, span, YOKE_WRITE, !work->uninterruptible));
     context_unlock(work->context);
     memset(to->host + span.begin, 0, range_size(span));
     context_lock(work->context);
@@ -114,7 +114,7 @@ static yoke_status fetch_from(job *work, replica *to, replica *from, range span)
     if (device && from->device == device && device->ops->copy)
         return queue_step(work, to, from, span);
     if (work->queue && from->device && from->device != work->queue->device)
-        hazards_expect_crossing(to->storage);
+        hazards_fence_eagerly(to->storage);
     bool peers = device && from->device && from->device != device &&
                  from->device->backend == device->backend && device->ops->peer_copy;
     if (device && !peers)
@@ -162,6 +162,8 @@ static yoke_status fetch_some(job *work, replica *to, range gap) {
 }
 
 yoke_status coherence_fetch(job *work, replica *to, range span) {
+    ASSERT_MAY_UNLOCK(work->context);
+    LOCK_RULE(to->storage->locked_by, "a job must have locked the storage");
     const memory *shared = work->context->memory;
     range rest = span;
     for (range gap; ranges_gap(&to->valid, rest, &gap);) {
@@ -174,14 +176,14 @@ yoke_status coherence_fetch(job *work, replica *to, range span) {
 
 yoke_status coherence_acquire_host(job *work, storage *self, range span, yoke_access access) {
     uint64_t copies = work->copies;
-    if (self->anchor)
-        TRY(anchor_before(work, self, span, access));
+    if (self->master)
+        TRY(master_before_use(work, self, span, access));
     TRY(heap_ensure_host(work, self));
     replica *host = self->host;
     do {
         if (access & YOKE_READ)
             TRY(coherence_fetch(work, host, span));
-        TRY(hazards_wait(host, span, access, !work->patient));
+        TRY(hazards_wait(host, span, access, !work->uninterruptible));
     } while (access & YOKE_READ && !ranges_cover(&host->valid, span));
     if (access & YOKE_READ && copies == work->copies)
         coherence_skip(self, span, NULL, work->user, NULL);
@@ -198,7 +200,7 @@ yoke_status coherence_sync(storage *self, range span, const char *user) {
         return YOKE_OK;
     TRY(hazards_wait_for_writers(self, span));
     job work = {.context = self->context, .user = user};
-    job_claim(&work, self);
+    job_lock(&work, self);
     /* An empty range conflicts with no mapping: the host has what is mapped. */
     yoke_status status = storage_check(self, (range){0, 0}, YOKE_READ, NULL);
     if (!status)
@@ -247,7 +249,7 @@ yoke_status coherence_evict(job *work, replica *victim, const char *reason) {
     inner.name = NULL;
     inner.reason = reason;
     /* A copy from it that is still queued must be known to have worked before it goes. */
-    TRY(hazards_wait(victim, victim->span, YOKE_WRITE, !work->patient));
+    TRY(hazards_wait(victim, victim->span, YOKE_WRITE, !work->uninterruptible));
     TRY(write_back(&inner, victim));
     heap_release(work->context, replica_detach(victim));
     return YOKE_OK;

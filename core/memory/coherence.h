@@ -1,7 +1,7 @@
 /* Coherence: making data current where it is needed, and copying only what is stale there.
  *
  * Call it all with the context locked, which it unlocks meanwhile. A function that takes a job
- * needs the storage claimed. On failure the recorded state still matches what each replica holds.
+ * needs the storage locked. On failure the recorded state still matches what each replica holds.
  */
 #ifndef CORE_MEMORY_COHERENCE_H
 #define CORE_MEMORY_COHERENCE_H
@@ -35,16 +35,16 @@ yoke_status transfer_across(job *work, replica *to, replica *from, range span);
 void transfer_note(job *work, const storage *self, range span, const yoke_device *from,
                    const yoke_device *to, uint64_t started);
 
-/* ---- anchor.c: a true copy that others may change or read at any time ----
+/* ---- master.c: a true copy that others may change or read at any time ----
  * That is lent or native memory, and the host's while minimize_copies is off. */
 
-static inline bool anchor_applies(const storage *self) {
-    return self->anchor || !context_has(self->context, YOKE_MODE_MINIMIZE_COPIES);
+static inline bool master_applies(const storage *self) {
+    return self->master || !context_has(self->context, YOKE_MODE_MINIMIZE_COPIES);
 }
 
 /* Before a use, on the job's queue or else on the host: forgets the other copies. */
-yoke_status anchor_before(job *work, storage *self, range span, yoke_access access);
+yoke_status master_before_use(job *work, storage *self, range span, yoke_access access);
 /* After it: brings what was written back. */
-yoke_status anchor_after(job *work, storage *self, range span, yoke_access access);
+yoke_status master_after_use(job *work, storage *self, range span, yoke_access access);
 
 #endif

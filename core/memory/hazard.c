@@ -1,5 +1,5 @@
 #include "memory/hazard.h"
-#include "run/queue.h"
+#include "queue/queue.h"
 
 #include <stdlib.h>
 
@@ -7,8 +7,8 @@
  * hazard has crossed queues, this many of the storage's writes get their fence at once. */
 #define EAGER_FENCES 4
 
-void hazards_expect_crossing(storage *self) {
-    self->crossings = EAGER_FENCES;
+void hazards_fence_eagerly(storage *self) {
+    self->eager_fences = EAGER_FENCES;
 }
 
 /* The last unfinished command in `each` that conflicts with the access, or 0. */
@@ -40,9 +40,9 @@ static bool find_conflict(const replica *where, range span, yoke_access access,
 }
 
 static yoke_status wait_for(point until, bool interruptible) {
-    object_pin(&until.queue->base);
+    object_hold(&until.queue->base);
     yoke_status status = queue_wait(until, interruptible);
-    object_unpin(&until.queue->base);
+    object_drop(&until.queue->base);
     return status;
 }
 
@@ -71,14 +71,14 @@ yoke_status hazards_wait_for_writers(storage *self, range span) {
     return YOKE_OK;
 }
 
-bool hazards_need_host(const yoke_queue *queue, const binding *use) {
+bool hazards_need_host(const yoke_queue *queue, const operand *use) {
     point until;
     return find_conflict(use->replica, use->span, use->access, queue, &until);
 }
 
-yoke_status hazards_wait_on_host(const yoke_queue *queue, const binding *use, bool interruptible) {
+yoke_status hazards_wait_on_host(const yoke_queue *queue, const operand *use, bool interruptible) {
     for (point until; find_conflict(use->replica, use->span, use->access, queue, &until);) {
-        hazards_expect_crossing(use->storage);
+        hazards_fence_eagerly(use->storage);
         TRY(wait_for(until, interruptible));
     }
     return YOKE_OK;
@@ -89,15 +89,15 @@ static void free_usage(yoke_context *context, usage **link) {
     *link = old->next;
     ranges_clear(&context->memory->nodes, &old->reads);
     ranges_clear(&context->memory->nodes, &old->writes);
-    object_unpin(&old->queue->base);
+    object_drop(&old->queue->base);
     free(old);
 }
 
-static yoke_status follow(yoke_queue *queue, const binding *use, const usage *other) {
+static yoke_status follow(yoke_queue *queue, const operand *use, const usage *other) {
     uint64_t last = conflict(other, use->span, use->access);
     if (!last)
         return YOKE_OK;
-    hazards_expect_crossing(use->storage);
+    hazards_fence_eagerly(use->storage);
     /* Only the work whose results it reads can spoil it by failing. */
     uint64_t written = use->access & YOKE_READ ? conflict(other, use->span, YOKE_READ) : 0;
     if (written != last)
@@ -105,7 +105,7 @@ static yoke_status follow(yoke_queue *queue, const binding *use, const usage *ot
     return written ? queue_follow(queue, (point){other->queue, written}, true) : YOKE_OK;
 }
 
-yoke_status hazards_order(yoke_queue *queue, binding *use) {
+yoke_status hazards_order(yoke_queue *queue, operand *use) {
     use->usage = NULL;
     for (usage **link = &use->replica->usages; *link;) {
         usage *each = *link;
@@ -124,14 +124,14 @@ yoke_status hazards_order(yoke_queue *queue, binding *use) {
     use->usage = calloc(1, sizeof *use->usage);
     if (!use->usage)
         return error_host_memory();
-    object_pin(&queue->base);
+    object_hold(&queue->base);
     use->usage->queue = queue;
     use->usage->next = use->replica->usages;
     use->replica->usages = use->usage;
     return YOKE_OK;
 }
 
-void hazards_supersede(range_pool *nodes, const binding *use) {
+void hazards_supersede(range_pool *nodes, const operand *use) {
     for (usage *each = use->replica->usages; each; each = each->next) {
         if (each != use->usage) {
             ranges_erase(nodes, &each->reads, use->span);

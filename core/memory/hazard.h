@@ -4,7 +4,7 @@
 #define CORE_MEMORY_HAZARD_H
 
 #include "memory/job.h"
-#include "run/queue.h"
+#include "queue/queue.h"
 
 /* Whether the queue, and no other, is using the replica: then nothing can conflict. */
 static inline bool hazards_only_own(const replica *where, const yoke_queue *queue) {
@@ -12,7 +12,7 @@ static inline bool hazards_only_own(const replica *where, const yoke_queue *queu
 }
 
 /* Waits until the host, or a transfer, may access the range. It unlocks meanwhile, so the caller
- * has claimed the replica's storage. */
+ * has locked the replica's storage. */
 yoke_status hazards_wait(replica *where, range span, yoke_access access, bool interruptible);
 /* Whether hazards_wait would return at once. */
 bool hazards_clear(const replica *where, range span, yoke_access access);
@@ -20,16 +20,16 @@ bool hazards_clear(const replica *where, range span, yoke_access access);
  * this seldom keeps other threads from its storage for long. */
 yoke_status hazards_wait_for_writers(storage *self, range span);
 
-/* The conflicts of a placed binding that the queue cannot wait for by itself: whether there are
+/* The conflicts of a placed operand that the queue cannot wait for by itself: whether there are
  * any, and a wait for them on the host. */
-bool hazards_need_host(const yoke_queue *queue, const binding *use);
-yoke_status hazards_wait_on_host(const yoke_queue *queue, const binding *use, bool interruptible);
-/* Makes the queue wait for the others, and sets the binding's `usage`. It does not unlock. */
-yoke_status hazards_order(yoke_queue *queue, binding *use);
+bool hazards_need_host(const yoke_queue *queue, const operand *use);
+yoke_status hazards_wait_on_host(const yoke_queue *queue, const operand *use, bool interruptible);
+/* Makes the queue wait for the others, and sets the operand's `usage`. It does not unlock. */
+yoke_status hazards_order(yoke_queue *queue, operand *use);
 /* Notes that another queue has needed what one wrote, as it probably will again. */
-void hazards_expect_crossing(storage *self);
+void hazards_fence_eagerly(storage *self);
 /* How many changes to reserve for hazards_record. */
-static inline size_t hazards_changes(const binding *use) {
+static inline size_t hazards_changes(const operand *use) {
     size_t changes = 0;
     for (const usage *each = use->replica->usages; each; each = each->next)
         changes += 2;
@@ -38,14 +38,13 @@ static inline size_t hazards_changes(const binding *use) {
 
 /* Forgets other queues' commands on a range that is written: they come before the writer, so
  * waiting for it covers them. */
-void hazards_supersede(range_pool *nodes, const binding *use);
+void hazards_supersede(range_pool *nodes, const operand *use);
 
-/* Records the use by the queue's last command. */
-static inline void hazards_record(range_pool *nodes, const yoke_queue *queue, const binding *use) {
+/* Records the use by the command with this number. */
+static inline void hazards_record(range_pool *nodes, const operand *use, uint64_t sequence) {
     usage *own = use->usage;
     bool writes = use->access & YOKE_WRITE;
-    own->last = queue->submitted;
-    ranges_renumber(nodes, writes ? &own->writes : &own->reads, use->span, own->last);
+    ranges_renumber(nodes, writes ? &own->writes : &own->reads, use->span, sequence);
     if (writes && use->replica->usages->next)
         hazards_supersede(nodes, use);
 }

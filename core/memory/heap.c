@@ -59,6 +59,7 @@ void heap_trim(heap *self) {
 
 /* A block goes into the pool with its unfinished commands, so freeing a buffer does not wait. */
 void heap_release(yoke_context *context, replica *old) {
+    ASSERT_MAY_UNLOCK(context);
     heap *self = heap_of(context, old->device);
     uint64_t room = self->device ? self->limit / POOL_SHARE : HOST_POOL_BYTES;
     if (old->foreign || old->capacity > room) {
@@ -90,7 +91,8 @@ static replica *least_recently_used(const heap *self, const job *work) {
     LIST_EACH (link, &self->in_use) {
         replica *each = LIST_ITEM(link, replica, link);
         const storage *owner = each->storage;
-        if (!each->held && owner->anchor != each && (!owner->claim || owner->claim == work))
+        if (!each->needed && owner->master != each &&
+            (!owner->locked_by || owner->locked_by == work))
             return each;
     }
     return NULL;
@@ -98,12 +100,12 @@ static replica *least_recently_used(const heap *self, const job *work) {
 
 static yoke_status evict(job *work, replica *victim) {
     storage *owner = victim->storage;
-    job *claim = owner->claim;
+    job *before = owner->locked_by;
     storage_hold(owner);
-    owner->claim = work;
+    owner->locked_by = work;
     yoke_status status = coherence_evict(work, victim, "evicted to make room");
     work->context->stats.evictions += status == YOKE_OK;
-    owner->claim = claim;
+    owner->locked_by = before;
     context_notify(work->context);
     storage_drop(owner);
     return status;
@@ -150,7 +152,7 @@ static yoke_status allocate_new(heap *self, uint64_t bytes, replica **made) {
 static yoke_status obtain(heap *self, job *work, uint64_t bytes, bool gently, replica **made) {
     const yoke_status shortage = self->device ? YOKE_ERROR_DEVICE_MEMORY : YOKE_ERROR_HOST_MEMORY;
     for (;;) {
-        if ((*made = take_pooled(self, bytes, work->tight)))
+        if ((*made = take_pooled(self, bytes, work->exact_size)))
             return YOKE_OK;
         yoke_status status = allocate_new(self, bytes, made);
         if (status != shortage)
@@ -184,12 +186,4 @@ yoke_status heap_ensure_host(job *work, storage *owner) {
     if (owner->host)
         return YOKE_OK;
     return heap_allocate(work, owner, NULL, (range){0, owner->bytes}, true, &owner->host);
-}
-
-yoke_status yoke_context_trim(yoke_context *context) {
-    TRY(context_enter(context, __func__));
-    heap_trim(context->memory->host_heap);
-    for (list *link = context->devices.next; link != &context->devices; link = link->next)
-        heap_trim(LIST_ITEM(link, yoke_device, link)->heap);
-    return context_leave(context, YOKE_OK);
 }

@@ -24,7 +24,7 @@ yoke_status heap_create(yoke_device *device);
 yoke_status heap_create_host(yoke_context *context);
 void heap_destroy(yoke_device *device);
 
-/* Adds a replica, with nothing valid, to a storage that the job has claimed. It evicts others to
+/* Adds a replica, with nothing valid, to a storage that the job has locked. It evicts others to
  * make room, unless `gently`. */
 yoke_status heap_allocate(job *work, storage *owner, yoke_device *device, range span, bool gently,
                           replica **made);
@@ -67,7 +67,7 @@ static inline yoke_plugin_memory *replica_memory_on(const replica *self,
 
 /* Offers the host replica to a device that shares the host's memory. It does not unlock. */
 yoke_status replica_import(replica *host, yoke_device *device);
-/* Counts a transfer that is about to be made, pins the memory once that pays, and returns the
+/* Counts a transfer that is about to be made, holds the memory once that pays, and returns the
  * transfer's flags. */
 uint32_t replica_prepare_transfer(replica *host, yoke_device *device, uint64_t bytes);
 

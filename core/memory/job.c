@@ -1,37 +1,33 @@
 #include "memory/job.h"
+#include "base/thread.h"
 
-static _Thread_local unsigned own_jobs;
-
-bool job_on_this_thread(void) {
-    return own_jobs > 0;
-}
-
-static bool must_wait(const job *self, const binding *bindings, size_t count) {
+static bool must_wait(const job *self, const operand *operands, size_t count) {
     const job *exclusive = self->context->memory->exclusive;
     for (size_t i = 0; i < count; i++)
-        if (bindings[i].storage->claim)
+        if (operands[i].storage->locked_by)
             return true;
     return exclusive && exclusive != self;
 }
 
-void job_claim_bindings(job *self, const binding *bindings, size_t count) {
-    while (must_wait(self, bindings, count))
+void job_lock_operands(job *self, const operand *operands, size_t count) {
+    ASSERT_MAY_UNLOCK(self->context);
+    while (must_wait(self, operands, count))
         context_await(self->context);
     self->active = true;
-    own_jobs++;
+    thread_jobs++;
     self->context->memory->jobs++;
     for (size_t i = 0; i < count; i++) {
-        storage *wanted = bindings[i].storage;
-        if (wanted->claim)
+        storage *wanted = operands[i].storage;
+        if (wanted->locked_by)
             continue;
-        wanted->claim = self;
-        wanted->next_claimed = self->claimed;
-        self->claimed = wanted;
+        wanted->locked_by = self;
+        wanted->next_locked = self->locked;
+        self->locked = wanted;
     }
 }
 
-void job_claim(job *self, storage *wanted) {
-    job_claim_bindings(self, &(binding){.storage = wanted}, 1);
+void job_lock(job *self, storage *wanted) {
+    job_lock_operands(self, &(operand){.storage = wanted}, 1);
 }
 
 void job_run_alone(job *self) {
@@ -47,15 +43,15 @@ void job_end(job *self) {
     memory *shared = self->context->memory;
     if (!self->active)
         return;
-    for (; self->claimed; self->claimed = self->claimed->next_claimed) {
-        self->claimed->claim = NULL;
-        for (replica *each = self->claimed->replicas; each; each = each->next)
-            each->held = false;
+    for (; self->locked; self->locked = self->locked->next_locked) {
+        self->locked->locked_by = NULL;
+        for (replica *each = self->locked->replicas; each; each = each->next)
+            each->needed = false;
     }
     if (shared->exclusive == self)
         shared->exclusive = NULL;
     shared->jobs--;
-    own_jobs--;
+    thread_jobs--;
     self->active = false;
     context_notify(self->context);
 }

@@ -9,7 +9,7 @@
 #include "memory/storage.h"
 
 /* A range of a storage that a command uses. */
-typedef struct binding {
+typedef struct operand {
     storage *storage;
     range span;         /* never empty */
     uint64_t alignment; /* of its address; 0 if even the device's rule for offsets does not apply */
@@ -22,28 +22,26 @@ typedef struct binding {
     yoke_plugin_memory *memory;
     usage *usage;
     bool fetched;
-} binding;
+} operand;
 
 typedef struct job {
     yoke_context *context;
-    const char *user;   /* the kernel or call, for the trace */
-    const char *name;   /* of the parameter being fetched, or NULL */
-    const char *reason; /* for its copies; NULL if the data is merely stale */
-    yoke_queue *queue;  /* for copies within its device; NULL: each device's default one */
-    bool patient;       /* the user's interrupt check does not end its waits */
-    bool tight;         /* memory is short: a replica covers no more than is needed */
-    uint64_t copies;    /* made so far */
-    storage *claimed;
+    const char *user;     /* the kernel or call, for the trace */
+    const char *name;     /* of the parameter being fetched, or NULL */
+    const char *reason;   /* for its copies; NULL if the data is merely stale */
+    yoke_queue *queue;    /* for copies within its device; NULL: each device's default one */
+    bool uninterruptible; /* the user's interrupt check does not end its waits */
+    bool exact_size;      /* memory is short: a replica covers no more than is needed */
+    uint64_t copies;      /* made so far */
+    storage *locked;
     bool active;
 } job;
 
-void job_claim_bindings(job *self, const binding *bindings, size_t count);
-void job_claim(job *self, storage *wanted);
+void job_lock_operands(job *self, const operand *operands, size_t count);
+void job_lock(job *self, storage *wanted);
 /* Waits until no other job runs, and keeps them out until the end. Call it before claiming. */
 void job_run_alone(job *self);
 /* Gives up the claims; the job may then claim again. */
 void job_end(job *self);
-/* Whether the calling thread has a job with claims. */
-bool job_on_this_thread(void);
 
 #endif

@@ -2,7 +2,7 @@
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"
-#include "run/queue.h"
+#include "queue/queue.h"
 
 #include <inttypes.h>
 
@@ -16,17 +16,17 @@ typedef struct cluster {
     storage *storage;
     range hull;
     uint64_t alignment; /* the greatest */
-    binding *members[YOKE_MAX_PARAMS];
+    operand *members[YOKE_MAX_PARAMS];
     size_t count;
 } cluster;
 
-static uint64_t offset_alignment(const binding *use, const yoke_device *device) {
+static uint64_t offset_alignment(const operand *use, const yoke_device *device) {
     uint64_t rule = device->info.offset_alignment;
     uint64_t larger = rule > use->alignment ? rule : use->alignment;
     return use->alignment && larger > 1 ? larger : 1;
 }
 
-static bool fits(const replica *where, const binding *use, const yoke_device *device) {
+static bool fits(const replica *where, const operand *use, const yoke_device *device) {
     if (!range_contains(where->span, use->span))
         return false;
     uint64_t offset = use->span.begin - where->span.begin;
@@ -35,9 +35,9 @@ static bool fits(const replica *where, const binding *use, const yoke_device *de
     return !use->alignment || !(where->address & (use->alignment - 1));
 }
 
-static bool place_one_if_ready(const yoke_queue *queue, binding *use) {
+static bool place_one_if_ready(const yoke_queue *queue, operand *use) {
     const storage *self = use->storage;
-    if (self->claim || self->mappings || self->ended || anchor_applies(self))
+    if (!storage_is_free(self) || master_applies(self))
         return false;
     for (use->replica = self->replicas; use->replica; use->replica = use->replica->next) {
         use->memory = replica_memory_on(use->replica, queue->device);
@@ -48,16 +48,16 @@ static bool place_one_if_ready(const yoke_queue *queue, binding *use) {
     return false;
 }
 
-static bool aliases(const binding *a, const binding *b) {
+static bool aliases(const operand *a, const operand *b) {
     return a->storage == b->storage && range_overlaps(a->span, b->span);
 }
 
-bool place_if_ready(const yoke_queue *queue, binding *bindings, size_t count) {
-    for (binding *use = bindings; use < bindings + count; use++) {
+bool place_if_ready(const yoke_queue *queue, operand *operands, size_t count) {
+    for (operand *use = operands; use < operands + count; use++) {
         use->fetched = false;
         if (!place_one_if_ready(queue, use))
             return false;
-        for (const binding *earlier = bindings; earlier < use; earlier++)
+        for (const operand *earlier = operands; earlier < use; earlier++)
             if (earlier->replica != use->replica && aliases(earlier, use) &&
                 ((earlier->access | use->access) & YOKE_WRITE))
                 return false;
@@ -65,8 +65,8 @@ bool place_if_ready(const yoke_queue *queue, binding *bindings, size_t count) {
     return true;
 }
 
-/* Adds the binding if one replica that starts at the hull's start would suit them all. */
-static bool join(cluster *group, binding *use, const yoke_device *device) {
+/* Adds the operand if one replica that starts at the hull's start would suit them all. */
+static bool join(cluster *group, operand *use, const yoke_device *device) {
     uint64_t alignment = offset_alignment(use, device);
     uint64_t begin = use->span.begin < group->hull.begin ? use->span.begin : group->hull.begin;
     if ((group->hull.begin - begin) % group->alignment || (use->span.begin - begin) % alignment)
@@ -78,20 +78,20 @@ static bool join(cluster *group, binding *use, const yoke_device *device) {
     return true;
 }
 
-static void gather(cluster *group, binding *first, binding *bindings, size_t count,
+static void gather(cluster *group, operand *first, operand *operands, size_t count,
                    const yoke_device *device) {
     bool joined[YOKE_MAX_PARAMS] = {false};
     group->storage = first->storage;
     group->hull = first->span;
     group->alignment = 1;
     group->count = 0;
-    joined[first - bindings] = join(group, first, device);
+    joined[first - operands] = join(group, first, device);
     for (size_t before = 0; before != group->count;) {
         before = group->count;
         for (size_t i = 0; i < count; i++)
-            if (!joined[i] && !bindings[i].replica && bindings[i].storage == first->storage &&
-                range_overlaps(bindings[i].span, group->hull))
-                joined[i] = join(group, &bindings[i], device);
+            if (!joined[i] && !operands[i].replica && operands[i].storage == first->storage &&
+                range_overlaps(operands[i].span, group->hull))
+                joined[i] = join(group, &operands[i], device);
     }
 }
 
@@ -107,7 +107,7 @@ static yoke_status share_host(job *work, const cluster *group, yoke_device *devi
     storage *self = group->storage;
     uint64_t most = device->info.max_allocation_bytes;
     if (!(device->info.flags & YOKE_DEVICE_SHARES_HOST_MEMORY) || !device->ops->memory_import ||
-        (most && self->bytes > most) || (self->anchor && self->anchor->device))
+        (most && self->bytes > most) || (self->master && self->master->device))
         return YOKE_OK;
     TRY(heap_ensure_host(work, self));
     if (!suits(self->host, group, device))
@@ -117,16 +117,16 @@ static yoke_status share_host(job *work, const cluster *group, yoke_device *devi
     return YOKE_OK;
 }
 
-/* The anchor, or else one that is current, or else the largest. */
+/* The master, or else one that is current, or else the largest. */
 static replica *best_existing(const job *work, const cluster *group, const yoke_device *device) {
     replica *best = NULL;
     bool best_current = false;
     for (replica *each = group->storage->replicas; each; each = each->next) {
         if (each->device != device || !suits(each, group, device))
             continue;
-        if (each == group->storage->anchor)
+        if (each == group->storage->master)
             return each;
-        if (work->tight && !each->held && each->capacity != range_size(group->hull))
+        if (work->exact_size && !each->needed && each->capacity != range_size(group->hull))
             continue;
         bool current = ranges_cover(&each->valid, group->hull);
         if (!best || current > best_current ||
@@ -143,7 +143,7 @@ static yoke_status limit_replicas(job *work, storage *self, const yoke_device *d
     replica *oldest = NULL;
     for (replica *each = self->replicas; each; each = each->next) {
         count += each->device == device;
-        if (each->device == device && !each->held && range_size(each->span) < self->bytes)
+        if (each->device == device && !each->needed && range_size(each->span) < self->bytes)
             oldest = each;
     }
     if (count < MOST_REPLICAS || !oldest)
@@ -155,7 +155,7 @@ static yoke_status make_replica(job *work, const cluster *group, yoke_device *de
                                 replica **made) {
     storage *self = group->storage;
     const replica whole = {.span = {0, self->bytes}};
-    if (!work->tight && range_size(group->hull) < self->bytes &&
+    if (!work->exact_size && range_size(group->hull) < self->bytes &&
         self->bytes <= device->heap->limit / WHOLE_BUFFER_SHARE && suits(&whole, group, device)) {
         yoke_status status = heap_allocate(work, self, device, whole.span, true, made);
         if (status != YOKE_ERROR_DEVICE_MEMORY)
@@ -172,7 +172,7 @@ static yoke_status place_cluster(job *work, const cluster *group, yoke_device *d
         chosen = best_existing(work, group, device);
     if (!chosen)
         TRY(make_replica(work, group, device, &chosen));
-    chosen->held = true;
+    chosen->needed = true;
     for (size_t i = 0; i < group->count; i++) {
         group->members[i]->replica = chosen;
         group->members[i]->memory = replica_memory_on(chosen, device);
@@ -181,10 +181,10 @@ static yoke_status place_cluster(job *work, const cluster *group, yoke_device *d
 }
 
 /* An argument that is only read can make do with a copy; two that are written cannot. */
-static yoke_status check_written_aliases(const binding *bindings, size_t count,
+static yoke_status check_written_aliases(const operand *operands, size_t count,
                                          const yoke_device *device) {
-    for (const binding *use = bindings; use < bindings + count; use++)
-        for (const binding *earlier = bindings; earlier < use; earlier++)
+    for (const operand *use = operands; use < operands + count; use++)
+        for (const operand *earlier = operands; earlier < use; earlier++)
             if (earlier->replica != use->replica && aliases(earlier, use) &&
                 (earlier->access & use->access & YOKE_WRITE))
                 return error_set(YOKE_ERROR_ARGUMENT,
@@ -195,9 +195,9 @@ static yoke_status check_written_aliases(const binding *bindings, size_t count,
     return YOKE_OK;
 }
 
-static yoke_status attempt(job *work, yoke_device *device, binding *bindings, size_t count) {
-    job_claim_bindings(work, bindings, count);
-    for (binding *use = bindings; use < bindings + count; use++) {
+static yoke_status attempt(job *work, yoke_device *device, operand *operands, size_t count) {
+    job_lock_operands(work, operands, count);
+    for (operand *use = operands; use < operands + count; use++) {
         use->replica = NULL;
         use->fetched = false;
         TRY(storage_check(use->storage, use->span, use->access, use->name));
@@ -205,39 +205,39 @@ static yoke_status attempt(job *work, yoke_device *device, binding *bindings, si
     cluster group;
     /* Those that are written go first, so that they find each other. */
     for (int written = 1; written >= 0; written--) {
-        for (binding *use = bindings; use < bindings + count; use++) {
+        for (operand *use = operands; use < operands + count; use++) {
             if (use->replica || (written && !(use->access & YOKE_WRITE)))
                 continue;
-            gather(&group, use, bindings, count, device);
+            gather(&group, use, operands, count, device);
             TRY(place_cluster(work, &group, device));
         }
     }
-    return check_written_aliases(bindings, count, device);
+    return check_written_aliases(operands, count, device);
 }
 
-/* Whether the first attempt can have failed for more than the size of the bindings themselves. */
-static bool crowded(const job *work, const binding *bindings, size_t count) {
-    for (const binding *use = bindings; use < bindings + count; use++)
+/* Whether the first attempt can have failed for more than the size of the operands themselves. */
+static bool crowded(const job *work, const operand *operands, size_t count) {
+    for (const operand *use = operands; use < operands + count; use++)
         if (use->replica && use->replica->device && use->replica->capacity > range_size(use->span))
             return true;
     return work->context->memory->jobs > 1;
 }
 
-yoke_status place_bindings(job *work, yoke_device *device, binding *bindings, size_t count) {
-    yoke_status status = attempt(work, device, bindings, count);
-    if (status == YOKE_ERROR_DEVICE_MEMORY && crowded(work, bindings, count)) {
+yoke_status place_operands(job *work, yoke_device *device, operand *operands, size_t count) {
+    yoke_status status = attempt(work, device, operands, count);
+    if (status == YOKE_ERROR_DEVICE_MEMORY && crowded(work, operands, count)) {
         job_end(work);
         job_run_alone(work);
-        work->tight = true;
-        status = attempt(work, device, bindings, count);
+        work->exact_size = true;
+        status = attempt(work, device, operands, count);
     }
     if (status != YOKE_ERROR_DEVICE_MEMORY)
         return status;
     uint64_t needed = 0;
-    for (const binding *use = bindings; use < bindings + count; use++)
+    for (const operand *use = operands; use < operands + count; use++)
         needed += range_size(use->span);
-    return error_set(status,
-                     "its buffers need %" PRIu64 " bytes at once, and %s may use %" PRIu64
-                     " (%s); work on views, or stream the data",
-                     needed, device->label, device->heap->limit, yoke_last_error());
+    return error_wrap(status,
+                      "its buffers need %" PRIu64 " bytes at once, and %s may use %" PRIu64
+                      " (%s); work on views, or stream the data",
+                      needed, device->label, device->heap->limit, yoke_last_error());
 }

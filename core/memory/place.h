@@ -1,15 +1,15 @@
-/* Choosing the replica that each binding of a command uses. Call it with the context locked. */
+/* Choosing the replica that each operand of a command uses. Call it with the context locked. */
 #ifndef CORE_MEMORY_PLACE_H
 #define CORE_MEMORY_PLACE_H
 
 #include "memory/job.h"
 
-/* Places the bindings, if replicas that are current exist and nothing needs a job. It neither
+/* Places the operands, if replicas that are current exist and nothing needs a job. It neither
  * allocates nor unlocks. */
-bool place_if_ready(const yoke_queue *queue, binding *bindings, size_t count);
+bool place_if_ready(const yoke_queue *queue, operand *operands, size_t count);
 
 /* Claims their storages and places them on the device, making room if need be. The job may be
  * active even after a failure. */
-yoke_status place_bindings(job *work, yoke_device *device, binding *bindings, size_t count);
+yoke_status place_operands(job *work, yoke_device *device, operand *operands, size_t count);
 
 #endif

@@ -44,14 +44,14 @@ replica *replica_detach(replica *self) {
     *link = self->next;
     if (owner->host == self)
         owner->host = NULL;
-    if (owner->anchor == self)
-        owner->anchor = NULL;
+    if (owner->master == self)
+        owner->master = NULL;
     if (self->device && !self->foreign)
         owner->context->stats.device_bytes -= self->capacity;
     list_remove(&self->link);
     ranges_clear(&owner->context->memory->nodes, &self->valid);
     self->storage = NULL;
-    self->held = false;
+    self->needed = false;
     return self;
 }
 

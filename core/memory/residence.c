@@ -1,18 +1,18 @@
 /* The user's say in where a buffer is: prefetch, sync, evict and export. */
+#include "base/thread.h"
 #include "memory/buffer.h"
 #include "memory/coherence.h"
 #include "memory/heap.h"
 #include "memory/place.h"
-#include "thread.h"
 
 static yoke_status prefetch(job *work, const yoke_buffer *buffer, yoke_device *device) {
-    binding use = {
+    operand use = {
         .storage = buffer->storage, .span = buffer->span, .access = YOKE_READ, .alignment = 1};
     TRY(thread_check_live(work->context, "a prefetch"));
     TRY(device_resolve(work->context, device, &device));
     if (!range_size(use.span))
         return YOKE_OK;
-    TRY(place_bindings(work, device, &use, 1));
+    TRY(place_operands(work, device, &use, 1));
     use.storage->last_device = device;
     heap_touch(use.replica);
     return coherence_fetch(work, use.replica, use.span);
@@ -41,7 +41,7 @@ yoke_status yoke_buffer_sync(yoke_buffer *buffer) {
 static yoke_status evict_replicas(job *work, storage *self, range span) {
     for (replica *each = self->replicas; each;) {
         heap *from = each->device ? each->device->heap : NULL;
-        if (!from || each == self->anchor || !range_overlaps(each->span, span)) {
+        if (!from || each == self->master || !range_overlaps(each->span, span)) {
             each = each->next;
             continue;
         }
@@ -56,7 +56,7 @@ static yoke_status evict_replicas(job *work, storage *self, range span) {
 static yoke_status evict(const yoke_buffer *buffer) {
     job work = {.context = buffer->base.context, .user = "evict"};
     TRY(thread_check_live(work.context, "an eviction"));
-    job_claim(&work, buffer->storage);
+    job_lock(&work, buffer->storage);
     yoke_status status = evict_replicas(&work, buffer->storage, buffer->span);
     job_end(&work);
     return status;

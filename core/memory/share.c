@@ -1,11 +1,10 @@
 /* Memory shared with other libraries: buffers lent out, and native memory brought in. */
+#include "base/thread.h"
 #include "memory/buffer.h"
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"
-#include "program/kernel.h"
-#include "run/batch.h"
-#include "thread.h"
+#include "queue/batch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -40,12 +39,12 @@ static yoke_status whole_replica(job *work, storage *self, yoke_device *device, 
 
 /* Makes `stream`, or the host, wait for all that is queued on the replica. With no stream the
  * borrower does the waiting, which only covers work that has been sent. */
-static yoke_status hand_over(replica *anchor, intptr_t stream) {
-    yoke_device *device = anchor->device;
+static yoke_status hand_over(replica *master, intptr_t stream) {
+    yoke_device *device = master->device;
     if (!device)
-        return hazards_wait(anchor, anchor->span, YOKE_WRITE, true);
+        return hazards_wait(master, master->span, YOKE_WRITE, true);
     const yoke_plugin_ops *ops = device->ops;
-    for (const usage *each = anchor->usages; each; each = each->next) {
+    for (const usage *each = master->usages; each; each = each->next) {
         if (each->last <= each->queue->completed)
             continue;
         TRY(batch_flush(each->queue));
@@ -59,27 +58,27 @@ static yoke_status hand_over(replica *anchor, intptr_t stream) {
 
 /* Without minimize_copies the user touches wrapped memory freely, except while it is lent. */
 static bool wrapped_is_truth(const storage *self) {
-    return self->wrapped && !self->anchor && anchor_applies(self);
+    return self->wrapped && !self->master && master_applies(self);
 }
 
-static yoke_status anchor_at(job *work, storage *self, yoke_device *device, intptr_t stream) {
+static yoke_status master_at(job *work, storage *self, yoke_device *device, intptr_t stream) {
     range whole = {0, self->bytes};
-    job_claim(work, self);
+    job_lock(work, self);
     TRY(storage_check(self, whole, device ? YOKE_READ_WRITE : YOKE_READ, NULL));
-    if (self->anchor && self->anchor->device != device)
+    if (self->master && self->master->device != device)
         return error_set(YOKE_ERROR_STATE, "'%s' is shared on %s, and cannot be lent on %s too",
-                         storage_name(self, NULL), place_name(self->anchor->device),
+                         storage_name(self, NULL), place_name(self->master->device),
                          place_name(device));
     if (wrapped_is_truth(self))
-        TRY(anchor_before(work, self, whole, YOKE_READ));
-    replica *anchor = self->anchor;
-    if (!anchor)
-        TRY(whole_replica(work, self, device, &anchor));
+        TRY(master_before_use(work, self, whole, YOKE_READ));
+    replica *master = self->master;
+    if (!master)
+        TRY(whole_replica(work, self, device, &master));
     do {
-        TRY(coherence_fetch(work, anchor, whole));
-        TRY(hand_over(anchor, stream));
-    } while (!ranges_cover(&anchor->valid, whole));
-    self->anchor = anchor;
+        TRY(coherence_fetch(work, master, whole));
+        TRY(hand_over(master, stream));
+    } while (!ranges_cover(&master->valid, whole));
+    self->master = master;
     return YOKE_OK;
 }
 
@@ -94,17 +93,17 @@ static yoke_status lend(const yoke_buffer *buffer, yoke_device *device, intptr_t
     }
     if (self->bytes) {
         job work = {.context = context, .user = "lend"};
-        yoke_status status = anchor_at(&work, self, device, stream);
+        yoke_status status = master_at(&work, self, device, stream);
         job_end(&work);
         TRY(status);
-        char *start = device ? device->ops->memory_pointer(device->native, self->anchor->memory)
-                             : self->anchor->host;
+        char *start = device ? device->ops->memory_pointer(device->native, self->master->memory)
+                             : self->master->host;
         *pointer = start + buffer->span.begin;
     }
     *loan = (yoke_loan){context, self};
     storage_hold(self);
     self->loans++;
-    context->loans++;
+    context->device_users++;
     context->references++;
     return YOKE_OK;
 }
@@ -127,14 +126,14 @@ yoke_status yoke_buffer_lend(yoke_buffer *buffer, yoke_device *device, intptr_t 
 
 /* Takes in the borrower's last changes. Native memory stays the true copy. */
 static yoke_status take_back(storage *self) {
-    job work = {.context = self->context, .user = "a loan's return", .patient = true};
-    job_claim(&work, self);
+    job work = {.context = self->context, .user = "a loan's return", .uninterruptible = true};
+    job_lock(&work, self);
     yoke_status status = YOKE_OK;
-    if (--self->loans == 0 && self->anchor && !(self->anchor->foreign && self->anchor->device)) {
-        status = anchor_before(&work, self, self->anchor->span, YOKE_READ);
-        self->anchor = NULL;
+    if (--self->loans == 0 && self->master && !(self->master->foreign && self->master->device)) {
+        status = master_before_use(&work, self, self->master->span, YOKE_READ);
+        self->master = NULL;
         if (!status && wrapped_is_truth(self))
-            status = anchor_after(&work, self, self->host->span, YOKE_WRITE);
+            status = master_after_use(&work, self, self->host->span, YOKE_WRITE);
     }
     job_end(&work);
     return status;
@@ -148,7 +147,7 @@ yoke_status yoke_loan_return(yoke_loan *loan) {
     context_begin_call(context, __func__);
     yoke_status status = take_back(loan->storage);
     storage_drop(loan->storage);
-    context->loans--;
+    context->device_users--;
     free(loan);
     status = context_leave(context, status);
     context_shut_down(context);
@@ -156,7 +155,7 @@ yoke_status yoke_loan_return(yoke_loan *loan) {
     return status;
 }
 
-static yoke_status wrap_native(yoke_device *device, void *pointer, uint64_t bytes, yoke_type type,
+yoke_status buffer_over_device(yoke_device *device, void *pointer, uint64_t bytes, yoke_type type,
                                yoke_buffer **buffer) {
     storage *made;
     yoke_plugin_memory *wrapped;
@@ -171,7 +170,7 @@ static yoke_status wrap_native(yoke_device *device, void *pointer, uint64_t byte
         device->ops->memory_destroy(device->native, wrapped);
         return status;
     }
-    made->anchor->address = (uintptr_t)pointer;
+    made->master->address = (uintptr_t)pointer;
     return buffer_create(made, type, buffer);
 }
 
@@ -183,22 +182,8 @@ yoke_status yoke_buffer_wrap_native(yoke_device *device, void *pointer, size_t c
     uint64_t bytes;
     TRY(buffer_bytes(count, type, &bytes));
     TRY(device_enter(device, __func__));
-    yoke_status status = wrap_native(device, pointer, bytes, type, buffer);
+    yoke_status status = buffer_over_device(device, pointer, bytes, type, buffer);
     if (!status)
         (*buffer)->borrows = true;
     return context_leave(device->context, status);
-}
-
-yoke_status buffer_wrap_global(yoke_device *device, object *program, void *pointer, uint64_t bytes,
-                               yoke_type type, yoke_buffer **buffer) {
-    uint64_t element;
-    TRY(buffer_bytes(1, type, &element));
-    if (bytes % element)
-        return error_set(YOKE_ERROR_ARGUMENT,
-                         "the variable has %" PRIu64 " bytes, which is no whole number of %s",
-                         bytes, yoke_type_name(type));
-    TRY(wrap_native(device, pointer, bytes, type, buffer));
-    program_hold(program);
-    (*buffer)->storage->program = program;
-    return YOKE_OK;
 }

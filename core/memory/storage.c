@@ -2,7 +2,7 @@
 #include "memory/coherence.h"
 #include "memory/heap.h"
 #include "program/kernel.h"
-#include "run/queue.h"
+#include "queue/queue.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ void memory_shut_down(yoke_context *context) {
         yoke_device *device = LIST_ITEM(link, yoke_device, link);
         heap_trim(device->heap);
         heap_destroy(device);
-        object_unpin(&device->queue->base);
+        object_drop(&device->queue->base);
     }
 }
 
@@ -34,16 +34,17 @@ void memory_free(yoke_context *context) {
     free(context->memory);
 }
 
-static void lose(storage *self, replica *where, range span, const char *cause) {
+static void lose(storage *self, replica *where, range span, const saved_error *cause) {
     ranges_erase(&self->context->memory->nodes, &where->valid, span);
     self->context->memory->losses++;
-    if (self->loss && strcmp(self->loss, cause) == 0)
+    if (self->loss && self->loss_id == cause->id)
         return;
     free(self->loss);
-    self->loss = strdup(cause);
+    self->loss = strdup(cause->message);
+    self->loss_id = cause->id;
 }
 
-static void lose_writes(storage *self, replica *where, point good, const char *cause) {
+static void lose_writes(storage *self, replica *where, point good, const saved_error *cause) {
     for (const usage *each = where->usages; each; each = each->next) {
         range rest = where->span, written;
         uint64_t sequence;
@@ -54,11 +55,11 @@ static void lose_writes(storage *self, replica *where, point good, const char *c
     }
 }
 
-void memory_lose_writes(point good, const char *cause) {
-    LIST_EACH (link, &good.queue->base.context->memory->storages) {
+void memory_lose_writes(yoke_queue *queue, uint64_t last_good, const saved_error *cause) {
+    LIST_EACH (link, &queue->base.context->memory->storages) {
         storage *self = LIST_ITEM(link, storage, link);
         for (replica *each = self->replicas; each; each = each->next)
-            lose_writes(self, each, good, cause);
+            lose_writes(self, each, (point){queue, last_good}, cause);
     }
 }
 
@@ -67,7 +68,7 @@ void memory_lose_device(const yoke_device *device) {
         storage *self = LIST_ITEM(link, storage, link);
         for (replica *each = self->replicas; each; each = each->next)
             if (each->device == device)
-                lose(self, each, each->span, device->lost.message);
+                lose(self, each, each->span, &device->lost);
     }
 }
 
@@ -136,14 +137,14 @@ yoke_status storage_over_host(yoke_context *context, void *data, uint64_t bytes,
 yoke_status storage_over_device(yoke_device *device, yoke_plugin_memory *wrapped, uint64_t bytes,
                                 storage **made) {
     TRY(create(device->context, bytes, true, made));
-    (*made)->anchor = (*made)->replicas;
-    (*made)->anchor->device = (*made)->last_device = device;
-    (*made)->anchor->memory = wrapped;
+    (*made)->master = (*made)->replicas;
+    (*made)->master->device = (*made)->last_device = device;
+    (*made)->master->memory = wrapped;
     return YOKE_OK;
 }
 
-void storage_unkeep(storage *self) {
-    if (--self->keepers || self->users)
+void storage_drop_mapper(storage *self) {
+    if (--self->mappers || self->users)
         return;
     if (self->host)
         replica_free_host(self->context, self->host);
@@ -155,7 +156,8 @@ void storage_unkeep(storage *self) {
 
 /* The users together count as one more keeper while the last of them leaves. */
 void storage_abandon(storage *self) {
-    bool kept = self->keepers++ > 0;
+    ASSERT_MAY_UNLOCK(self->context);
+    bool kept = self->mappers++ > 0;
     list_remove(&self->link);
     for (replica *each = self->replicas; each; each = each->next)
         list_remove(&each->link); /* so that no eviction finds them meanwhile */
@@ -171,7 +173,7 @@ void storage_abandon(storage *self) {
     ranges_clear(&self->context->memory->nodes, &self->zeros);
     if (self->program)
         program_drop(self->program);
-    storage_unkeep(self);
+    storage_drop_mapper(self);
 }
 
 const char *storage_name(const storage *self, const char *fallback) {

@@ -6,14 +6,14 @@
 #define CORE_MEMORY_STORAGE_H
 
 #include "memory/ranges.h"
-#include "run/fence.h"
+#include "queue/fence.h"
 
 typedef struct storage storage;
 
 /* The commands of one queue that touch a replica: per range, the last to read and to write. */
 typedef struct usage {
     struct usage *next;
-    yoke_queue *queue; /* pinned */
+    yoke_queue *queue; /* held */
     range_map reads, writes;
     uint64_t last;
 } usage;
@@ -39,7 +39,7 @@ typedef struct replica {
     usage *usages;
     list link;    /* in its heap: by last use, or in the pool */
     bool foreign; /* the memory is the user's */
-    bool held;    /* the job that has claimed the storage needs it */
+    bool needed;  /* the job that has locked the storage needs it */
 
     yoke_plugin_memory *memory; /* on a device */
 
@@ -62,18 +62,19 @@ struct storage {
     list link; /* in the context's storages, while it has users */
     uint64_t id, bytes;
     size_t users;   /* open buffers, graphs, loans and running calls: they keep the data */
-    size_t keepers; /* handles that have mapped it: they keep the host's memory allocated */
+    size_t mappers; /* handles that have mapped it: they keep the host's memory allocated */
     char *label;
     char *first_param; /* that it was passed as while observed */
     char *loss;        /* why data was last lost */
+    uint64_t loss_id;  /* of that failure */
 
     replica *replicas, *host;
     range_map zeros;
     mapping *mappings;
     yoke_device *last_device;
-    unsigned crossings; /* how many more writes get a fence at once, as other queues want them */
+    unsigned eager_fences; /* how many more writes get a fence at once, as other queues want them */
 
-    replica *anchor; /* lent out or the user's own: the true copy, which may change unseen */
+    replica *master; /* lent out or the user's own: the true copy, which may change unseen */
     size_t loans;
     object *program; /* held, for a module's variable */
     bool wrapped;    /* the host replica is in the context's wraps */
@@ -81,8 +82,8 @@ struct storage {
     bool transient;  /* a plain array, for one launch */
     bool ended;      /* the user's memory has been given back */
 
-    struct job *claim;
-    storage *next_claimed;
+    struct job *locked_by;
+    storage *next_locked;
     storage *next_orphan;
 };
 
@@ -104,7 +105,7 @@ yoke_status memory_create(yoke_context *context);
 void memory_shut_down(yoke_context *context);
 void memory_free(yoke_context *context);
 /* Drops what the queue's commands after this point wrote. */
-void memory_lose_writes(point good, const char *cause);
+void memory_lose_writes(yoke_queue *queue, uint64_t last_good, const saved_error *cause);
 void memory_lose_device(const yoke_device *device);
 /* These two unlock meanwhile. */
 void memory_drop_orphans(yoke_context *context);
@@ -130,12 +131,17 @@ static inline void storage_drop(storage *self) {
 }
 
 /* Drops a keeper; it does not unlock. */
-void storage_unkeep(storage *self);
+void storage_drop_mapper(storage *self);
 
 /* Fails if the access conflicts with a mapping, or the storage has ended. */
 yoke_status storage_check(const storage *self, range span, yoke_access access, const char *name);
 /* Its label, or else `fallback`, its first parameter or "buffer". */
 const char *storage_name(const storage *self, const char *fallback);
+/* Whether a command may use it with no job: none has locked it, and no one else has its memory. */
+static inline bool storage_is_free(const storage *self) {
+    return !self->locked_by && !self->mappings && !self->ended && !self->master;
+}
+
 /* How many changes to reserve for storage_write. */
 static inline size_t storage_write_changes(const storage *self) {
     size_t changes = 1;

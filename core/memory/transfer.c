@@ -44,8 +44,8 @@ static yoke_status end(job *work, const replica *at, yoke_status status, const c
     status = device_note(at->device, status);
     if (!status || status == YOKE_ERROR_DEVICE_LOST || status == YOKE_ERROR_UNSUPPORTED)
         return status;
-    return error_set(status, "cannot copy '%s' %s %s: %s", storage_name(at->storage, work->name),
-                     what, at->device->label, yoke_last_error());
+    return error_wrap(status, "cannot copy '%s' %s %s: %s", storage_name(at->storage, work->name),
+                      what, at->device->label, yoke_last_error());
 }
 
 yoke_status transfer_up(job *work, replica *to, range span, const void *host) {

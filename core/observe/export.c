@@ -1,7 +1,6 @@
 /* The profile as Chrome trace JSON, alone or inside the page that draws it. */
 #include "profile.h"
 
-#include "setup/setup.h"
 #include <cjson/cJSON.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -141,10 +140,10 @@ static yoke_status export_own(yoke_context *context, const char *path) {
 
 yoke_status export_configured(yoke_context *context, bool final) {
     profile *source = profile_peek(context);
-    const char *path = setup_text(context, "profile_file");
+    const char *path = context->profile_file;
     if (!source || !*path || source->saved == source->next)
         return YOKE_OK;
-    uint64_t started = clock_ns(), written = source->tracks ? source->saved : source->next;
+    uint64_t started = clock_ns(), written = source->pending ? source->saved : source->next;
     if (!final && source->next - source->cleared > SMALL_RECORDS && started < source->save_after_ns)
         return YOKE_OK;
     TRY(export_own(context, path));

@@ -1,8 +1,8 @@
 libyoke_la_SOURCES += \
-	core/observe/export.c core/observe/format.c core/observe/format.h core/observe/log.c \
-	core/observe/model.c core/observe/observe.c core/observe/observe.h core/observe/observer.h \
-	core/observe/profile.c core/observe/profile.h core/observe/records.c core/observe/report.c \
-	core/observe/timeline.c core/observe/timing.c core/observe/trace.c
+	core/observe/export.c core/observe/format.c core/observe/format.h core/observe/model.c \
+	core/observe/observe.c core/observe/observe.h core/observe/observer.h \
+	core/observe/profile.c core/observe/profile.h core/observe/report.c \
+	core/observe/timeline.c core/observe/trace.c
 
 nodist_libyoke_la_SOURCES = core/observe/timeline_page.c
 EXTRA_DIST += core/observe/timeline.html

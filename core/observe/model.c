@@ -2,7 +2,6 @@
 #include "observer.h"
 
 #include "format.h"
-#include "run/queue.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -125,7 +124,7 @@ static void add_node(model *self, const char *shape, const char *const lines[2],
 void model_command(yoke_context *context, const command_note *note) {
     model *self = own_model(context);
     if (self && note->kind != YOKE_RECORD_MARKER)
-        add_node(self, "box", (const char *[]){note->name, note->queue->label}, note->data,
+        add_node(self, "box", (const char *[]){note->name, note->lane}, note->data,
                  note->data_count);
 }
 

@@ -1,8 +1,6 @@
-/* The hooks, each of which tells the trace, the compute model and the profile. */
+/* Passes each event on to the trace, the compute model and the profile. */
 #include "profile.h"
 
-#include "run/queue.h"
-#include "setup/setup.h"
 #include <stdlib.h>
 
 typedef struct open_bracket {
@@ -32,18 +30,21 @@ void observe_copy(yoke_context *context, const copy_note *note) {
         profile_copy(context, note);
 }
 
-void observe_command_begin(command_note *note) {
-    yoke_context *context = note->queue->device->context;
-    note->state = NULL;
+void observe_command(yoke_context *context, const command_note *note) {
     if (context_has(context, YOKE_MODE_TRACE_LAUNCHES))
         trace_command(context, note);
     model_command(context, note);
-    if (context_has(context, YOKE_MODE_PROFILE))
-        timing_begin(note);
 }
 
-void observe_command_end(command_note *note, yoke_status status) {
-    timing_end(note, status == YOKE_OK);
+bool observe_record(yoke_context *context, record *added, const char *title, const char *lane,
+                    uint64_t *number) {
+    profile *self = profile_of(context);
+    *number = self ? self->next : 0;
+    return self && profile_add(self, added, title, lane);
+}
+
+void observe_times(yoke_context *context, uint64_t number, record *done) {
+    profile_complete(profile_peek(context), number, done);
 }
 
 void *observe_bracket_begin(yoke_context *context, const char *title) {
@@ -64,8 +65,6 @@ void *observe_bracket_begin(yoke_context *context, const char *title) {
 
 static yoke_status end_profiled(yoke_context *context, const open_bracket *self, bool outermost) {
     profile *source = profile_peek(context);
-    if (outermost)
-        (void)timing_settle(source, false);
     record whole = {.kind = YOKE_RECORD_BRACKET,
                     .queued = self->started_ns,
                     .submitted = self->started_ns,
@@ -90,25 +89,24 @@ yoke_status observe_bracket_end(yoke_context *context, void *bracket, bool outer
     return status;
 }
 
-void observe_open(yoke_context *context) {
-    const yoke_device *device = context->device;
-    if (!device || !context_has(context, YOKE_MODE_INFO))
+void observe_device_chosen(const yoke_device *device, const char *reason) {
+    yoke_context *context = device->context;
+    if (!context_has(context, YOKE_MODE_INFO))
         return;
     const yoke_device_info *info = &device->info;
     const char *kind = info->kind == YOKE_DEVICE_GPU   ? "GPU"
                        : info->kind == YOKE_DEVICE_CPU ? "CPU"
                                                        : "other";
-    observe_log(
+    log_format(
         context, "yoke: device %s, %s (%s, %u compute units, %s, driver %s)\nyoke: reason: %s",
         device->label, info->name, kind, info->compute_units, format_bytes(info->memory_bytes).text,
-        info->driver ? info->driver : "unknown", setup_reason(context));
+        info->driver ? info->driver : "unknown", reason);
 }
 
 yoke_status observe_close(yoke_context *context) {
     profile *source = profile_peek(context);
     yoke_status status = YOKE_OK;
     if (source) {
-        (void)timing_settle(source, false);
         report_period(context, INSIDE, NULL);
         report_period(context, OUTSIDE, NULL);
         status = export_configured(context, true);

@@ -1,11 +1,13 @@
-/* Where the core tells what it does, for the trace, the profile and the `show_` settings.
+/* The events that the other layers report, for the trace, the profile and the compute model.
  *
- * Unless said, a hook is called with the context locked, keeps it locked, and is called only while
- * one of the OBSERVED modes is on. None can fail: short of memory, it drops the line or record. */
+ * This layer knows only what the events tell it: it never looks at a queue, a storage or a program.
+ * Unless said, an event is reported with the context locked, which it stays, and only while one of
+ * the OBSERVED modes is on. None can fail: short of memory, the line or the record is dropped. */
 #ifndef CORE_OBSERVE_OBSERVE_H
 #define CORE_OBSERVE_OBSERVE_H
 
-#include "program/kernel.h"
+#include "base/device.h"
+#include "base/log.h"
 
 #define OBSERVED (YOKE_MODE_TRACE | YOKE_MODE_PROFILE | YOKE_MODE_SHOW_COMPUTE_MODEL)
 
@@ -27,43 +29,46 @@ typedef struct copy_note {
     uint64_t started_ns, ended_ns; /* by clock_ns; both 0 if skipped, or queued as a command */
 } copy_note;
 
-/* A launch, fill or copy on a queue. */
+/* A launch, fill, copy or marker on a queue. */
 typedef struct command_note {
     yoke_record_kind kind;
     const char *name;
-    yoke_queue *queue;
+    const char *lane; /* the queue's label */
     const data_note *data;
     size_t data_count;
-    const kernel_target *target;      /* NULL unless it is a launch */
-    const yoke_plugin_launch *launch; /* its args are in the order of target->info.params */
+    const yoke_plugin_launch *launch; /* NULL unless it is a launch */
+    const yoke_param *params;         /* of the launch, in the order of its arguments */
+    const uint16_t *slots;            /* for each parameter as the user lists them, its index */
     uint64_t queued_ns;               /* when the call began, by clock_ns */
-    void *state;                      /* the observer's own, from one hook to the next */
 } command_note;
 
-void observe_call(yoke_context *context, const char *call);
-void observe_copy(yoke_context *context, const copy_note *note);
-/* With the profile on, before a command is placed: waits, unlocked, while too many of the queue's
- * are being timed. It fails only if it is interrupted. The caller has pinned the queue. */
-yoke_status observe_make_room(const yoke_queue *queue);
-/* Just before the command goes to the plugin, and just after, with the plugin's answer. */
-void observe_command_begin(command_note *note);
-void observe_command_end(command_note *note, yoke_status status);
+/* One entry of the profile. Times are by clock_ns. */
+typedef struct record {
+    struct name *name, *lane;
+    uint64_t bytes;
+    uint64_t queued, submitted, started, ended;
+    uint8_t kind, period;
+    bool pending; /* the device has not told its times yet */
+    bool reported;
+} record;
 
-/* Called in every mode. The end comes after the bracket's wait and may unlock; `bracket` is the
- * observer's own, maybe NULL. The failure that it reports is that of writing `profile_file`. */
+void observe_copy(yoke_context *context, const copy_note *note);
+/* Just before the command goes to the plugin. */
+void observe_command(yoke_context *context, const command_note *note);
+/* Adds a command's record to the profile, and gives its number; false if it was dropped. A pending
+ * one is reported again, to observe_times, once the device has told when it ran. */
+bool observe_record(yoke_context *context, record *added, const char *title, const char *lane,
+                    uint64_t *number);
+void observe_times(yoke_context *context, uint64_t number, record *done);
+
+/* The rest are reported in every mode. */
+
+void observe_device_chosen(const yoke_device *device, const char *reason);
+/* The end comes after the bracket's wait, and may unlock. `bracket` is what the beginning gave,
+ * maybe NULL. It fails if `profile_file` cannot be written. */
 void *observe_bracket_begin(yoke_context *context, const char *name);
 yoke_status observe_bracket_end(yoke_context *context, void *bracket, bool outermost);
-/* Called in every mode: once the context is open, and after its last wait, where it may unlock,
- * gives up its fences and frees the context's `observer`. */
-void observe_open(yoke_context *context);
+/* After the context's last wait. It may unlock, and frees the context's `observer`. */
 yoke_status observe_close(yoke_context *context);
-
-/* Adds lines to the calling thread's log, in any mode. */
-__attribute__((format(printf, 2, 3))) void observe_log(yoke_context *context, const char *format,
-                                                       ...);
-/* Delivers them, with no lock held and no use of a context. context_leave calls it if the flag is
- * set, as observe_log leaves it. It keeps the thread's last error. */
-extern _Thread_local bool observe_pending;
-void observe_deliver(void);
 
 #endif

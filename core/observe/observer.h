@@ -8,17 +8,12 @@
 #include "observe.h"
 
 struct observer {
-    void (*write)(const char *line, void *user); /* NULL: stderr */
-    void *user;
     struct profile *profile; /* NULL until there is something to record */
     list models;             /* of the brackets that are open with show_compute_model on */
 };
 
 /* Makes the context's `observer`, the first time. NULL when memory is out. */
 struct observer *observer_of(yoke_context *context);
-
-/* Logs the text and frees it. */
-void log_text(yoke_context *context, text *lines);
 
 static inline yoke_record_kind copy_kind(const copy_note *note) {
     return !note->from ? YOKE_RECORD_UPLOAD : !note->to ? YOKE_RECORD_DOWNLOAD : YOKE_RECORD_COPY;

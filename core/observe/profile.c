@@ -77,6 +77,7 @@ static void count_in(tally *total, uint64_t bytes, uint64_t ns) {
 
 void profile_complete(profile *self, uint64_t number, record *done) {
     uint64_t ns = done->ended - done->started;
+    self->pending -= done->pending;
     done->pending = false;
     count_in(&self->kinds[done->period][done->kind], done->bytes, ns);
     if (done->kind == YOKE_RECORD_KERNEL)
@@ -96,6 +97,7 @@ bool profile_add(profile *self, record *added, const char *title, const char *la
         return false;
     uint64_t number = self->next++;
     *profile_record(self, number) = *added;
+    self->pending += added->pending;
     if (!added->pending)
         profile_complete(self, number, added);
     return true;
@@ -141,7 +143,6 @@ void profile_copy(yoke_context *context, const copy_note *note) {
 }
 
 void profile_empty(profile *self) {
-    timing_abandon(self);
     for (size_t group = 0; group < GROUP_COUNT; group++)
         for (size_t i = 0; i < self->names[group].count; i++)
             free(self->names[group].all[i]);

@@ -38,16 +38,6 @@ typedef struct name_table {
     uint16_t buckets[2 * MAX_NAMES]; /* 0, or 1 + an index */
 } name_table;
 
-/* Times are by clock_ns. */
-typedef struct record {
-    name *name, *lane;
-    uint64_t bytes;
-    uint64_t queued, submitted, started, ended;
-    uint8_t kind, period;
-    bool pending; /* the device has not told its times yet */
-    bool reported;
-} record;
-
 typedef struct download {
     uint64_t id, begin, end;
     const yoke_device *device;
@@ -66,8 +56,7 @@ struct profile {
     download downloads[RECENT_DOWNLOADS];
     size_t download_count;
 
-    struct track *tracks; /* timing.c */
-    struct device_clock *clocks;
+    size_t pending;                /* records that await their times */
     uint64_t saved, save_after_ns; /* export.c: `next` when profile_file was last written */
 };
 typedef struct profile profile;
@@ -90,18 +79,6 @@ record *profile_record(const profile *self, uint64_t number);
 /* Drops every record, total and name. */
 void profile_empty(profile *self);
 const char *record_kind_name(yoke_record_kind kind);
-
-/* ---- timing.c ---- */
-
-/* Around a command, as the hooks are. */
-void timing_begin(command_note *note);
-void timing_end(command_note *note, bool queued);
-/* Completes the records whose fences have passed. It neither waits nor unlocks. */
-void timing_harvest(profile *self);
-/* Waits for those that are pending now, which unlocks meanwhile. */
-yoke_status timing_settle(profile *self, bool interruptible);
-/* Gives up the pending records and their fences. */
-void timing_abandon(profile *self);
 
 /* ---- report.c and timeline.c ---- */
 

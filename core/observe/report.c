@@ -24,7 +24,7 @@ static size_t terminal_width(const yoke_context *context) {
     const char *columns = secure_getenv("COLUMNS");
     unsigned long width = columns ? strtoul(columns, NULL, 10) : 0;
     struct winsize window;
-    if (!width && !context->observer->write && ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0)
+    if (!width && !context->log_write && ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0)
         width = window.ws_col;
     return !width                ? 80
            : width < MIN_COLUMNS ? MIN_COLUMNS

@@ -2,15 +2,9 @@
 #include "observer.h"
 
 #include "format.h"
-#include "run/queue.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-void observe_call(yoke_context *context, const char *call) {
-    if (context_has(context, YOKE_MODE_TRACE_CALLS))
-        observe_log(context, "yoke: call %s", call);
-}
 
 static void add_range(text *line, const data_note *data) {
     text_add(line, "%s bytes %" PRIu64 "..%" PRIu64 " (%s)", format_name(data->name).text,
@@ -118,8 +112,8 @@ static void add_launch(text *line, const command_note *note) {
         text_add(line, ", shared %s", format_bytes(launch->shared_bytes).text);
     text_add(line, " (");
     for (uint32_t i = 0; i < launch->arg_count; i++) {
-        const yoke_param *param = &note->target->info.params[note->target->slots[i]];
-        const yoke_plugin_arg *arg = &launch->args[note->target->slots[i]];
+        const yoke_param *param = &note->params[note->slots[i]];
+        const yoke_plugin_arg *arg = &launch->args[note->slots[i]];
         text_add(line, "%s%s %s", i ? ", " : "", param->type_name, format_name(param->name).text);
         if (arg->kind == YOKE_PARAM_VALUE)
             add_value(line, param, arg);
@@ -134,7 +128,7 @@ static void add_launch(text *line, const command_note *note) {
 void trace_command(yoke_context *context, const command_note *note) {
     text line = {0};
     const char *verb = note->launch ? "launch " : note->kind == YOKE_RECORD_MARKER ? "mark " : "";
-    text_add(&line, "yoke: %s%s on %s", verb, format_name(note->name).text, note->queue->label);
+    text_add(&line, "yoke: %s%s on %s", verb, format_name(note->name).text, note->lane);
     if (note->launch)
         add_launch(&line, note);
     for (size_t i = 0; !note->launch && i < note->data_count; i++) {

@@ -1,7 +1,7 @@
 /* A kernel's attributes and occupancy. */
 #include "program.h"
 
-#include "run/queue.h"
+#include "queue/queue.h"
 #include <string.h>
 
 static const char *const own_names[] = {"max_group_items", "local_bytes"};

@@ -6,7 +6,7 @@
 #include "common/text.h"
 #include "common/words.h"
 #include "digest.h"
-#include "list.h"
+#include "base/list.h"
 
 /* Raise it when the layout, or the way that keys are made, changes. */
 #define ENTRY_VERSION 2

@@ -2,8 +2,8 @@
 #ifndef CORE_PROGRAM_JOB_H
 #define CORE_PROGRAM_JOB_H
 
-#include "device.h"
 #include "entry.h"
+#include "queue/device.h"
 #include "recipe.h"
 
 /* What the plugin loaded. */

@@ -1,7 +1,7 @@
 /* Kernels by name, and their builds for each device. All of them live in the program's arena. */
 #include "program.h"
 
-#include "abi.h"
+#include "base/abi.h"
 #include "common/spelling.h"
 #include "signature.h"
 #include <stdlib.h>
@@ -71,8 +71,8 @@ static yoke_status add_target(yoke_kernel *kernel, const module *built, kernel_t
     const yoke_plugin_kernel_info *info = NULL;
     yoke_status status = find_usable(built, kernel->name, &info);
     if (status == YOKE_ERROR_NOT_FOUND)
-        return error_set(YOKE_ERROR_BUILD, "the variant for %s differs from that for %s: %s",
-                         built->device->label, kernel->home->label, yoke_last_error());
+        return error_wrap(YOKE_ERROR_BUILD, "the variant for %s differs from that for %s: %s",
+                          built->device->label, kernel->home->label, yoke_last_error());
     TRY(status);
     uint16_t slots[YOKE_MAX_PARAMS];
     TRY(variants_match(kernel, ((handle *)kernel)->by_name, built, info, slots));

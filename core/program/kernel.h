@@ -2,7 +2,7 @@
 #ifndef CORE_PROGRAM_KERNEL_H
 #define CORE_PROGRAM_KERNEL_H
 
-#include "device.h"
+#include "queue/device.h"
 
 typedef struct known_geometry {
     yoke_geometry given;
@@ -52,12 +52,15 @@ yoke_status kernel_target_for(yoke_kernel *kernel, yoke_device *device, kernel_t
 void program_hold(object *program);
 void program_drop(object *program);
 
+/* Enters and holds the program for a public call, with the context unlocked. `device`, which may
+ * be NULL, is checked, and a NULL in it becomes the home device. */
+yoke_status program_enter(yoke_program *self, yoke_device **device, const char *call);
+yoke_status program_leave(yoke_program *self, yoke_status status);
+/* The address and size of a global variable. It builds if it must, and unlocks meanwhile. */
+yoke_status program_find_global(yoke_program *self, yoke_device *device, const char *name,
+                                void **pointer, uint64_t *bytes);
+
 /* At the context's close, after every program's: frees the context's `builds`. */
 void builds_free(yoke_context *context);
-
-/* Implemented in memory/, for yoke_program_global: a buffer over a module's variable, which holds
- * `program` for as long as it lives. */
-yoke_status buffer_wrap_global(yoke_device *device, object *program, void *pointer, uint64_t bytes,
-                               yoke_type type, yoke_buffer **buffer);
 
 #endif

@@ -1,7 +1,7 @@
 #include "module.h"
 
-#include "abi.h"
-#include "observe/observe.h"
+#include "base/abi.h"
+#include "kernel.h"
 #include "show.h"
 #include <stdlib.h>
 
@@ -228,9 +228,9 @@ static yoke_status explain(const job *work, yoke_status status) {
         length--;
     if (memmem(yoke_last_error(), strlen(yoke_last_error()), log, length))
         length = 0;
-    return error_set(status, "cannot build %s for %s: %s%s%.*s", work->build.sources[0]->name,
-                     work->device->label, yoke_last_error(), length ? "\n" : "",
-                     (int)(length < 65536 ? length : 65536), log);
+    return error_wrap(status, "cannot build %s for %s: %s%s%.*s", work->build.sources[0]->name,
+                      work->device->label, yoke_last_error(), length ? "\n" : "",
+                      (int)(length < 65536 ? length : 65536), log);
 }
 
 static yoke_status obtain(recipe *from, yoke_device *device, job *work, module **found) {

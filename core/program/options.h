@@ -5,7 +5,7 @@
 #include "common/arena.h"
 #include "common/text.h"
 #include "common/words.h"
-#include "error.h"
+#include "base/error.h"
 
 /* The words for the source at `path`: its folder, the program's options, and then its own. Each of
  * the three may be NULL. */

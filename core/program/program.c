@@ -1,7 +1,7 @@
 /* A program's life, and its builds. */
 #include "program.h"
 
-#include "abi.h"
+#include "base/abi.h"
 #include "setup/setup.h"
 #include <stdlib.h>
 
@@ -18,7 +18,7 @@ static void unload(yoke_program *self) {
 }
 
 void program_hold(object *program) {
-    object_pin(program);
+    object_hold(program);
     ((yoke_program *)program)->holds++;
 }
 
@@ -26,7 +26,7 @@ void program_drop(object *program) {
     yoke_program *self = (yoke_program *)program;
     if (--self->holds == 0 && program->closed)
         unload(self);
-    object_unpin(program);
+    object_drop(program);
 }
 
 static yoke_status close_program(object *program) {
@@ -240,8 +240,8 @@ yoke_status yoke_program_code(yoke_program *program, yoke_device *device, const 
     return program_leave(program, YOKE_OK);
 }
 
-static yoke_status wrap_global(yoke_program *self, yoke_device *device, const char *name,
-                               yoke_type type, yoke_buffer **buffer) {
+yoke_status program_find_global(yoke_program *self, yoke_device *device, const char *name,
+                                void **pointer, uint64_t *bytes) {
     if (!device->ops->program_global || !device->ops->memory_wrap)
         return error_set(YOKE_ERROR_UNSUPPORTED,
                          "cannot reach the global '%s': the %s backend gives no access to a "
@@ -249,25 +249,9 @@ static yoke_status wrap_global(yoke_program *self, yoke_device *device, const ch
                          name, device->info.backend);
     module *built;
     TRY(program_module(self, device, &built));
-    void *pointer = NULL;
-    uint64_t bytes = 0;
     context_unlock(device->context);
     yoke_status status =
-        device->ops->program_global(device->native, built->plugin.native, name, &pointer, &bytes);
+        device->ops->program_global(device->native, built->plugin.native, name, pointer, bytes);
     context_lock(device->context);
-    TRY(device_note(device, status));
-    size_t element = yoke_type_size(type);
-    if (element == 0 || bytes % element != 0)
-        return error_set(YOKE_ERROR_ARGUMENT,
-                         "the global '%s' has %llu bytes, which is no whole number of %s elements",
-                         name, (unsigned long long)bytes, yoke_type_name(type));
-    return buffer_wrap_global(device, &self->base, pointer, bytes, type, buffer);
-}
-
-yoke_status yoke_program_global(yoke_program *program, yoke_device *device, const char *name,
-                                yoke_type type, yoke_buffer **buffer) {
-    if (!name || !buffer)
-        return error_null(name ? "buffer" : "name");
-    TRY(program_enter(program, &device, __func__));
-    return program_leave(program, wrap_global(program, device, name, type, buffer));
+    return device_note(device, status);
 }

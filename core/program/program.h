@@ -26,10 +26,6 @@ struct yoke_program {
     arena memory;       /* lasts as long as the handle */
 };
 
-/* Enters and holds the program for a public call, with the context unlocked. `device`, which may
- * be NULL, is checked, and a NULL in it becomes the home device. */
-yoke_status program_enter(yoke_program *self, yoke_device **device, const char *call);
-yoke_status program_leave(yoke_program *self, yoke_status status);
 /* Builds if it must, which unlocks meanwhile. The caller holds the program. */
 yoke_status program_module(yoke_program *self, yoke_device *device, module **found);
 

@@ -1,6 +1,6 @@
 #include "recipe.h"
 
-#include "abi.h"
+#include "base/abi.h"
 #include "signature.h"
 #include <stdlib.h>
 

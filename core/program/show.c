@@ -1,6 +1,6 @@
 #include "show.h"
 
-#include "observe/observe.h"
+#include "base/log.h"
 #include "program.h"
 #include "signature.h"
 #include <inttypes.h>
@@ -14,11 +14,11 @@ void show_sources(const job *work) {
         text options = {0};
         for (const char *const *option = source->options; *option; option++)
             text_add(&options, " %s", *option);
-        observe_log(context, "yoke: source %s (%s%s) for %s", source->name, source->language,
-                    text_string(&options), work->device->label);
+        log_format(context, "yoke: source %s (%s%s) for %s", source->name, source->language,
+                   text_string(&options), work->device->label);
         text_free(&options);
         if (source_is_text(source))
-            observe_log(context, "%s", (const char *)source->data);
+            log_format(context, "%s", (const char *)source->data);
     }
 }
 
@@ -71,12 +71,11 @@ void show_module(const module *built, const job *work, uint64_t elapsed_ns) {
     const char *name = built->sources[0]->name;
     bool unkept = work->compiled && work->obstacle;
     if (context_has(context, YOKE_MODE_INFO))
-        observe_log(context, "yoke: %s for %s: %s, %.1f ms%s%s", name, device->label, work->origin,
-                    (double)elapsed_ns / 1e6, unkept ? "; not kept on disk: " : "",
-                    unkept ? work->obstacle : "");
+        log_format(context, "yoke: %s for %s: %s, %.1f ms%s%s", name, device->label, work->origin,
+                   (double)elapsed_ns / 1e6, unkept ? "; not kept on disk: " : "",
+                   unkept ? work->obstacle : "");
     if (context_has(context, YOKE_MODE_SHOW_CODE) && *built->code)
-        observe_log(context, "yoke: code made from %s for %s\n%s", name, device->label,
-                    built->code);
+        log_format(context, "yoke: code made from %s for %s\n%s", name, device->label, built->code);
     if (!context_has(context, YOKE_MODE_SHOW_KERNEL_MODEL))
         return;
     for (size_t i = 0; i < built->kernel_count; i++) {
@@ -84,7 +83,7 @@ void show_module(const module *built, const job *work, uint64_t elapsed_ns) {
         context_unlock(context);
         write_model(&model, device, &built->kernels[i]);
         context_lock(context);
-        observe_log(context, "yoke: kernel %s", text_string(&model));
+        log_format(context, "yoke: kernel %s", text_string(&model));
         text_free(&model);
     }
 }

@@ -5,7 +5,7 @@
 #include "common/arena.h"
 #include "common/text.h"
 #include "common/words.h"
-#include "error.h"
+#include "base/error.h"
 
 /* Reads a yoke_function's `signature`; `function` names it in messages. */
 yoke_status signature_parse(arena *memory, const char *function, const char *signature,

@@ -5,7 +5,7 @@
 #include "common/arena.h"
 #include "common/text.h"
 #include "common/words.h"
-#include "error.h"
+#include "base/error.h"
 #include <yoke/plugin.h>
 
 /* Reads and checks it. `options` are the program's. */

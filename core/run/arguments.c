@@ -1,5 +1,5 @@
 #include "run/arguments.h"
-#include "abi.h"
+#include "base/abi.h"
 #include "memory/buffer.h"
 #include "run/scalar.h"
 
@@ -8,8 +8,8 @@
 #define ALL_MARKS (2 * YOKE_MARK_WHOLE - 1)
 
 yoke_status arguments_blame(const yoke_param *param, yoke_status status) {
-    return error_set(status, "parameter '%s' is %s, %s", param->name, param->type_name,
-                     yoke_last_error());
+    return error_wrap(status, "parameter '%s' is %s, %s", param->name, param->type_name,
+                      yoke_last_error());
 }
 
 static bool takes_elements(const yoke_param *param, yoke_type given) {
@@ -50,19 +50,19 @@ static yoke_status check_elements(const yoke_param *param, yoke_type type, uint6
     return YOKE_OK;
 }
 
-static yoke_status bind_buffer(const yoke_arg *arg, yoke_context *context, binding *use) {
+static yoke_status bind_buffer(const yoke_arg *arg, yoke_context *context, operand *use) {
     const yoke_buffer *buffer = arg->value.buffer;
     yoke_status status = buffer_check(buffer, context);
     if (status)
-        return error_set(status, "but %s", yoke_last_error());
+        return error_wrap(status, "but %s", yoke_last_error());
     use->span = buffer->span;
     use->storage = buffer->storage;
     return YOKE_OK;
 }
 
-static binding *next_binding(arguments *self, const yoke_param *param, yoke_access access,
+static operand *next_operand(arguments *self, const yoke_param *param, yoke_access access,
                              uint32_t slot) {
-    binding *use = &self->bindings[self->count];
+    operand *use = &self->operands[self->count];
     use->access = access;
     use->alignment = param->alignment ? param->alignment : 1;
     use->name = param->name;
@@ -72,7 +72,7 @@ static binding *next_binding(arguments *self, const yoke_param *param, yoke_acce
 
 static yoke_status bind_memory(arguments *self, const yoke_param *param, const yoke_arg *arg,
                                yoke_context *context, uint32_t slot) {
-    binding *use = next_binding(self, param, arguments_access(param, arg), slot);
+    operand *use = next_operand(self, param, arguments_access(param, arg), slot);
     bool is_array = arg->kind == YOKE_ARG_ARRAY;
     if (is_array) {
         use->span.begin = 0;
@@ -96,7 +96,7 @@ static yoke_status bind_memory(arguments *self, const yoke_param *param, const y
     if (!bytes)
         return YOKE_OK;
     if (is_array)
-        TRY(arrays_bind(self, context, arg, use));
+        TRY(plain_arrays_bind(self, context, arg, use));
     else
         storage_hold(use->storage);
     self->count++;
@@ -168,8 +168,8 @@ static yoke_status match(const yoke_kernel *kernel, const yoke_arg *arg, size_t 
 }
 
 static void unite_aliases(arguments *self) {
-    for (const binding *use = self->bindings; use < self->bindings + self->count; use++) {
-        for (const binding *earlier = self->bindings; earlier < use; earlier++) {
+    for (const operand *use = self->operands; use < self->operands + self->count; use++) {
+        for (const operand *earlier = self->operands; earlier < use; earlier++) {
             if (earlier->storage == use->storage && range_overlaps(earlier->span, use->span)) {
                 self->args[use->slot].access |= earlier->access;
                 self->args[earlier->slot].access |= use->access;
@@ -197,7 +197,7 @@ bind_plain(arguments *self, const kernel_target *target, const yoke_arg *arg, ui
         return false;
     self->args[slot] = (yoke_plugin_arg){
         .kind = YOKE_PARAM_BUFFER, .access = param->access, .length = range_size(buffer->span)};
-    binding *use = next_binding(self, param, param->access, slot);
+    operand *use = next_operand(self, param, param->access, slot);
     use->span = buffer->span;
     storage_hold(use->storage = buffer->storage);
     self->count++;

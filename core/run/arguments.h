@@ -11,7 +11,7 @@ enum { VALUE_ALIGNMENT = 8 };
 /* What a launch needs, on the caller's stack; only the parts in use are ever written. */
 typedef struct arguments {
     yoke_plugin_arg args[YOKE_MAX_PARAMS];
-    binding bindings[YOKE_MAX_PARAMS]; /* their storages are held */
+    operand operands[YOKE_MAX_PARAMS]; /* their storages are held */
     size_t count;
     bool has_arrays;
     uint64_t local_bytes;
@@ -40,12 +40,12 @@ yoke_status arguments_blame(const yoke_param *param, yoke_status status);
 
 /* ---- arrays.c ---- */
 
-/* Gives a binding its storage: a new one over the array, or that of the same array given before.
+/* Gives an operand its storage: a new one over the array, or that of the same array given before.
  * It does not unlock. */
-yoke_status arrays_bind(arguments *self, yoke_context *context, const yoke_arg *array,
-                        binding *use);
+yoke_status plain_arrays_bind(arguments *self, yoke_context *context, const yoke_arg *array,
+                              operand *use);
 /* After the launch: makes the arrays right, and waits until no device uses them. */
-yoke_status arrays_finish(arguments *self, const char *kernel);
+yoke_status plain_arrays_finish(arguments *self, const char *kernel);
 /* Drops the storages. Those of the arrays of an interrupted launch go to the context. */
 void arguments_release(arguments *self, bool interrupted);
 

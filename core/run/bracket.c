@@ -1,7 +1,8 @@
 /* Compute brackets. The launch path asks whether its thread is inside one. */
+#include "base/thread.h"
 #include "observe/observe.h"
-#include "run/queue.h"
-#include "thread.h"
+#include "queue/queue.h"
+#include "queue/timing.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,8 @@ static yoke_status end(yoke_context *context) {
     bool waited = failure.status == YOKE_OK;
     if (waited)
         error_save(&failure, queues_report(context, false));
+    if (waited && !ended.outer)
+        (void)timing_settle(context, false);
     error_save(&failure, observe_bracket_end(context, ended.observed, waited && !ended.outer));
     return error_restore(&failure);
 }

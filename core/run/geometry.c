@@ -1,5 +1,5 @@
 #include "run/geometry.h"
-#include "abi.h"
+#include "base/abi.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,10 +1,11 @@
 /* Record and replay. A replay runs the recorded commands through the usual path, which keeps the
  * data coherent and notices a replica that has moved; its batches turn them into native graphs. */
-#include "abi.h"
+#include "base/abi.h"
+#include "base/thread.h"
+#include "queue/batch.h"
 #include "run/arguments.h"
-#include "run/batch.h"
+#include "run/recording.h"
 #include "run/scalar.h"
-#include "thread.h"
 
 #include <stdlib.h>
 
@@ -13,21 +14,11 @@
 
 struct yoke_graph {
     object base;
-    command **commands; /* each in one block with its bindings, arguments and values */
-    size_t count, capacity;
+    recording recorded;
     thread_state *recorder; /* until the recording ends */
     uint64_t replayer;      /* the thread that is replaying it, or 0 */
     batch *once, *unrolled; /* for one pass, and for as many as fill a chunk */
 };
-
-static void free_command(command *self) {
-    for (size_t i = 0; i < self->count; i++)
-        storage_drop(self->bindings[i].storage);
-    if (self->kernel)
-        program_drop(self->kernel->program);
-    object_unpin(&self->queue->base);
-    free(self);
-}
 
 /* The context's close ends recordings itself, and frees their threads' states. */
 static void stop_recording(yoke_graph *self) {
@@ -41,9 +32,7 @@ static void stop_recording(yoke_graph *self) {
 static void free_commands(yoke_graph *self) {
     batch_free(self->once);
     batch_free(self->unrolled);
-    for (size_t i = 0; i < self->count; i++)
-        free_command(self->commands[i]);
-    free(self->commands);
+    recording_free(&self->recorded);
 }
 
 /* A replay that is under way frees the commands as it ends. */
@@ -64,70 +53,6 @@ static void graph_destroy(object *base) {
 static const object_class graph_class = {"graph", graph_close, graph_destroy};
 OBJECT_LIFETIME(graph)
 
-static size_t padded(size_t bytes) {
-    return (bytes + VALUE_ALIGNMENT - 1) / VALUE_ALIGNMENT * VALUE_ALIGNMENT;
-}
-
-static void *append(char **end, const void *data, size_t bytes) {
-    char *start = *end;
-    *end += padded(bytes);
-    return bytes ? memcpy(start, data, bytes) : NULL;
-}
-
-static command *copy_command(const command *from) {
-    size_t arg_count = from->launch.arg_count;
-    size_t bytes = sizeof *from + from->count * sizeof(binding) +
-                   arg_count * sizeof(yoke_plugin_arg) + padded(from->pattern_size);
-    for (size_t i = 0; i < arg_count; i++)
-        bytes += from->args[i].kind == YOKE_PARAM_VALUE ? padded(from->args[i].length) : 0;
-    command *self = malloc(bytes);
-    if (!self)
-        return NULL;
-    char *end = (char *)(self + 1);
-    *self = *from;
-    self->queued_ns = 0;
-    self->bindings = append(&end, from->bindings, from->count * sizeof(binding));
-    self->launch.args = self->args = append(&end, from->args, arg_count * sizeof(yoke_plugin_arg));
-    self->pattern = append(&end, from->pattern, from->pattern_size);
-    for (size_t i = 0; i < arg_count; i++)
-        if (from->args[i].kind == YOKE_PARAM_VALUE)
-            self->args[i].value = append(&end, from->args[i].value, from->args[i].length);
-    for (size_t i = 0; i < from->count; i++)
-        storage_hold(from->bindings[i].storage);
-    if (self->kernel)
-        program_hold(self->kernel->program);
-    object_pin(&self->queue->base);
-    return self;
-}
-
-static yoke_status add(yoke_graph *self, const command *added) {
-    if (self->count == self->capacity) {
-        size_t capacity = self->capacity ? 2 * self->capacity : 8;
-        command **grown = reallocarray(self->commands, capacity, sizeof *grown);
-        if (!grown)
-            return error_host_memory();
-        self->commands = grown;
-        self->capacity = capacity;
-    }
-    self->commands[self->count] = copy_command(added);
-    if (!self->commands[self->count])
-        return error_host_memory();
-    self->count++;
-    return YOKE_OK;
-}
-
-static yoke_status run(command *self) {
-    return self->kind == YOKE_RECORD_KERNEL ? command_run(self) : command_run_anywhere(self);
-}
-
-yoke_status command_submit(command *self) {
-    const thread_state *state = thread_find(self->queue->base.context);
-    if (state && state->recording)
-        return add(state->recording, self);
-    self->in_bracket = state && state->bracket;
-    return run(self);
-}
-
 static yoke_status begin(yoke_context *context, yoke_graph **graph) {
     thread_state *state;
     TRY(thread_check_live(context, "another recording"));
@@ -139,7 +64,8 @@ static yoke_status begin(yoke_context *context, yoke_graph **graph) {
     }
     object_init(&self->base, &graph_class, context);
     self->recorder = state;
-    *graph = state->recording = self;
+    state->recording = &self->recorded;
+    *graph = self;
     return YOKE_OK;
 }
 
@@ -162,12 +88,12 @@ yoke_status yoke_record_end(yoke_graph *graph) {
 /* The batch for `passes` at a time, if all the commands are launches on one queue. */
 static batch *batch_for(yoke_graph *self, size_t passes) {
     batch **kept = passes == 1 ? &self->once : &self->unrolled;
-    for (size_t i = 0; !*kept && i < self->count; i++)
-        if (self->commands[i]->kind != YOKE_RECORD_KERNEL ||
-            self->commands[i]->queue != self->commands[0]->queue)
+    for (size_t i = 0; !*kept && i < self->recorded.count; i++)
+        if (self->recorded.commands[i]->kind != YOKE_RECORD_KERNEL ||
+            self->recorded.commands[i]->queue != self->recorded.commands[0]->queue)
             return NULL;
     if (!*kept)
-        *kept = batch_create(self->commands[0]->queue, passes * self->count);
+        *kept = batch_create(self->recorded.commands[0]->queue, passes * self->recorded.count);
     return *kept;
 }
 
@@ -182,14 +108,14 @@ static yoke_status take_turns(const yoke_graph *self) {
 static yoke_status run_passes(yoke_graph *self, batch *through, uint64_t passes, bool in_bracket) {
     yoke_status status = YOKE_OK;
     for (uint64_t pass = 0, since_turn = 0; pass < passes && !status; pass++) {
-        for (size_t i = 0; i < self->count && !status; i++) {
-            command *each = self->commands[i];
+        for (size_t i = 0; i < self->recorded.count && !status; i++) {
+            command *each = self->recorded.commands[i];
             each->batch = through;
             each->in_bracket = in_bracket;
-            if ((status = run(each)))
-                error_format("%s: %s", each->name, yoke_last_error());
+            if ((status = command_run(each)))
+                error_reword("%s: %s", each->name, yoke_last_error());
         }
-        if (!status && (since_turn += self->count) >= COMMANDS_PER_TURN) {
+        if (!status && (since_turn += self->recorded.count) >= COMMANDS_PER_TURN) {
             since_turn = 0;
             status = take_turns(self);
         }
@@ -202,9 +128,9 @@ static yoke_status run_passes(yoke_graph *self, batch *through, uint64_t passes,
 static yoke_status replay(yoke_graph *self, uint64_t times) {
     const thread_state *state = thread_find(self->base.context);
     bool in_bracket = state && state->bracket;
-    if (!self->count)
+    if (!self->recorded.count)
         return YOKE_OK;
-    size_t unroll = BATCH_CHUNK / self->count;
+    size_t unroll = BATCH_CHUNK / self->recorded.count;
     if (unroll > 1 && times >= unroll) {
         TRY(run_passes(self, batch_for(self, unroll), times - times % unroll, in_bracket));
         times %= unroll;
@@ -226,7 +152,7 @@ static yoke_status await_turn(yoke_graph *self) {
 yoke_status yoke_graph_replay(yoke_graph *graph, uint64_t times) {
     TRY(object_enter((object *)graph, &graph_class, __func__));
     yoke_context *context = graph->base.context;
-    object_pin(&graph->base);
+    object_hold(&graph->base);
     yoke_status status = thread_check_live(context, "a replay");
     if (!status)
         status = await_turn(graph);
@@ -238,7 +164,7 @@ yoke_status yoke_graph_replay(yoke_graph *graph, uint64_t times) {
         graph->replayer = 0;
         context_notify(context);
     }
-    object_unpin(&graph->base);
+    object_drop(&graph->base);
     return context_leave(context, status);
 }
 
@@ -263,7 +189,7 @@ static yoke_status set_in(command *launch, const yoke_arg *value, bool trial, bo
                 error_set(YOKE_ERROR_ARGUMENT, "got a value of another size than was recorded");
         if (status) {
             (void)arguments_blame(param, status);
-            return error_set(status, "%s: %s", kernel->name, yoke_last_error());
+            return error_wrap(status, "%s: %s", kernel->name, yoke_last_error());
         }
         if (!trial)
             memcpy((void *)arg->value, bytes, size);
@@ -280,9 +206,9 @@ static yoke_status set(yoke_graph *self, size_t wanted, const yoke_arg *given) {
     TRY(await_turn(self));
     bool found = false;
     for (int trial = 1; trial >= 0; trial--)
-        for (size_t i = 0, launches = 0; i < self->count; i++)
-            if (self->commands[i]->kernel && (launches++ == wanted || wanted == YOKE_ALL))
-                TRY(set_in(self->commands[i], &value, trial, &found));
+        for (size_t i = 0, launches = 0; i < self->recorded.count; i++)
+            if (self->recorded.commands[i]->kernel && (launches++ == wanted || wanted == YOKE_ALL))
+                TRY(set_in(self->recorded.commands[i], &value, trial, &found));
     if (found)
         return YOKE_OK;
     if (wanted == YOKE_ALL)
@@ -295,8 +221,8 @@ static yoke_status set(yoke_graph *self, size_t wanted, const yoke_arg *given) {
 yoke_status yoke_graph_set(yoke_graph *graph, size_t launch, const yoke_arg *value) {
     TRY(object_enter((object *)graph, &graph_class, __func__));
     yoke_context *context = graph->base.context;
-    object_pin(&graph->base);
+    object_hold(&graph->base);
     yoke_status status = set(graph, launch, value);
-    object_unpin(&graph->base);
+    object_drop(&graph->base);
     return context_leave(context, status);
 }

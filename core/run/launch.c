@@ -1,10 +1,10 @@
 /* yoke_launch. With its buffers current, a launch allocates nothing and never unlocks. */
-#include "abi.h"
+#include "base/abi.h"
+#include "base/thread.h"
 #include "observe/observe.h"
 #include "run/arguments.h"
+#include "run/fast_path.h"
 #include "run/geometry.h"
-#include "run/steady.h"
-#include "thread.h"
 
 static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geometry *geometry,
                                 const yoke_arg *args, size_t count) {
@@ -16,10 +16,10 @@ static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geom
         return YOKE_OK;
     self->launch = self->target->geometry.launch;
     self->launch.args = self->args = bound->args;
-    self->bindings = bound->bindings;
+    self->operands = bound->operands;
     self->count = bound->count;
     TRY(command_submit(self));
-    return bound->has_arrays ? arrays_finish(bound, self->name) : YOKE_OK;
+    return bound->has_arrays ? plain_arrays_finish(bound, self->name) : YOKE_OK;
 }
 
 static yoke_status launch_on(command *self, const yoke_geometry *geometry, const yoke_arg *args,
@@ -34,7 +34,7 @@ static yoke_status launch_on(command *self, const yoke_geometry *geometry, const
         return YOKE_OK;
     }
     saved_error failure = {0};
-    error_save(&failure, error_set(status, "%s: %s", self->name, yoke_last_error()));
+    error_save(&failure, error_wrap(status, "%s: %s", self->name, yoke_last_error()));
     arguments_release(&bound, status == YOKE_ERROR_INTERRUPTED);
     return error_restore(&failure);
 }
@@ -62,9 +62,9 @@ static __attribute__((noinline)) yoke_status launch_in_full(yoke_kernel *kernel,
     self.pattern = NULL;
     self.pattern_size = 0;
     self.in_bracket = self.replicates = false;
-    object_pin(&self.queue->base);
+    object_hold(&self.queue->base);
     yoke_status status = launch_on(&self, geometry, args, count);
-    object_unpin(&self.queue->base);
+    object_drop(&self.queue->base);
     return status;
 }
 
@@ -76,7 +76,10 @@ yoke_status yoke_launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geome
     yoke_context *context = program->context;
     TRY(object_enter(program, program->class, __func__));
     yoke_status status;
-    if (!steady_launch(kernel, queue, geometry, args, count, &status)) {
+    FORBID_UNLOCKING(context);
+    bool done = fast_path_launch(kernel, queue, geometry, args, count, &status);
+    ALLOW_UNLOCKING(context);
+    if (!done) {
         program_hold(program);
         status = launch_in_full(kernel, queue, geometry, args, count);
         program_drop(program);

@@ -141,6 +141,7 @@ const char *arg_kind_name(yoke_arg_kind kind) {
     case YOKE_ARG_LOCAL:
         return "local memory";
     case YOKE_ARG_ARRAY:
+    case YOKE_ARG_NDARRAY:
         return "an array";
     case YOKE_ARG_NULL:
         return "a null pointer";

@@ -2,7 +2,7 @@
 #ifndef CORE_RUN_SCALAR_H
 #define CORE_RUN_SCALAR_H
 
-#include "error.h"
+#include "base/error.h"
 #include <stdbool.h>
 
 /* Writes the parameter's bytes to `value`, which has `room` for them, and gives their number. On

@@ -1,10 +1,10 @@
 /* Streaming. A few threads each launch one chunk at a time, with plain arrays, on a queue of their
  * own; while one uploads, another's kernel runs and a third downloads. */
-#include "abi.h"
+#include "base/abi.h"
+#include "base/thread.h"
 #include "memory/buffer.h"
 #include "memory/heap.h"
 #include "run/arguments.h"
-#include "thread.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -95,7 +95,7 @@ static yoke_status report(stream *self, uint64_t done) {
     TRY(context_check_interrupt(self->context));
     if (!self->params.progress)
         return YOKE_OK;
-    callout call;
+    user_call call;
     thread_call_out(self->context, &call);
     int stop = self->params.progress(done, self->params.items, self->params.user);
     thread_come_back(self->context, &call);
@@ -190,7 +190,7 @@ static yoke_status plan(stream *self, const yoke_device *device) {
         yoke_status status =
             self->args[i].kind == YOKE_ARG_ARRAY ? check_array(self, i, &item_bytes) : YOKE_OK;
         if (status)
-            return error_set(status, "%s: %s", self->kernel->name, yoke_last_error());
+            return error_wrap(status, "%s: %s", self->kernel->name, yoke_last_error());
     }
     if (self->params.chunk_items)
         return YOKE_OK;

@@ -144,7 +144,7 @@ static yoke_status find_cpu(backend *self, const char *language, yoke_device **f
         if (status == YOKE_OK)
             return status;
         if (backend_failure_is_final(status))
-            return error_set(status, "backend %s: %s", other->name, yoke_last_error());
+            return error_wrap(status, "backend %s: %s", other->name, yoke_last_error());
         phrase_add(&reasons, "\n  %s: %s", other->name, yoke_last_error());
     }
     return error_set(YOKE_ERROR_NO_DEVICE, "no other backend has a CPU device that takes %s%s",

@@ -2,8 +2,8 @@
 #ifndef CORE_SETUP_BACKEND_H
 #define CORE_SETUP_BACKEND_H
 
+#include "base/device.h"
 #include "config.h"
-#include "device.h"
 #include "module.h"
 
 typedef struct backend backend;

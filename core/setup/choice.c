@@ -108,8 +108,8 @@ yoke_status choice_check_settings(const registry *all) {
     if (strcmp(names, "auto") == 0)
         return YOKE_OK;
     if (check_backend_names(all, names) != YOKE_OK)
-        return error_set(YOKE_ERROR_CONFIG, "%s: [yoke] backend: %s", backends->place,
-                         yoke_last_error());
+        return error_wrap(YOKE_ERROR_CONFIG, "%s: [yoke] backend: %s", backends->place,
+                          yoke_last_error());
     selector parsed = parse_selector(device->value.text);
     char name[MAX_PLUGIN_NAME + 2];
     bool agree = parsed.kind != SELECT_LABEL;
@@ -163,7 +163,7 @@ static void consider_device(search *self, yoke_device *device) {
 static yoke_status consider_backend(search *self, backend *each) {
     yoke_status status = backend_start(each);
     if (backend_failure_is_final(status))
-        return error_set(status, "backend %s: %s", each->name, yoke_last_error());
+        return error_wrap(status, "backend %s: %s", each->name, yoke_last_error());
     if (status != YOKE_OK)
         phrase_add(&self->seen, "\n  %s: %s", each->plugin ? each->name : each->path,
                    yoke_last_error());
@@ -231,7 +231,7 @@ static yoke_status search_backends(search *self) {
 static yoke_status take_indexed(search *self, backend *owner) {
     yoke_status status = backend_start(owner);
     if (status != YOKE_OK)
-        return error_set(status, "backend %s: %s", owner->name, yoke_last_error());
+        return error_wrap(status, "backend %s: %s", owner->name, yoke_last_error());
     self->best = NULL;
     self->seen = (phrase){0};
     if (self->selector.index < owner->device_count) {

@@ -109,7 +109,7 @@ static yoke_status read_user_files(config *self) {
     path = secure_getenv("YOKE_CONFIG");
     yoke_status status = path && *path ? read_file(self, path, FILE_REQUIRED) : YOKE_OK;
     return status == YOKE_OK ? status
-                             : error_set(status, "%s (from YOKE_CONFIG)", yoke_last_error());
+                             : error_wrap(status, "%s (from YOKE_CONFIG)", yoke_last_error());
 }
 
 static bool names_file(const char *key) {
@@ -160,8 +160,8 @@ static yoke_status assign(config *self, config_section *section, const assignmen
     yoke_status status =
         value_parse(&self->pool, setting->key, item->value, item->layer.folder, &setting->value);
     if (status != YOKE_OK)
-        return error_set(status, "%s: [%s] %s: %s", item->place, section->name, item->key,
-                         yoke_last_error());
+        return error_wrap(status, "%s: [%s] %s: %s", item->place, section->name, item->key,
+                          yoke_last_error());
     setting->origin = item->layer.origin;
     setting->place = item->place;
     return YOKE_OK;

@@ -2,7 +2,7 @@
 #ifndef CORE_SETUP_CONFIG_H
 #define CORE_SETUP_CONFIG_H
 
-#include "list.h"
+#include "base/list.h"
 #include "value.h"
 
 #define MAIN_SECTION "yoke"

@@ -1,6 +1,6 @@
 #include "descriptor.h"
 
-#include "abi.h"
+#include "base/abi.h"
 #include "value.h"
 
 #define MAX_KEYS 256
@@ -79,7 +79,7 @@ static yoke_status check_key(arena *pool, yoke_plugin_key *key) {
     key_value value;
     yoke_status status = value_default(pool, key, &value);
     if (status != YOKE_OK)
-        return error_set(status, "the default of its key '%s': %s", key->name, yoke_last_error());
+        return error_wrap(status, "the default of its key '%s': %s", key->name, yoke_last_error());
     return YOKE_OK;
 }
 

@@ -4,7 +4,7 @@
 
 #include "common/arena.h"
 #include "common/words.h"
-#include "error.h"
+#include "base/error.h"
 #include <yoke/plugin.h>
 
 #define MAX_PLUGIN_NAME 32

@@ -2,7 +2,7 @@
 #ifndef CORE_SETUP_INI_H
 #define CORE_SETUP_INI_H
 
-#include "error.h"
+#include "base/error.h"
 #include <stdbool.h>
 
 #define MAX_CONFIG_BYTES 65536

@@ -1,6 +1,6 @@
 #include "module.h"
 
-#include "context.h"
+#include "base/context.h"
 #include "descriptor.h"
 #include <dlfcn.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef CORE_SETUP_MODULE_H
 #define CORE_SETUP_MODULE_H
 
-#include "error.h"
+#include "base/error.h"
 #include <yoke/plugin.h>
 
 typedef struct module module;

@@ -4,7 +4,7 @@
 
 #include "common/arena.h"
 #include "common/words.h"
-#include "error.h"
+#include "base/error.h"
 
 /* `path` made absolute from `folder`, or the current one if that is NULL. ~/ is the home folder. */
 yoke_status path_absolute(arena *pool, const char *path, const char *folder, const char **absolute);

@@ -1,6 +1,6 @@
 #include "setup.h"
 
-#include "abi.h"
+#include "base/abi.h"
 #include "choice.h"
 #include <stdlib.h>
 
@@ -207,7 +207,7 @@ static yoke_status find_device(yoke_context *context, const char *which, yoke_de
     yoke_status status =
         value_parse(&pool, main_setting(context, "device")->key, which, NULL, &value);
     if (status == YOKE_ERROR_CONFIG)
-        status = error_set(YOKE_ERROR_ARGUMENT, "device: %s", yoke_last_error());
+        status = error_wrap(YOKE_ERROR_ARGUMENT, "device: %s", yoke_last_error());
     if (status == YOKE_OK) {
         device_request request = {.which = value.text,
                                   .within = context->device ? context->device->backend : NULL,

@@ -4,7 +4,7 @@
 #ifndef CORE_SETUP_SETUP_H
 #define CORE_SETUP_SETUP_H
 
-#include "device.h"
+#include "base/device.h"
 
 typedef struct option_list {
     char **keys, **values;

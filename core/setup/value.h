@@ -5,7 +5,7 @@
 
 #include "common/arena.h"
 #include "common/words.h"
-#include "error.h"
+#include "base/error.h"
 #include <yoke/plugin.h>
 
 /* The types that only keys of [yoke] have. */

@@ -1,7 +1,7 @@
 /* The input is tried as a cache entry, as the parts of one, and as a source with its options. */
 /* fuzz: core/program/entry.c core/program/digest.c core/program/includes.c */
 /* fuzz: core/program/source.c core/program/options.c */
-/* fuzz: common/text.c common/arena.c common/words.c common/spelling.c core/error.c -lxxhash */
+/* fuzz: common/text.c common/arena.c common/words.c common/spelling.c core/base/error.c -lxxhash */
 #include "program/entry.h"
 #include "program/includes.h"
 

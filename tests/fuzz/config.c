@@ -1,5 +1,5 @@
 /* Config files: each is read or refused as a config error, and iniparser never has to complain. */
-/* fuzz: core/error.c core/setup/config.c core/setup/ini.c core/setup/path.c */
+/* fuzz: core/base/error.c core/setup/config.c core/setup/ini.c core/setup/path.c */
 /* fuzz: common/text.c common/arena.c common/words.c common/spelling.c core/setup/value.c
  * -liniparser */
 #include "setup/config.h"

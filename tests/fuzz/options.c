@@ -1,5 +1,5 @@
 /* Option strings, and values of every type: a standard spelling must convert to itself. */
-/* fuzz: core/error.c core/setup/options.c core/setup/path.c */
+/* fuzz: core/base/error.c core/setup/options.c core/setup/path.c */
 /* fuzz: common/text.c common/arena.c common/words.c common/spelling.c core/setup/value.c */
 #include "setup/setup.h"
 #include "setup/value.h"

@@ -19,7 +19,7 @@ tests_setup_settings_LDADD = $(TEST_LIBS)
 tests_setup_shipped_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_setup_shipped_LDADD = $(TEST_LIBS)
 
-tests_setup_layers_SOURCES = tests/setup/layers.c core/error.c core/setup/config.c \
+tests_setup_layers_SOURCES = tests/setup/layers.c core/base/error.c core/setup/config.c \
 	core/setup/ini.c core/setup/path.c core/setup/value.c
 tests_setup_layers_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/core -DYOKE_SYSCONFDIR='"etc"'
 tests_setup_layers_LDADD = common/libcommon.la $(CMOCKA_LIBS) -liniparser

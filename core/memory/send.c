@@ -1,0 +1,137 @@
+#include "memory/send.h"
+#include "memory/coherence.h"
+#include "memory/hazard.h"
+#include "queue/batch.h"
+#include "queue/timing.h"
+
+#include <string.h>
+
+static uint64_t offset_of(const operand *use) {
+    return use->span.begin - use->replica->span.begin;
+}
+
+/* The end of a cycle sends the launches that are held, and so may lose data. */
+static batch *choose_batch(const command *self) {
+    yoke_queue *queue = self->queue;
+    if (self->kind != YOKE_RECORD_KERNEL || queue->exposed ||
+        context_has(queue->base.context, YOKE_MODE_PROFILE | YOKE_MODE_SYNCHRONOUS))
+        return NULL;
+    return self->batch || !self->in_bracket ? self->batch : cycle_watch(queue, &self->launch);
+}
+
+static yoke_status emit(command *self, batch *through) {
+    const yoke_plugin_ops *ops = self->queue->device->ops;
+    yoke_plugin_queue *native = self->queue->native;
+    const operand *to = self->operands;
+    if (self->kind == YOKE_RECORD_KERNEL)
+        return through || self->queue->open_batch
+                   ? batch_launch(through, self->queue, &self->launch)
+                   : ops->launch(native, &self->launch);
+    TRY(batch_flush(self->queue));
+    if (self->kind == YOKE_RECORD_FILL)
+        return ops->fill(native, to->memory, offset_of(to), range_size(to->span), self->pattern,
+                         self->pattern_size);
+    return ops->copy(native, to->memory, offset_of(to), to[1].memory, offset_of(to + 1),
+                     range_size(to->span));
+}
+
+/* Those that replicate are recorded alike, except that the other copies stay valid. */
+static void record_command(command *self) {
+    yoke_queue *queue = self->queue;
+    yoke_context *context = queue->base.context;
+    bool wanted_elsewhere = false;
+    if (self->kind == YOKE_RECORD_KERNEL)
+        command_record_launch(queue, self->launch.kernel, self->name);
+    else
+        queue->submitted++;
+    EACH_OPERAND (use, self) {
+        storage *data = use->storage;
+        hazards_record(&context->memory->nodes, use,
+                       command_record_use(queue, use->replica, use->usage));
+        if (!(use->access & YOKE_WRITE))
+            continue;
+        if (self->replicates) {
+            ranges_set(&context->memory->nodes, &use->replica->valid, use->span, 1);
+            continue;
+        }
+        storage_write(data, use->replica, use->span);
+        wanted_elsewhere |= data->eager_fences > 0;
+        data->eager_fences -= data->eager_fences > 0;
+    }
+    fence *after;
+    if (wanted_elsewhere && queue_fence_at((point){queue, queue->submitted}, &after) == YOKE_OK)
+        queue_poll(queue);
+}
+
+/* `losses` is the count from when the command's data was last seen to be current. */
+static yoke_status emit_and_record(command *self, uint64_t losses) {
+    yoke_queue *queue = self->queue;
+    memory *shared = queue->base.context->memory;
+    size_t changes = 0;
+    batch *through = choose_batch(self);
+    TRY(error_restore(&queue->device->lost));
+    EACH_OPERAND (use, self) {
+        range gap;
+        if (losses != shared->losses && use->access & YOKE_READ &&
+            ranges_gap(&use->replica->valid, use->span, &gap))
+            return coherence_lost(use->storage, gap, use->name);
+        changes += hazards_changes(use) + storage_write_changes(use->storage);
+    }
+    if (!ranges_reserve(&shared->nodes, changes))
+        return error_host_memory();
+    FORBID_UNLOCKING(queue->base.context);
+    yoke_status status = emit(self, through);
+    if (!status)
+        record_command(self);
+    ALLOW_UNLOCKING(queue->base.context);
+    return status ? device_note(queue->device, status) : YOKE_OK;
+}
+
+static __attribute__((noinline)) yoke_status emit_observed(command *self, uint64_t losses) {
+    yoke_queue *queue = self->queue;
+    data_note data[YOKE_MAX_PARAMS];
+    EACH_OPERAND (use, self) {
+        if (self->target && !use->storage->first_param)
+            use->storage->first_param = strdup(use->name);
+        data[use - self->operands] =
+            (data_note){use->storage->id, storage_name(use->storage, use->name), use->span.begin,
+                        use->span.end, use->access};
+    }
+    command_note note = {.kind = self->kind,
+                         .name = self->name,
+                         .lane = queue->label,
+                         .data = data,
+                         .data_count = self->count,
+                         .params = self->target ? self->target->info.params : NULL,
+                         .slots = self->target ? self->target->slots : NULL,
+                         .launch = self->target ? &self->launch : NULL,
+                         .queued_ns = self->queued_ns ? self->queued_ns : clock_ns()};
+    timing *timed = timing_begin(queue, &note);
+    yoke_status status = emit_and_record(self, losses);
+    /* With no clock on the device, the host's has to see the command end. */
+    bool host_timed =
+        context_has(queue->base.context, YOKE_MODE_PROFILE) && !queue->device->ops->fence_time;
+    if (!status && host_timed)
+        (void)queue_wait((point){queue, queue->submitted}, false);
+    timing_end(queue, timed, status == YOKE_OK);
+    return status;
+}
+
+yoke_status command_send(command *self) {
+    yoke_queue *queue = self->queue;
+    yoke_context *context = queue->base.context;
+    uint64_t losses = context->memory->losses;
+    TRY(object_check(&queue->base));
+    ASSERT_MAY_UNLOCK(context);
+    EACH_OPERAND (use, self) {
+        use->usage = use->replica->usages;
+        if (!hazards_only_own(use->replica, queue))
+            TRY(hazards_order(queue, use));
+        if (self->args) {
+            self->args[use->slot].memory = use->memory;
+            self->args[use->slot].offset = offset_of(use);
+        }
+    }
+    return context_has(context, OBSERVED) ? emit_observed(self, losses)
+                                          : emit_and_record(self, losses);
+}

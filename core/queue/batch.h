@@ -1,0 +1,43 @@
+/* Batches send launches that repeat as native graphs.
+ *
+ * A batch sits below coherence: each launch is checked, tracked and numbered as usual, and only its
+ * way to the plugin changes. The batch is a cycle of `count` places. A launch is compared with the
+ * one that had its place last time, and held; when a chunk of places is full, its graph is rebuilt
+ * if anything differed, and sent. Whatever else touches the queue first sends the held launches
+ * singly. So a wrong guess at the cycle costs time, never a wrong result.
+ *
+ * Call it all with the context locked; nothing here unlocks. */
+#ifndef CORE_QUEUE_BATCH_H
+#define CORE_QUEUE_BATCH_H
+
+#include "queue/queue.h"
+
+/* Launches per graph: enough to hide the gap between graphs, few enough to start the first soon. */
+enum { BATCH_CHUNK = 128 };
+
+typedef struct batch batch;
+
+/* NULL where the queue's device has no graphs, or memory is short: launches then go singly. */
+batch *batch_create(yoke_queue *queue, size_t count);
+void batch_free(batch *self);
+size_t batch_count(const batch *self);
+/* Sends what it holds, and makes the next launch take the first place. */
+void batch_rewind(batch *self);
+
+/* Sends or holds the queue's next command. `self` may be NULL. */
+yoke_status batch_launch(batch *self, yoke_queue *queue, const yoke_plugin_launch *launch);
+
+/* Sends the launches that the queue holds. Their failure stays on the queue, and is returned. */
+yoke_status batch_flush(yoke_queue *queue);
+/* Forgets them, after a failure. */
+void batch_discard(yoke_queue *queue);
+/* Destroys the graphs that were given up and have now run. */
+void batch_collect(yoke_queue *queue);
+
+/* In repeats.c. Watches a compute bracket's launches, and gives a batch while they repeat. */
+batch *cycle_watch(yoke_queue *queue, const yoke_plugin_launch *launch);
+/* Whether the last launch that it watched got a batch. */
+bool cycle_found(const yoke_queue *queue);
+void cycle_free(yoke_queue *queue);
+
+#endif

@@ -1,0 +1,59 @@
+#include "queue/queue.h"
+#include "setup/setup.h"
+
+yoke_status device_use(yoke_device *device) {
+    ASSERT_MAY_UNLOCK(device->context);
+    if (device->used)
+        return error_restore(&device->lost);
+    yoke_context *context = device->context;
+    context_unlock(context);
+    yoke_status status = setup_open_device(device);
+    context_lock(context);
+    if (status || device->used)
+        return status;
+    TRY(queue_create(device, 0, &device->queue));
+    status = context->hooks->device_added(device);
+    if (status) {
+        (void)object_close_locked(&device->queue->base);
+        device->queue = NULL;
+        return status;
+    }
+    /* No scope owns it, and the hold lasts until the devices are shut down. */
+    object_disown(&device->queue->base);
+    object_hold(&device->queue->base);
+    device->used = true;
+    list_append(&context->devices, &device->link);
+    return YOKE_OK;
+}
+
+yoke_status device_resolve(yoke_context *context, yoke_device *given, yoke_device **device) {
+    *device = given ? given : context->device;
+    if (!*device)
+        return error_set(YOKE_ERROR_NO_DEVICE, "the context was opened with no device; name one");
+    if ((*device)->context != context)
+        return error_set(YOKE_ERROR_ARGUMENT, "device %s belongs to another context",
+                         (*device)->label);
+    return device_use(*device);
+}
+
+yoke_status device_enter(yoke_device *device, const char *call) {
+    if (!device)
+        return error_set(YOKE_ERROR_ARGUMENT, "%s: the device is NULL", call);
+    TRY(context_enter(device->context, call));
+    yoke_status status = device_use(device);
+    return status ? context_leave(device->context, status) : YOKE_OK;
+}
+
+void device_drain(yoke_device *device) {
+    queues_wait(device->context, device, false);
+    device->generation++;
+}
+
+yoke_status device_note(yoke_device *device, yoke_status status) {
+    ASSERT_LOCKED(device->context);
+    if (status != YOKE_ERROR_DEVICE_LOST)
+        return status;
+    queues_lose_device(device);
+    queues_mark_seen(device->context, device->lost.id);
+    return error_restore(&device->lost);
+}

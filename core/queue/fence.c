@@ -1,0 +1,194 @@
+/* Making fences, and waiting for them: in order on each queue, so that no failure is missed. */
+#include "base/thread.h"
+#include "queue/batch.h"
+#include "queue/queue.h"
+
+#include <stdlib.h>
+
+#define INTERRUPT_PERIOD_NS 50000000U
+#define FENCES_BEFORE_POLLING 32
+#define FENCE_ATTEMPTS 3
+
+/* Stands in for a failure that there was no memory to copy. */
+static saved_error some_failure = {.status = YOKE_ERROR_DEVICE, .message = "a command failed"};
+
+typedef struct waiter {
+    uint64_t deadline; /* by clock_ns; 0 only asks */
+    bool interruptible;
+} waiter;
+
+static size_t count_dependencies(const yoke_queue *queue) {
+    size_t count = 0;
+    for (const dependency *each = queue->dependencies; each; each = each->next)
+        count++;
+    return count;
+}
+
+yoke_status fence_create(yoke_queue *queue, uint32_t flags, fence **made) {
+    ASSERT_LOCKED(queue->base.context);
+    yoke_device *device = queue->device;
+    batch_flush(queue);
+    TRY(error_restore(&device->lost));
+    fence *self = calloc(1, sizeof *self + count_dependencies(queue) * sizeof *self->needs);
+    if (!self)
+        return error_host_memory();
+    yoke_status status = device->ops->fence_create(queue->native, flags, &self->native);
+    if (status) {
+        free(self);
+        if (status == YOKE_ERROR_DEVICE_LOST)
+            queue_fail(queue, status);
+        return status;
+    }
+    for (const dependency *each = queue->dependencies; each; each = each->next) {
+        if (each->read > each->queue->completed) {
+            object_hold(&each->queue->base);
+            self->needs[self->need_count++] = (point){each->queue, each->read};
+        }
+    }
+    self->references = 2; /* the caller's, and the queue's until it has passed */
+    self->queue = queue;
+    self->sequence = queue->submitted;
+    object_hold(&queue->base);
+    *(queue->newest ? &queue->newest->next : &queue->oldest) = self;
+    queue->newest = self;
+    queue->fence_count++;
+    device->context->stats.fences++;
+    *made = self;
+    return YOKE_OK;
+}
+
+void fence_drop(fence *self) {
+    if (--self->references)
+        return;
+    yoke_device *device = self->queue->device;
+    device->ops->fence_destroy(device->native, self->native);
+    for (size_t i = 0; i < self->need_count; i++)
+        object_drop(&self->needs[i].queue->base);
+    object_drop(&self->queue->base);
+    if (self->failure != &some_failure)
+        free(self->failure);
+    free(self);
+}
+
+static void retire_oldest(yoke_queue *queue) {
+    fence *self = queue->oldest;
+    if (queue->failure_pending || queue->failed_through > queue->completed) {
+        self->failure = malloc(sizeof *self->failure);
+        if (self->failure)
+            *self->failure = queue->last_failure;
+        else
+            self->failure = &some_failure;
+    }
+    self->passed = true;
+    queue->completed = self->sequence;
+    queue->oldest = self->next;
+    if (!queue->oldest)
+        queue->newest = NULL;
+    queue->fence_count--;
+    batch_collect(queue);
+    fence_drop(self);
+}
+
+void queue_abandon(yoke_queue *queue) {
+    while (queue->oldest)
+        retire_oldest(queue);
+    queue->completed = queue->submitted;
+    batch_collect(queue);
+}
+
+/* The plugin's answer, or why the wait ended without one. */
+static yoke_status ask_plugin(fence *self, const waiter *how) {
+    yoke_device *device = self->queue->device;
+    yoke_context *context = device->context;
+    if (!how->deadline)
+        return device->ops->fence_wait(device->native, self->native, 0);
+    for (;;) {
+        uint64_t left = YOKE_FOREVER;
+        if (how->deadline != YOKE_FOREVER) {
+            uint64_t now = clock_ns();
+            left = how->deadline > now ? how->deadline - now : 0;
+        }
+        bool sliced = how->interruptible && context->interrupt && left > INTERRUPT_PERIOD_NS;
+        context_unlock(context);
+        yoke_status status = device->ops->fence_wait(device->native, self->native,
+                                                     sliced ? INTERRUPT_PERIOD_NS : left);
+        context_lock(context);
+        if (status != YOKE_ERROR_TIMEOUT || self->passed || (!sliced && left != YOKE_FOREVER))
+            return status;
+        if (sliced)
+            TRY(context_check_interrupt(context));
+    }
+}
+
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not count a fence's references. */
+/* Work that read another queue's results has succeeded only once that work has. Each step of the
+ * recursion goes to an older fence. */
+static yoke_status pass_oldest(yoke_queue *queue, const waiter *how) {
+    fence *self = queue->oldest;
+    self->references++;
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; i < self->need_count; i++)
+        while (!status && self->needs[i].queue->completed < self->needs[i].sequence)
+            status = pass_oldest(self->needs[i].queue, how);
+    if (!status && !self->passed)
+        status = ask_plugin(self, how);
+    bool ended = status != YOKE_ERROR_TIMEOUT && status != YOKE_ERROR_INTERRUPTED;
+    if (ended && !self->passed) {
+        bool known =
+            queue->failed_through > queue->completed && self->sequence <= queue->failed_through;
+        if (status == YOKE_ERROR_DEVICE_LOST || (status && !known))
+            queue_fail(queue, status);
+        if (!self->passed)
+            retire_oldest(queue);
+    }
+    status = self->passed ? YOKE_OK : status;
+    fence_drop(self);
+    return status;
+}
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
+
+yoke_status fence_wait(fence *self, uint64_t timeout_ns, bool interruptible) {
+    waiter how = {timeout_ns, interruptible};
+    if (timeout_ns && timeout_ns != YOKE_FOREVER &&
+        __builtin_add_overflow(clock_ns(), timeout_ns, &how.deadline))
+        how.deadline = YOKE_FOREVER;
+    while (!self->passed)
+        TRY(pass_oldest(self->queue, &how));
+    return YOKE_OK;
+}
+
+yoke_status queue_fence_at(point at, fence **found) {
+    yoke_queue *queue = at.queue;
+    if (!queue->newest || queue->newest->sequence < at.sequence) {
+        TRY(fence_create(queue, 0, found));
+        (*found)->references--;
+        return YOKE_OK;
+    }
+    *found = queue->newest->sequence == at.sequence ? queue->newest : queue->oldest;
+    while ((*found)->sequence < at.sequence)
+        *found = (*found)->next;
+    return YOKE_OK;
+}
+
+yoke_status queue_wait(point until, bool interruptible) {
+    ASSERT_MAY_UNLOCK(until.queue->base.context);
+    yoke_queue *queue = until.queue;
+    waiter how = {YOKE_FOREVER, interruptible};
+    int failures = 0;
+    while (queue->completed < until.sequence) {
+        fence *covering;
+        if (queue_fence_at(until, &covering) == YOKE_OK)
+            TRY(pass_oldest(queue, &how));
+        else if (++failures == FENCE_ATTEMPTS) /* there is no other way to learn that work ends */
+            queue_fail(queue, YOKE_ERROR_DEVICE_LOST);
+    }
+    return YOKE_OK;
+}
+
+void queue_poll(yoke_queue *queue) {
+    const waiter ask = {0, false};
+    if (queue->fence_count < FENCES_BEFORE_POLLING)
+        return;
+    while (queue->oldest && pass_oldest(queue, &ask) == YOKE_OK) {
+    }
+}

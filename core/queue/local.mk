@@ -1,0 +1,5 @@
+libyoke_la_SOURCES += \
+	core/queue/batch.c core/queue/batch.h core/queue/callback.c core/queue/cycle.c \
+	core/queue/device.c core/queue/device.h core/queue/event.c core/queue/failure.c \
+	core/queue/fence.c core/queue/fence.h core/queue/queue.c core/queue/queue.h \
+	core/queue/timing.c core/queue/timing.h

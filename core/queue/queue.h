@@ -1,0 +1,101 @@
+/* Queues number their commands from 1, so that (queue, sequence) names a point in the work.
+ * Call it all with the context locked. A wait unlocks meanwhile, and fails only as fence_wait does:
+ * the failures of the work stay on their queues. */
+#ifndef CORE_QUEUE_QUEUE_H
+#define CORE_QUEUE_QUEUE_H
+
+#include "queue/fence.h"
+
+/* How far into another queue's work this one has been made to wait. */
+typedef struct dependency {
+    struct dependency *next;
+    yoke_queue *queue; /* held */
+    uint64_t ordered;
+    uint64_t read; /* up to here it also reads the results, and so shares a failure */
+} dependency;
+
+enum { RECENT_KERNELS = 4 };
+
+typedef struct recent_kernel {
+    const yoke_plugin_kernel *kernel;
+    uint64_t sequence;
+    char name[48];
+} recent_kernel;
+
+struct yoke_queue {
+    object base;
+    yoke_device *device;
+    char label[72]; /* "cuda:0 queue 1" */
+    list link;      /* in the context's queues */
+    yoke_plugin_queue *native;
+    bool exposed; /* the user has the native stream */
+
+    uint64_t submitted, completed;
+    fence *oldest, *newest;
+    size_t fence_count;
+    dependency *dependencies;
+
+    uint64_t failed_through; /* the commands up to here that had not ended count as failed */
+    saved_error last_failure;
+    bool failure_pending; /* no finish has reported it */
+    bool failure_seen;    /* by any call */
+    recent_kernel recent[RECENT_KERNELS];
+
+    struct batch *open_batch; /* the batch whose launches are numbered and not yet sent */
+    struct cycle *cycle;
+    struct native_graph *retired; /* graphs to destroy once they have run */
+    struct callback *callbacks, *last_callback;
+    uint64_t callbacks_added, callbacks_done;
+};
+
+extern const object_class queue_class;
+
+/* ---- queue.c ---- */
+
+yoke_status queue_create(yoke_device *device, int priority, yoke_queue **queue);
+/* Checks that the queue is open and belongs to the context. */
+yoke_status queue_check(const yoke_queue *queue, const yoke_context *context);
+/* Enters for a call that a recording forbids. */
+yoke_status queue_enter(yoke_queue *queue, const char *call);
+/* Makes later commands wait for `after`, of the same device, through the plugin's queue_wait. */
+yoke_status queue_follow(yoke_queue *queue, point after, bool reads);
+/* Sends what the device's queues hold back. */
+void queues_flush(yoke_device *device);
+/* Waits for every open queue, or for those of one device. */
+yoke_status queues_wait(yoke_context *context, const yoke_device *only, bool interruptible);
+/* The same for all, and for their callbacks. */
+yoke_status queues_finish(yoke_context *context, bool interruptible);
+
+/* ---- fence.c ---- */
+
+/* The oldest fence that covers the point, made if need be. The queue holds the reference. */
+yoke_status queue_fence_at(point at, fence **found);
+/* Waits until the point has passed. The caller keeps its queue allocated. */
+yoke_status queue_wait(point until, bool interruptible);
+/* Retires the fences that have passed, if many are outstanding. It does not unlock. */
+void queue_poll(yoke_queue *queue);
+/* Retires every fence at once, for a lost device. */
+void queue_abandon(yoke_queue *queue);
+
+/* ---- failure.c ---- */
+
+/* Notes the kernel of the command just numbered. */
+void queue_remember(yoke_queue *queue, const yoke_plugin_kernel *kernel, const char *name);
+/* The work that has not ended failed, for the reason in the thread's error: what it wrote is lost.
+ */
+void queue_fail(yoke_queue *queue, yoke_status status);
+/* The same for a whole device, for good. */
+void queues_lose_device(yoke_device *device);
+/* Gives the failure that the queue holds, and clears it. */
+yoke_status queue_report(yoke_queue *queue);
+/* The first that any queue holds, or the first that no call has seen; clears them all. */
+yoke_status queues_report(yoke_context *context, bool only_unseen);
+/* A call is reporting the failure with this id, so closing need not. */
+void queues_mark_seen(yoke_context *context, uint64_t failure);
+
+/* ---- callback.c ---- */
+
+/* Waits until the callbacks added so far have returned, unless a callback is the caller. */
+void queue_await_callbacks(yoke_queue *queue);
+
+#endif
