@@ -4,9 +4,11 @@ common_libcommon_la_SOURCES = \
 	common/arena.c common/arena.h \
 	common/blob.c common/blob.h \
 	common/failure.h \
+	common/half.h \
 	common/includes.c common/includes.h \
 	common/layout.c common/layout.h \
 	common/signature.c common/signature.h \
+	common/sized.h \
 	common/spelling.c common/spelling.h \
 	common/text.c common/text.h \
 	common/words.c common/words.h

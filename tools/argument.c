@@ -1,5 +1,6 @@
 #include "argument.h"
 
+#include "common/half.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -10,16 +11,16 @@
 
 #define PRINTED_VALUES 8
 
-const char *lengths_parse(const char *text, size_t *lengths, size_t most, size_t *count) {
-    for (*count = 0; *count < most; text++) {
+const char *lengths_parse(const char *word, size_t *lengths, size_t most, size_t *count) {
+    for (*count = 0; *count < most; word++) {
         char *end = NULL;
         errno = 0;
-        lengths[(*count)++] = strtoul(text, &end, 10);
-        if (errno || *text < '0' || *text > '9')
+        lengths[(*count)++] = strtoul(word, &end, 10);
+        if (errno || *word < '0' || *word > '9')
             return NULL;
-        text = end;
-        if (*text != ',' && *text != 'x')
-            return text;
+        word = end;
+        if (*word != ',' && *word != 'x')
+            return word;
     }
     return NULL;
 }
@@ -29,12 +30,12 @@ static bool refuse(const argument *self, const char *expected) {
                      self->param.type_name, expected, self->text);
 }
 
-static const char *after_prefix(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+static const char *after_prefix(const char *word, const char *prefix) {
+    return text_starts(word, prefix) ? word + strlen(prefix) : NULL;
 }
 
-static bool has_npy_ending(const char *text) {
-    const char *ending = strrchr(text, '.');
+static bool has_npy_ending(const char *word) {
+    const char *ending = strrchr(word, '.');
     return ending && strcasecmp(ending, ".npy") == 0;
 }
 
@@ -56,9 +57,9 @@ static yoke_type type_named(const char *name) {
 }
 
 /* "700x500" or "1000:float32". A vector's components, with their padding, are one more axis. */
-static bool shape_zeros(argument *self, const char *text) {
+static bool shape_zeros(argument *self, const char *word) {
     npy_array *array = &self->array;
-    const char *rest = lengths_parse(text, array->shape, NPY_MAX_DIMS - 1, &array->dims);
+    const char *rest = lengths_parse(word, array->shape, NPY_MAX_DIMS - 1, &array->dims);
     if (!rest || (*rest && *rest != ':'))
         return refuse(self, "zeros:N or zeros:ROWSxCOLUMNS");
     array->type = *rest ? type_named(rest + 1) : self->param.type;
@@ -86,31 +87,31 @@ static bool make_buffer(argument *self, yoke_context *context) {
 }
 
 static bool make_local(argument *self) {
-    const char *text = after_prefix(self->text, "local:");
+    const char *word = after_prefix(self->text, "local:");
     size_t bytes = 0, count = 0;
-    if (!text || !(text = lengths_parse(text, &bytes, 1, &count)) || *text)
+    if (!word || !(word = lengths_parse(word, &bytes, 1, &count)) || *word)
         return refuse(self, "local:BYTES");
     self->arg = YOKE_LOCAL(bytes);
     return true;
 }
 
 /* A whole number stays whole, so that 64 bits reach the kernel exactly. 010 is ten. */
-static bool parse_number(const char *text, yoke_arg *number) {
-    text += strspn(text, " ");
-    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0) {
-        *number = yoke_arg_int(strcasecmp(text, "true") == 0);
+static bool parse_number(const char *word, yoke_arg *number) {
+    word += strspn(word, " ");
+    if (strcasecmp(word, "true") == 0 || strcasecmp(word, "false") == 0) {
+        *number = yoke_arg_int(strcasecmp(word, "true") == 0);
         return true;
     }
     char *end = NULL;
-    int base = strpbrk(text, "xX") ? 16 : 10;
+    int base = strpbrk(word, "xX") ? 16 : 10;
     errno = 0;
-    *number = *text == '-' ? yoke_arg_int(strtoll(text, &end, base))
-                           : yoke_arg_uint(strtoull(text, &end, base));
-    if (!errno && !*end && end != text)
+    *number = *word == '-' ? yoke_arg_int(strtoll(word, &end, base))
+                           : yoke_arg_uint(strtoull(word, &end, base));
+    if (!errno && !*end && end != word)
         return true;
     errno = 0;
-    *number = yoke_arg_float(strtod(text, &end));
-    return !*end && end != text && !(errno && isinf(number->value.f));
+    *number = yoke_arg_float(strtod(word, &end));
+    return !*end && end != word && !(errno && isinf(number->value.f));
 }
 
 static double as_double(const yoke_arg *number) {
@@ -176,14 +177,6 @@ bool argument_make(argument *self, yoke_context *context) {
     return has_npy_ending(self->text) ? make_value_from_file(self) : make_numbers(self);
 }
 
-static double half_value(uint16_t bits) {
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-    if (exponent == 31)
-        size = fraction ? NAN : INFINITY;
-    return bits >> 15 ? -size : size;
-}
-
 static void print_value(yoke_type type, const void *data, size_t i) {
 #define PRINT(tag, c_type, format)                                                                 \
     case tag:                                                                                      \
@@ -202,7 +195,7 @@ static void print_value(yoke_type type, const void *data, size_t i) {
         PRINT(YOKE_F32, float, "g");
         PRINT(YOKE_F64, double, "g");
     case YOKE_F16:
-        printf(" %g", half_value(((const uint16_t *)data)[i]));
+        printf(" %g", half_to_double(((const uint16_t *)data)[i]));
         break;
     case YOKE_C64:
         printf(" %g%+gj", ((const float *)data)[2 * i], ((const float *)data)[2 * i + 1]);

@@ -27,6 +27,6 @@ bool argument_make(argument *self, yoke_context *context);
 void argument_print(const argument *self, const void *data);
 
 /* Reads up to `most` lengths from "700,500" or "700x500". Returns where it stopped, or NULL. */
-const char *lengths_parse(const char *text, size_t *lengths, size_t most, size_t *count);
+const char *lengths_parse(const char *word, size_t *lengths, size_t most, size_t *count);
 
 #endif

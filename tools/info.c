@@ -25,14 +25,14 @@ static const char help[] =
 typedef struct request {
     bool json, config;
     const char *kernel_file;
-    char *build_options;
+    text build_options;
 } request;
 
 static const cJSON *member(const cJSON *object, const char *name) {
     return cJSON_GetObjectItemCaseSensitive(object, name);
 }
 
-static const char *text(const cJSON *object, const char *name) {
+static const char *string(const cJSON *object, const char *name) {
     return cJSON_GetStringValue(member(object, name));
 }
 
@@ -50,8 +50,8 @@ static void print_bytes(const cJSON *object, const char *name, const char *after
 }
 
 static void print_device(const cJSON *device) {
-    printf("  %s  %s (%s)\n", text(device, "id"), text(device, "name"), text(device, "kind"));
-    printf("    vendor     %s, driver %s\n", text(device, "vendor"), text(device, "driver"));
+    printf("  %s  %s (%s)\n", string(device, "id"), string(device, "name"), string(device, "kind"));
+    printf("    vendor     %s, driver %s\n", string(device, "vendor"), string(device, "driver"));
     printf("    languages ");
     EACH(language, device, "languages") {
         printf(" %s", language->valuestring);
@@ -70,41 +70,41 @@ static void print_device(const cJSON *device) {
 }
 
 static void print_backend(const cJSON *backend) {
-    const char *description = text(backend, "description");
-    printf("\n%s%s%s\n", text(backend, "name"), *description ? ": " : "", description);
-    printf("  file: %s\n", text(backend, "path"));
-    if (text(backend, "problem"))
-        printf("  unusable: %s\n", text(backend, "problem"));
-    if (text(backend, "advice"))
-        printf("  note: %s\n", text(backend, "advice"));
+    const char *description = string(backend, "description");
+    printf("\n%s%s%s\n", string(backend, "name"), *description ? ": " : "", description);
+    printf("  file: %s\n", string(backend, "path"));
+    if (string(backend, "problem"))
+        printf("  unusable: %s\n", string(backend, "problem"));
+    if (string(backend, "advice"))
+        printf("  note: %s\n", string(backend, "advice"));
     if (cJSON_IsTrue(member(backend, "explicit_only")))
-        printf("  used only with backend = %s\n", text(backend, "name"));
+        printf("  used only with backend = %s\n", string(backend, "name"));
     EACH(device, backend, "devices") {
         print_device(device);
     }
 }
 
 static void print_backends(const cJSON *report) {
-    printf("yoke %s\n", text(report, "version"));
+    printf("yoke %s\n", string(report, "version"));
     EACH(backend, report, "backends") {
         print_backend(backend);
     }
     const cJSON *chosen = member(report, "chosen");
     if (cJSON_IsObject(chosen))
-        printf("\nchosen: %s (%s)\n", text(chosen, "id"), text(chosen, "name"));
+        printf("\nchosen: %s (%s)\n", string(chosen, "id"), string(chosen, "name"));
     else
-        printf("\nchosen: none; %s\n", text(report, "problem"));
+        printf("\nchosen: none; %s\n", string(report, "problem"));
 }
 
 static void print_settings(const cJSON *report) {
     const char *section = "";
     EACH(setting, report, "settings") {
-        if (strcmp(section, text(setting, "section")) != 0) {
-            section = text(setting, "section");
+        if (strcmp(section, string(setting, "section")) != 0) {
+            section = string(setting, "section");
             printf("\n[%s]\n", section);
         }
-        printf("%-18s = %-24s # %s\n", text(setting, "key"), text(setting, "value"),
-               text(setting, "origin"));
+        printf("%-18s = %-24s # %s\n", string(setting, "key"), string(setting, "value"),
+               string(setting, "origin"));
     }
     EACH(variable, report, "unused_variables") {
         printf("# %s is set, but names no key\n", cJSON_GetStringValue(variable));
@@ -112,16 +112,16 @@ static void print_settings(const cJSON *report) {
 }
 
 static void print_kernel(const cJSON *kernel) {
-    printf("\n%s\n", text(kernel, "signature"));
-    if (text(kernel, "problem"))
-        printf("  unusable: %s\n", text(kernel, "problem"));
+    printf("\n%s\n", string(kernel, "signature"));
+    if (string(kernel, "problem"))
+        printf("  unusable: %s\n", string(kernel, "problem"));
     EACH(param, kernel, "params") {
-        const char *access = text(param, "access");
-        printf("  %-16s %-20s %s%s%s", text(param, "name"), text(param, "type"),
-               access ? access : "", access ? " " : "", text(param, "kind"));
+        const char *access = string(param, "access");
+        printf("  %-16s %-20s %s%s%s", string(param, "name"), string(param, "type"),
+               access ? access : "", access ? " " : "", string(param, "kind"));
         if (number(param, "size") > 0)
             printf(", %.0f bytes%s", number(param, "size"),
-                   strcmp(text(param, "kind"), "value") != 0 ? " per element" : "");
+                   strcmp(string(param, "kind"), "value") != 0 ? " per element" : "");
         printf("\n");
     }
     EACH(attribute, kernel, "attributes") {
@@ -131,7 +131,7 @@ static void print_kernel(const cJSON *kernel) {
 
 static void print_kernels(const cJSON *report) {
     const cJSON *device = member(report, "device");
-    printf("built for %s (%s)\n", text(device, "id"), text(device, "name"));
+    printf("built for %s (%s)\n", string(device, "id"), string(device, "name"));
     EACH(kernel, report, "kernels") {
         print_kernel(kernel);
     }
@@ -159,7 +159,7 @@ static bool show(const request *asked) {
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "version", yoke_version());
     bool good = asked->kernel_file
-                    ? survey_kernels(report, asked->kernel_file, asked->build_options)
+                    ? survey_kernels(report, asked->kernel_file, asked->build_options.data)
                     : survey_backends(report);
     good = good && (!asked->config || survey_settings(report));
     if (good)
@@ -192,7 +192,7 @@ static int parse_and_show(request *asked, int argc, char **argv) {
     }
     if (optind < argc)
         tool_complain("unexpected '%s'; a kernel's file goes after --kernel", argv[optind]);
-    else if (asked->build_options && !asked->kernel_file)
+    else if (asked->build_options.data && !asked->kernel_file)
         tool_complain("-D and -I need --kernel FILE");
     else
         return tool_finish(show(asked));
@@ -202,6 +202,6 @@ static int parse_and_show(request *asked, int argc, char **argv) {
 int main(int argc, char **argv) {
     request asked = {0};
     int status = parse_and_show(&asked, argc, argv);
-    free(asked.build_options);
+    text_free(&asked.build_options);
     return status;
 }

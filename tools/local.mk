@@ -4,8 +4,8 @@ dist_man_MANS += tools/yoke-info.1 tools/yoke-run.1
 endif
 
 tools_yoke_info_SOURCES = tools/info.c tools/survey.c tools/survey.h tools/tool.c tools/tool.h
-tools_yoke_info_LDADD = libyoke.la -lcjson
+tools_yoke_info_LDADD = libyoke.la common/libcommon.la -lcjson
 
 tools_yoke_run_SOURCES = tools/run.c tools/argument.c tools/argument.h tools/npy.c tools/npy.h \
 	tools/save.c tools/save.h tools/tool.c tools/tool.h
-tools_yoke_run_LDADD = libyoke.la -lm
+tools_yoke_run_LDADD = libyoke.la common/libcommon.la -lm

@@ -42,9 +42,9 @@ typedef struct output {
     save file;
 } output;
 
-typedef struct job {
+typedef struct request {
     const char *path, *kernel_name;
-    char *build_options;
+    text build_options;
     char **words; /* NAME=VALUE; ends with NULL */
     yoke_geometry geometry;
     size_t size_dims, group_dims, offset_dims;
@@ -55,21 +55,21 @@ typedef struct job {
     yoke_kernel *kernel;
     argument *arguments; /* one per parameter */
     size_t argument_count;
-} job;
+} request;
 
-static bool parse_extent(const char *option, const char *text, uint64_t *extent, size_t most,
+static bool parse_extent(const char *option, const char *word, uint64_t *extent, size_t most,
                          size_t *dims) {
     size_t lengths[3];
-    const char *rest = lengths_parse(text, lengths, most, dims);
+    const char *rest = lengths_parse(word, lengths, most, dims);
     if (!rest || *rest)
         return tool_fail("--%s: expected %s, found '%s'", option,
-                         most > 1 ? "1 to 3 whole numbers, as in 700,500" : "a whole number", text);
+                         most > 1 ? "1 to 3 whole numbers, as in 700,500" : "a whole number", word);
     for (size_t i = 0; i < *dims; i++) {
         /* 1,000 is more likely a thousand than an empty launch. */
-        const char *comma = i ? strchr(text, ',') : NULL;
+        const char *comma = i ? strchr(word, ',') : NULL;
         if (comma && comma[1] == '0' && comma[2] >= '0' && comma[2] <= '9')
             return tool_fail("--%s: a comma separates dimensions; write '%s' without one", option,
-                             text);
+                             word);
         extent[i] = lengths[i];
     }
     return true;
@@ -81,7 +81,7 @@ static bool is_assignment(const char *word, const char *expected) {
            tool_fail("expected %s, found '%s'", expected, word);
 }
 
-static bool parse_option(job *self, int option, char *value) {
+static bool parse_option(request *self, int option, char *value) {
     yoke_geometry *geometry = &self->geometry;
     size_t dims = 0;
     switch (option) {
@@ -105,7 +105,7 @@ static bool parse_option(job *self, int option, char *value) {
     }
 }
 
-static bool parse_operands(job *self, char **words) {
+static bool parse_operands(request *self, char **words) {
     if (!*words)
         return tool_fail("expected a kernel's file");
     self->path = *words++;
@@ -124,7 +124,7 @@ static bool parse_operands(job *self, char **words) {
     return true;
 }
 
-static bool find_only_kernel(job *self, yoke_program *program) {
+static bool find_only_kernel(request *self, yoke_program *program) {
     const char *name = NULL;
     if (yoke_program_kernel_name(program, 0, &self->kernel_name) != YOKE_OK)
         return tool_fail("%s has no kernel", self->path);
@@ -136,10 +136,11 @@ static bool find_only_kernel(job *self, yoke_program *program) {
     return false;
 }
 
-static bool load_kernel(job *self) {
+static bool load_kernel(request *self) {
     yoke_program *program = NULL;
     if (!tool_check(yoke_context_open(NULL, &self->context)) ||
-        !tool_check(yoke_program_load(self->context, self->path, self->build_options, &program)) ||
+        !tool_check(
+            yoke_program_load(self->context, self->path, self->build_options.data, &program)) ||
         (!self->kernel_name && !find_only_kernel(self, program)) ||
         !tool_check(yoke_program_kernel(program, self->kernel_name, &self->kernel)))
         return false;
@@ -154,7 +155,7 @@ static bool load_kernel(job *self) {
 }
 
 /* The argument that NAME=... names, or NULL. */
-static argument *find_argument(const job *self, const char *word) {
+static argument *find_argument(const request *self, const char *word) {
     size_t length = strcspn(word, "=");
     for (size_t i = 0; i < self->argument_count; i++) {
         const char *name = self->arguments[i].param.name;
@@ -166,7 +167,7 @@ static argument *find_argument(const job *self, const char *word) {
     return NULL;
 }
 
-static bool bind_arguments(job *self) {
+static bool bind_arguments(request *self) {
     for (char **word = self->words; *word; word++) {
         argument *named = find_argument(self, *word);
         if (!named)
@@ -186,7 +187,7 @@ static bool bind_arguments(job *self) {
 }
 
 /* Before the launch, so that no long run is lost to a mistyped path. */
-static bool prepare_outputs(job *self) {
+static bool prepare_outputs(request *self) {
     for (output *each = self->outputs; each < self->outputs + self->output_count; each++) {
         each->argument = find_argument(self, each->word);
         if (!each->argument)
@@ -203,7 +204,7 @@ static bool prepare_outputs(job *self) {
     return true;
 }
 
-static bool launch(const job *self) {
+static bool launch(const request *self) {
     yoke_arg args[YOKE_MAX_PARAMS];
     for (size_t i = 0; i < self->argument_count; i++)
         args[i] = self->arguments[i].arg;
@@ -227,7 +228,7 @@ static bool deliver(const argument *source, save *file) {
     return tool_check(yoke_buffer_unmap(buffer, data)) && good;
 }
 
-static bool deliver_results(job *self) {
+static bool deliver_results(request *self) {
     for (size_t i = 0; i < self->output_count; i++)
         if (!deliver(self->outputs[i].argument, &self->outputs[i].file))
             return false;
@@ -243,7 +244,7 @@ static bool deliver_results(job *self) {
     return true;
 }
 
-static bool run(job *self) {
+static bool run(request *self) {
     bool good = load_kernel(self) && bind_arguments(self) && prepare_outputs(self) &&
                 launch(self) && deliver_results(self);
     yoke_status closed = yoke_context_close(self->context);
@@ -253,7 +254,7 @@ static bool run(job *self) {
     return good && tool_check(closed);
 }
 
-static int parse_and_run(job *self, int argc, char **argv) {
+static int parse_and_run(request *self, int argc, char **argv) {
     static const struct option options[] = {
         {"size", required_argument, NULL, 's'},   {"group", required_argument, NULL, 'g'},
         {"offset", required_argument, NULL, 'o'}, {"shared-bytes", required_argument, NULL, 'm'},
@@ -274,12 +275,12 @@ static int parse_and_run(job *self, int argc, char **argv) {
 int main(int argc, char **argv) {
     /* Past a limit on file size, fail the write and clean up rather than die. */
     (void)signal(SIGXFSZ, SIG_IGN);
-    job self = {.geometry.struct_size = sizeof self.geometry,
-                .outputs = tool_allocate((size_t)argc * sizeof(output))};
+    request self = {.geometry.struct_size = sizeof self.geometry,
+                    .outputs = tool_allocate((size_t)argc * sizeof(output))};
     int status = parse_and_run(&self, argc, argv);
     for (size_t i = 0; i < self.output_count; i++)
         save_free(&self.outputs[i].file);
     free(self.outputs);
-    free(self.build_options);
+    text_free(&self.build_options);
     return status;
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static void add_text(cJSON *object, const char *name, const char *text) {
-    cJSON_AddItemToObject(object, name, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+static void add_text(cJSON *object, const char *name, const char *string) {
+    cJSON_AddItemToObject(object, name, string ? cJSON_CreateString(string) : cJSON_CreateNull());
 }
 
 static void add_count(cJSON *object, const char *name, uint64_t count) {
@@ -29,7 +29,7 @@ static cJSON *append_object(cJSON *list) {
 static yoke_status open_quietly(uint32_t flags, yoke_context **context) {
     const char *const keys[] = {"profile", "profile_file", "show_kernel_model"};
     const char *const values[] = {"off", "", "off"};
-    return yoke_context_open_with(keys, values, sizeof keys / sizeof *keys, flags, context);
+    return yoke_context_open_with(keys, values, COUNT_OF(keys), flags, context);
 }
 
 static bool ended_well(yoke_status status) {
@@ -117,8 +117,7 @@ static void add_unused_variables(cJSON *report, const cJSON *settings) {
     for (char **each = environ; *each; each++) {
         char name[128];
         char value = 0;
-        if (sscanf(*each, "%127[A-Za-z0-9_]=%c", name, &value) != 2 ||
-            strncmp(name, "YOKE_", strlen("YOKE_")) != 0)
+        if (sscanf(*each, "%127[A-Za-z0-9_]=%c", name, &value) != 2 || !text_starts(name, "YOKE_"))
             continue;
         bool used = strcmp(name, "YOKE_CONFIG") == 0;
         const cJSON *setting = NULL;

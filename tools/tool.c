@@ -32,26 +32,20 @@ void *tool_allocate(size_t size) {
 }
 
 char *tool_format(const char *format, ...) {
-    char *text = NULL;
+    text made = {0};
     va_list values;
     va_start(values, format);
-    int length = vasprintf(&text, format, values);
+    text_add_list(&made, format, values);
     va_end(values);
-    return insist(length < 0 ? NULL : text);
+    return insist(made.data);
 }
 
-void tool_add_build_option(char **options, char letter, const char *value) {
-    static const char quoted_quote[] = "'\"'\"'";
-    char *word = tool_allocate(strlen(value) * strlen(quoted_quote) + 1), *end = word;
+void tool_add_build_option(text *options, char letter, const char *value) {
+    text_add(options, " \"-%c", letter);
     for (; *value; value++)
-        if (*value == '\'')
-            end = stpcpy(end, quoted_quote);
-        else
-            *end++ = *value;
-    char *longer = tool_format("%s '-%c%s'", *options ? *options : "", letter, word);
-    free(word);
-    free(*options);
-    *options = longer;
+        text_add(options, "%s%c", strchr("\"\\", *value) ? "\\" : "", *value);
+    text_put(options, "\"");
+    insist(options->failed ? NULL : options);
 }
 
 int tool_print_version(const char *name) {

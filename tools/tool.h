@@ -1,8 +1,10 @@
-/* What yoke-info and yoke-run share. Whatever returns false has said why on stderr. */
+/* Messages, memory and exit statuses for yoke-info and yoke-run. Throughout these two tools, a
+ * function that returns false has already printed the reason on stderr. */
 #ifndef TOOLS_TOOL_H
 #define TOOLS_TOOL_H
 
-#include <stdbool.h>
+#include "common/text.h"
+#include "common/words.h"
 #include <yoke/yoke.h>
 
 #define EXIT_USAGE 2
@@ -16,8 +18,8 @@ bool tool_check(yoke_status status);
 void *tool_allocate(size_t size);
 __attribute__((format(printf, 1, 2))) char *tool_format(const char *format, ...);
 
-/* Appends -D or -I and its value to `options`, which starts as NULL, as one word. */
-void tool_add_build_option(char **options, char letter, const char *value);
+/* Appends -D or -I and its value to a line of build options, quoted as one word. */
+void tool_add_build_option(text *options, char letter, const char *value);
 
 /* Each returns the exit status. */
 int tool_print_version(const char *name);

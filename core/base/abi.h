@@ -3,7 +3,7 @@
 #define CORE_BASE_ABI_H
 
 #include "base/error.h"
-#include <string.h>
+#include "common/sized.h"
 
 static inline size_t abi_size(const void *theirs) {
     size_t size;
@@ -28,9 +28,7 @@ static inline yoke_status abi_check(const void *theirs, const char *type) {
 /* Copies their struct into ours; the fields that theirs lacks become zero. */
 static inline yoke_status abi_read(void *ours, size_t size, const void *theirs, const char *type) {
     TRY(abi_check(theirs, type));
-    memset(ours, 0, size);
-    memcpy(ours, theirs, abi_size(theirs) < size ? abi_size(theirs) : size);
-    memcpy(ours, &size, sizeof size);
+    sized_read(ours, size, theirs, 0);
     return YOKE_OK;
 }
 

@@ -79,11 +79,12 @@ yoke_status yoke_context_open(const char *options, yoke_context **context) {
     if (!context)
         return error_null("context");
     *context = NULL;
-    option_list parsed = {0};
-    TRY(options_parse(options, &parsed));
-    yoke_status status = open_context((const char *const *)parsed.keys,
-                                      (const char *const *)parsed.values, parsed.count, 0, context);
-    options_free(&parsed);
+    arena pool = {0};
+    option_list parsed;
+    yoke_status status = options_parse(&pool, options, &parsed);
+    if (status == YOKE_OK)
+        status = open_context(parsed.keys, parsed.values, parsed.count, 0, context);
+    arena_free(&pool);
     return status;
 }
 

@@ -1,4 +1,5 @@
-/* A kernel's attributes and occupancy. */
+/* Public calls that read and set a kernel's attributes, and ask for its occupancy. The core answers
+ * for max_group_items and local_bytes, and passes other names on to the plugin. */
 #include "program.h"
 
 #include "queue/queue.h"

@@ -30,20 +30,20 @@ static bool is_private(const struct stat *facts) {
     return facts->st_uid == geteuid() && !(facts->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-int disk_open(const char *path, const char **obstacle) {
+int disk_open(const char *path, const char **why_uncached) {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0 && errno == ENOENT) {
         make_folders(path);
         folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     }
     if (folder < 0) {
-        *obstacle = "cache_dir cannot be made or opened";
+        *why_uncached = "cache_dir cannot be made or opened";
         return -1;
     }
     struct stat facts;
     if (fstat(folder, &facts) == 0 && is_private(&facts))
         return folder;
-    *obstacle = "cache_dir is another user's, or others may write it";
+    *why_uncached = "cache_dir is another user's, or others may write it";
     close(folder);
     return -1;
 }

@@ -89,7 +89,8 @@ void entry_drop(entry *self) {
     free(self);
 }
 
-/* An absent file has a state too, and leaves `facts` as zeros. False if it cannot be told. */
+/* Hashes what the file is now. A missing file has a hash too, and leaves `facts` as zeros. False if
+ * the file exists but cannot be read. */
 static bool file_state(const char *path, struct stat *facts, digest *state) {
     *state = (digest){0};
     if (stat(path, facts) != 0) {

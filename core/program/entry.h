@@ -1,12 +1,13 @@
-/* What a compile made, in the one form that the memory and the disk both keep. */
+/* A cache entry: what one compile produced (the plugin's blob, the log, the readable code and the
+ * files that it depended on). The cache in memory and the cache on disk hold the same bytes. */
 #ifndef CORE_PROGRAM_ENTRY_H
 #define CORE_PROGRAM_ENTRY_H
 
+#include "base/list.h"
 #include "common/arena.h"
 #include "common/text.h"
 #include "common/words.h"
 #include "digest.h"
-#include "base/list.h"
 
 /* Raise it when the layout, or the way that keys are made, changes. */
 #define ENTRY_VERSION 2

@@ -1,4 +1,5 @@
-/* Kernels by name, and their builds for each device. All of them live in the program's arena. */
+/* Finds a program's kernels by name, and makes a kernel_target for each device that one is launched
+ * on. Kernels and targets are allocated in the program's arena. */
 #include "program.h"
 
 #include "base/abi.h"
@@ -205,7 +206,7 @@ yoke_status yoke_program_kernel_ordered(yoke_program *program, const char *name,
     return program_leave(program, find_kernel(program, name, (order){names, count}, kernel));
 }
 
-/* The copy lasts as long as the handle, and is made once. */
+/* The name must last as long as the program's handle, so it is copied, once. */
 static yoke_status name_at(yoke_program *program, size_t index, const char **name) {
     module *built;
     TRY(program_module(program, program->home, &built));

@@ -1,4 +1,5 @@
-/* What the rest of the core sees of programs and kernels. Call it all with the context locked. */
+/* Programs and kernels, as the layers above use them. Unless a function says otherwise, call it
+ * with the context locked. */
 #ifndef CORE_PROGRAM_KERNEL_H
 #define CORE_PROGRAM_KERNEL_H
 

@@ -132,7 +132,7 @@ static yoke_status copy_kernel(module *self, size_t index) {
     return copy_params(&self->memory, info);
 }
 
-static yoke_status take_results(module *self, job *work) {
+static yoke_status take_results(module *self, build *work) {
     self->kernels = arena_array(&self->memory, self->plugin.count, sizeof *self->kernels);
     self->log = arena_take(&self->memory, &work->outputs[PART_LOG]);
     self->code = arena_take(&self->memory, &work->outputs[PART_CODE]);
@@ -143,8 +143,9 @@ static yoke_status take_results(module *self, job *work) {
     return YOKE_OK;
 }
 
-/* Waits while the key is being built for any device, since a like device can use that blob. */
-static module *find_module(yoke_context *context, const job *work) {
+/* Waits while the key is being built for any device, since a device of the same model can then load
+ * that blob without compiling. */
+static module *find_module(yoke_context *context, const build *work) {
     for (;; context_await(context)) {
         module *found = NULL;
         bool busy = false;
@@ -161,8 +162,8 @@ static module *find_module(yoke_context *context, const job *work) {
     }
 }
 
-/* The loaded module with the job's key, with a use for the caller; or NULL. */
-static module *share_module(yoke_context *context, const job *work) {
+/* The loaded module with the build's key, with the caller counted as a user; or NULL. */
+static module *share_module(yoke_context *context, const build *work) {
     for (module *found; work->reusable && (found = find_module(context, work));) {
         found->users++;
         context_unlock(context);
@@ -176,13 +177,13 @@ static module *share_module(yoke_context *context, const job *work) {
     return NULL;
 }
 
-static yoke_status fill_module(module *self, job *work) {
+static yoke_status fill_module(module *self, build *work) {
     yoke_context *context = self->device->context;
     entry *remembered = find_entry(context->builds, work->key);
     if (remembered)
         remembered->references++;
     context_unlock(context);
-    yoke_status status = job_run(work, remembered, &self->entry, &self->plugin);
+    yoke_status status = build_run(work, remembered, &self->entry, &self->plugin);
     if (status == YOKE_OK)
         status = take_results(self, work);
     context_lock(context);
@@ -193,7 +194,7 @@ static yoke_status fill_module(module *self, job *work) {
     return device_note(self->device, status);
 }
 
-static yoke_status make_module(recipe *from, job *work, module **made) {
+static yoke_status make_module(recipe *from, build *work, module **made) {
     yoke_context *context = work->device->context;
     module *self = malloc(sizeof *self);
     if (!self)
@@ -203,8 +204,8 @@ static yoke_status make_module(recipe *from, job *work, module **made) {
                      .device = work->device,
                      .key = work->key,
                      .recipe = from,
-                     .sources = work->build.sources,
-                     .source_count = work->build.source_count};
+                     .sources = work->request.sources,
+                     .source_count = work->request.source_count};
     from->references++;
     list_append(&context->builds->modules, &self->link);
     yoke_status status = fill_module(self, work);
@@ -219,8 +220,8 @@ static yoke_status make_module(recipe *from, job *work, module **made) {
 }
 
 /* Puts the compiler's log into the message, unless the plugin has. */
-static yoke_status explain(const job *work, yoke_status status) {
-    if (status == YOKE_ERROR_HOST_MEMORY || !work->build.sources)
+static yoke_status explain(const build *work, yoke_status status) {
+    if (status == YOKE_ERROR_HOST_MEMORY || !work->request.sources)
         return status;
     const char *log = text_string(&work->outputs[PART_LOG]);
     size_t length = strlen(log);
@@ -228,18 +229,18 @@ static yoke_status explain(const job *work, yoke_status status) {
         length--;
     if (memmem(yoke_last_error(), strlen(yoke_last_error()), log, length))
         length = 0;
-    return error_wrap(status, "cannot build %s for %s: %s%s%.*s", work->build.sources[0]->name,
+    return error_wrap(status, "cannot build %s for %s: %s%s%.*s", work->request.sources[0]->name,
                       work->device->label, yoke_last_error(), length ? "\n" : "",
                       (int)(length < 65536 ? length : 65536), log);
 }
 
-static yoke_status obtain(recipe *from, yoke_device *device, job *work, module **found) {
+static yoke_status obtain(recipe *from, yoke_device *device, build *work, module **found) {
     yoke_context *context = device->context;
     TRY(device_use(device));
     TRY(need_builds(context));
     uint64_t started = clock_ns();
     context_unlock(context);
-    yoke_status status = job_plan(work, from, device);
+    yoke_status status = build_plan(work, from, device);
     context_lock(context);
     TRY(status);
     show_sources(work);
@@ -257,7 +258,7 @@ static yoke_status obtain(recipe *from, yoke_device *device, job *work, module *
 }
 
 yoke_status module_obtain(recipe *from, yoke_device *device, module **found, text *log) {
-    job work = {0};
+    build work = {0};
     module *made = NULL;
     yoke_status status = obtain(from, device, &work, &made);
     if (status == YOKE_OK)
@@ -266,6 +267,6 @@ yoke_status module_obtain(recipe *from, yoke_device *device, module **found, tex
         module_drop(made);
     *log = work.outputs[PART_LOG];
     work.outputs[PART_LOG] = (text){0};
-    job_free(&work);
+    build_free(&work);
     return status;
 }

@@ -1,11 +1,11 @@
-/* A build that is loaded on a device, shared by the programs that have its key.
- * Call it all with the context locked. */
+/* A module is a built program that is loaded on a device. Programs with the same cache key share
+ * one module. module.c also keeps the cache in memory. Call these with the context locked. */
 #ifndef CORE_PROGRAM_MODULE_H
 #define CORE_PROGRAM_MODULE_H
 
-#include "job.h"
+#include "build.h"
 
-/* Constant from `loading` down, once it has loaded. */
+/* Once `loading` is false, only `link` and `users` change. */
 typedef struct module {
     list link; /* in the context's modules, while others may share it */
     size_t users;
@@ -23,8 +23,8 @@ typedef struct module {
     const char *log, *code;
 } module;
 
-/* Finds or builds it, which unlocks meanwhile. After a failure, `log` has what the compiler said,
- * for the caller to free. */
+/* Finds the module or builds it, and unlocks the context meanwhile. After a failure, `log` has what
+ * the compiler said, for the caller to free. */
 yoke_status module_obtain(recipe *from, yoke_device *device, module **found, text *log);
 /* The last user's drop waits for the device and unloads, which unlocks meanwhile. */
 void module_drop(module *self);

@@ -1,11 +1,11 @@
-/* Build options, from the caller's line to the words that plugin.h promises. */
+/* Splits a line of build options into words, and puts them in the form that plugin.h promises. */
 #ifndef CORE_PROGRAM_OPTIONS_H
 #define CORE_PROGRAM_OPTIONS_H
 
+#include "base/error.h"
 #include "common/arena.h"
 #include "common/text.h"
 #include "common/words.h"
-#include "base/error.h"
 
 /* The words for the source at `path`: its folder, the program's options, and then its own. Each of
  * the three may be NULL. */

@@ -1,4 +1,4 @@
-/* A program's life, and its builds. */
+/* Public calls that create, build, query and close a program. */
 #include "program.h"
 
 #include "base/abi.h"
@@ -8,7 +8,7 @@
 static void unload(yoke_program *self) {
     for (yoke_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         kernel->targets = NULL;
-    build *builds = self->builds;
+    device_build *builds = self->builds;
     self->builds = NULL;
     recipe_drop(self->recipe);
     self->recipe = NULL;
@@ -64,14 +64,14 @@ yoke_status program_leave(yoke_program *self, yoke_status status) {
     return context_leave(context, status);
 }
 
-static build *find_build(const yoke_program *self, const yoke_device *device) {
-    build *found = self->builds;
+static device_build *find_build(const yoke_program *self, const yoke_device *device) {
+    device_build *found = self->builds;
     while (found && found->device != device)
         found = found->next;
     return found;
 }
 
-static yoke_status run_build(yoke_program *self, build *state) {
+static yoke_status run_build(yoke_program *self, device_build *state) {
     text log = {0};
     state->status = YOKE_BUILD_RUNNING;
     yoke_status status = module_obtain(self->recipe, state->device, &state->module, &log);
@@ -85,12 +85,12 @@ static yoke_status run_build(yoke_program *self, build *state) {
 }
 
 yoke_status program_module(yoke_program *self, yoke_device *device, module **found) {
-    build *state = find_build(self, device);
+    device_build *state = find_build(self, device);
     if (!state) {
         state = arena_array(&self->memory, 1, sizeof *state);
         if (!state)
             return error_host_memory();
-        *state = (build){.next = self->builds, .device = device};
+        *state = (device_build){.next = self->builds, .device = device};
         self->builds = state;
     }
     while (state->status == YOKE_BUILD_RUNNING)
@@ -101,12 +101,13 @@ yoke_status program_module(yoke_program *self, yoke_device *device, module **fou
     return YOKE_OK;
 }
 
-/* Parts to link go to the home of the first. */
+/* For sources that are linked together, the first one decides. */
 static yoke_status find_home(yoke_context *context, const recipe *from, yoke_device **home) {
     return setup_home_device(context, from->sources, from->link ? 1 : from->count, home);
 }
 
-/* Takes the recipe. A program whose first build fails is never seen, so the build comes first. */
+/* Takes over the recipe. The program is built before it is registered with its scope, so that a
+ * failed build leaves nothing behind. */
 static yoke_status adopt(yoke_context *context, recipe *from, yoke_device *home, bool defer,
                          yoke_program **made) {
     yoke_program *self = calloc(1, sizeof *self);
@@ -201,7 +202,7 @@ yoke_status yoke_program_device(yoke_program *program, yoke_device **device) {
 static yoke_status build_and_compare(yoke_program *self, yoke_device *device) {
     module *built;
     TRY(program_module(self, device, &built));
-    for (const build *other = self->builds; other; other = other->next)
+    for (const device_build *other = self->builds; other; other = other->next)
         if (other->module && other->module != built)
             TRY(variants_check(other->module, built));
     return YOKE_OK;
@@ -217,7 +218,7 @@ yoke_status yoke_program_status(yoke_program *program, yoke_device *device,
     if (!status)
         return error_null("status");
     TRY(program_enter(program, &device, __func__));
-    const build *state = find_build(program, device);
+    const device_build *state = find_build(program, device);
     *status = state ? state->status : YOKE_BUILD_NONE;
     return program_leave(program, YOKE_OK);
 }
@@ -226,7 +227,7 @@ yoke_status yoke_program_log(yoke_program *program, yoke_device *device, const c
     if (!log)
         return error_null("log");
     TRY(program_enter(program, &device, __func__));
-    const build *state = find_build(program, device);
+    const device_build *state = find_build(program, device);
     *log = state && state->module ? state->module->log : state && state->log ? state->log : "";
     return program_leave(program, YOKE_OK);
 }
@@ -235,7 +236,7 @@ yoke_status yoke_program_code(yoke_program *program, yoke_device *device, const 
     if (!code)
         return error_null("code");
     TRY(program_enter(program, &device, __func__));
-    const build *state = find_build(program, device);
+    const device_build *state = find_build(program, device);
     *code = state && state->module ? state->module->code : "";
     return program_leave(program, YOKE_OK);
 }

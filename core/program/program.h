@@ -1,26 +1,26 @@
-/* What the files of this folder share about a program. Unless said, call it with the context
- * locked. */
+/* The inside of a program, for the files of this folder. Unless a function says otherwise, call it
+ * with the context locked. */
 #ifndef CORE_PROGRAM_PROGRAM_H
 #define CORE_PROGRAM_PROGRAM_H
 
 #include "kernel.h"
 #include "module.h"
 
-/* A program's state on one device. */
-typedef struct build {
-    struct build *next;
+/* Whether the program has been built for one device, and the result. */
+typedef struct device_build {
+    struct device_build *next;
     yoke_device *device;
     yoke_build_status status;
     module *module;  /* once it is done */
     const char *log; /* of the last failure */
-} build;
+} device_build;
 
 struct yoke_program {
     object base;
     size_t holds;
     recipe *recipe; /* NULL once it is unloaded */
     yoke_device *home;
-    build *builds;
+    device_build *builds;
     yoke_kernel *kernels;
     const char **names; /* of the kernels, as far as they have been asked for */
     arena memory;       /* lasts as long as the handle */

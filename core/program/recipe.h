@@ -1,4 +1,6 @@
-/* All that a program is built from: a checked copy of what the caller gave. */
+/* A recipe is everything that a program is built from: its sources or host functions, options and
+ * constants. It is a checked copy of what the caller gave, so a program can be built later for
+ * another device. */
 #ifndef CORE_PROGRAM_RECIPE_H
 #define CORE_PROGRAM_RECIPE_H
 

@@ -5,12 +5,12 @@
 #include "signature.h"
 #include <inttypes.h>
 
-void show_sources(const job *work) {
+void show_sources(const build *work) {
     yoke_context *context = work->device->context;
     if (!context_has(context, YOKE_MODE_SHOW_CODE))
         return;
-    for (size_t i = 0; i < work->build.source_count; i++) {
-        const yoke_plugin_source *source = work->build.sources[i];
+    for (size_t i = 0; i < work->request.source_count; i++) {
+        const yoke_plugin_source *source = work->request.sources[i];
         text options = {0};
         for (const char *const *option = source->options; *option; option++)
             text_add(&options, " %s", *option);
@@ -65,15 +65,15 @@ static void write_model(text *out, yoke_device *device, const yoke_plugin_kernel
     }
 }
 
-void show_module(const module *built, const job *work, uint64_t elapsed_ns) {
+void show_module(const module *built, const build *work, uint64_t elapsed_ns) {
     yoke_device *device = built->device;
     yoke_context *context = device->context;
     const char *name = built->sources[0]->name;
-    bool unkept = work->compiled && work->obstacle;
+    bool uncached = work->compiled && work->why_uncached;
     if (context_has(context, YOKE_MODE_INFO))
         log_format(context, "yoke: %s for %s: %s, %.1f ms%s%s", name, device->label, work->origin,
-                   (double)elapsed_ns / 1e6, unkept ? "; not kept on disk: " : "",
-                   unkept ? work->obstacle : "");
+                   (double)elapsed_ns / 1e6, uncached ? "; not kept on disk: " : "",
+                   uncached ? work->why_uncached : "");
     if (context_has(context, YOKE_MODE_SHOW_CODE) && *built->code)
         log_format(context, "yoke: code made from %s for %s\n%s", name, device->label, built->code);
     if (!context_has(context, YOKE_MODE_SHOW_KERNEL_MODEL))

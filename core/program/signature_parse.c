@@ -1,4 +1,5 @@
-/* The parameter lists of host functions, as people write them in OpenCL C or in C. */
+/* Parses the signature of a host function: a parameter list in OpenCL C or in C, such as "global
+ * float *y, const float *x, int n". */
 #include "signature.h"
 
 #include <stdio.h>

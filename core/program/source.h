@@ -1,11 +1,12 @@
-/* One source, from what the caller gives to what a plugin gets. */
+/* Turns a caller's yoke_source into a yoke_plugin_source: reads the file, finds its language, and
+ * refuses what is not the text or binary that the language needs. */
 #ifndef CORE_PROGRAM_SOURCE_H
 #define CORE_PROGRAM_SOURCE_H
 
+#include "base/error.h"
 #include "common/arena.h"
 #include "common/text.h"
 #include "common/words.h"
-#include "base/error.h"
 #include <yoke/plugin.h>
 
 /* Reads and checks it. `options` are the program's. */

@@ -1,4 +1,6 @@
-/* Whether the builds of one kernel for two devices take the same arguments. */
+/* A program may have several sources, its variants, of which each device builds one. This file
+ * checks that a kernel takes the same arguments in two variants, and matches up their parameters.
+ */
 #include "program.h"
 
 #include "signature.h"

@@ -1,5 +1,6 @@
 #include "run/scalar.h"
 
+#include "common/half.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -28,25 +29,6 @@ static bool is_signed(yoke_type type) {
     return type == YOKE_I8 || type == YOKE_I16 || type == YOKE_I32 || type == YOKE_I64;
 }
 
-static double from_half(uint16_t bits) {
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                  : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
-}
-
-/* Rounds to nearest, ties to even; the carry out of the fraction lands in the exponent. */
-static uint16_t to_half(double value) {
-    unsigned sign = signbit(value) ? 0x8000 : 0;
-    double size = fabs(value);
-    if (isnan(value) || size >= 65520)
-        return (uint16_t)(sign | (isnan(value) ? 0x7E00 : 0x7C00));
-    int exponent = size < 0x1p-14 ? -14 : ilogb(size);
-    unsigned steps = (unsigned)nearbyint(ldexp(size, 10 - exponent));
-    return (uint16_t)(sign | (((unsigned)(exponent + 14) << 10) + steps));
-}
-
 static number load(yoke_type type, const void *data) {
     union {
         uint64_t bits;
@@ -57,7 +39,7 @@ static number load(yoke_type type, const void *data) {
     size_t size = yoke_type_size(type);
     memcpy(&found, data, size);
     if (type == YOKE_F16 || type == YOKE_F32 || type == YOKE_F64)
-        return of_real(type == YOKE_F16   ? from_half(found.half)
+        return of_real(type == YOKE_F16   ? half_to_double(found.half)
                        : type == YOKE_F32 ? found.single
                                           : found.real);
     uint64_t sign = (uint64_t)1 << (8 * size - 1);
@@ -103,8 +85,8 @@ static yoke_status store_real(number value, yoke_type type, void *to) {
         overflows = isinf(single);
         memcpy(to, &single, sizeof single);
     } else {
-        uint16_t half = to_half(real);
-        overflows = isinf(from_half(half));
+        uint16_t half = half_from_double(real);
+        overflows = isinf(half_to_double(half));
         memcpy(to, &half, sizeof half);
     }
     return overflows && !isinf(real) ? refuse(value, "does not fit") : YOKE_OK;

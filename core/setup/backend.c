@@ -29,11 +29,11 @@ static yoke_status add_devices(backend *self, const yoke_device_info *infos, siz
 static yoke_status start_driver(backend *self) {
     const yoke_device_info *infos = NULL;
     size_t count = 0;
-    TRY(module_begin_start(self->module));
+    TRY(plugin_file_begin_start(self->file));
     self->advice[0] = '\0';
     yoke_status status = self->plugin->ops->open(&self->host, &self->native, &infos, &count);
     if (status != YOKE_OK) {
-        module_cancel_start(self->module);
+        plugin_file_cancel_start(self->file);
         return status;
     }
     status = add_devices(self, infos, count);
@@ -106,9 +106,9 @@ static void host_advise(const yoke_host *host, const char *advice) {
 /* `self`'s own instance of `other`, started. */
 static yoke_status start_delegate(backend *self, const backend *other, backend **delegate) {
     for (*delegate = self->delegates; *delegate; *delegate = (*delegate)->next)
-        if ((*delegate)->module == other->module)
+        if ((*delegate)->file == other->file)
             return backend_start(*delegate);
-    *delegate = backend_create(self->context, other->name, other->path, other->module);
+    *delegate = backend_create(self->context, other->name, other->path, other->file);
     if (!*delegate)
         return error_host_memory();
     (*delegate)->section = other->section;
@@ -137,7 +137,7 @@ static yoke_status find_cpu(backend *self, const char *language, yoke_device **f
     phrase reasons = {0};
     for (size_t i = all->ranked_count; i-- > 0;) {
         const backend *other = all->ranked[i];
-        if (other->module == self->module || other->plugin->flags & YOKE_PLUGIN_EXPLICIT_ONLY ||
+        if (other->file == self->file || other->plugin->flags & YOKE_PLUGIN_EXPLICIT_ONLY ||
             !words_have(other->plugin->languages, language))
             continue;
         yoke_status status = find_cpu_in(self, other, language, found);
@@ -171,7 +171,8 @@ static yoke_status host_delegate(const yoke_host *host, const char *language,
     return YOKE_OK;
 }
 
-backend *backend_create(yoke_context *context, const char *name, const char *path, module *loaded) {
+backend *backend_create(yoke_context *context, const char *name, const char *path,
+                        plugin_file *loaded) {
     backend *self = malloc(sizeof *self);
     if (self)
         *self = (backend){
@@ -180,8 +181,8 @@ backend *backend_create(yoke_context *context, const char *name, const char *pat
             .context = context,
             .name = name,
             .path = path,
-            .module = loaded,
-            .plugin = loaded ? module_plugin(loaded) : NULL,
+            .file = loaded,
+            .plugin = loaded ? plugin_file_descriptor(loaded) : NULL,
             .lock = PTHREAD_MUTEX_INITIALIZER,
             .settled = !loaded,
             .delegates_lock = PTHREAD_MUTEX_INITIALIZER,

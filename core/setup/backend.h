@@ -1,10 +1,12 @@
-/* A plugin as one context uses it: its settings, its driver and its devices. */
+/* A backend is a plugin as one context uses it, with that context's settings. This file starts and
+ * stops its driver, lists its devices, and provides the yoke_host services that the plugin calls.
+ */
 #ifndef CORE_SETUP_BACKEND_H
 #define CORE_SETUP_BACKEND_H
 
 #include "base/device.h"
 #include "config.h"
-#include "module.h"
+#include "plugin_file.h"
 
 typedef struct backend backend;
 
@@ -14,7 +16,7 @@ struct backend {
     yoke_context *context;
     const char *name;
     const char *path;
-    module *module;            /* NULL if the file was skipped */
+    plugin_file *file;         /* NULL if the file was skipped */
     const yoke_plugin *plugin; /* likewise */
     config_section section;
     bool delegated;
@@ -31,8 +33,8 @@ struct backend {
     bool *opened; /* per device; a plugin's own handle may be NULL */
     size_t device_count;
 
-    /* Other backends, started again for this one alone: it calls them outside the context's lock,
-     * so it may not share the core's. */
+    /* Private instances of the backends that this one delegates to. It calls them outside the
+     * context's lock, so it cannot share the instances that the core uses. */
     pthread_mutex_t delegates_lock;
     backend *delegates;
     backend *next; /* in the list that holds it */
@@ -40,7 +42,8 @@ struct backend {
 
 /* `loaded` is NULL for a file that was skipped; the caller then sets `problem`. The strings must
  * outlast the backend. NULL when the host's memory is full. */
-backend *backend_create(yoke_context *context, const char *name, const char *path, module *loaded);
+backend *backend_create(yoke_context *context, const char *name, const char *path,
+                        plugin_file *loaded);
 /* Starts the driver and lists the devices, the first time; repeats a failure. */
 yoke_status backend_start(backend *self);
 /* Whether a failure to start rules out trying another backend in its place. */

@@ -1,4 +1,5 @@
-/* The choice of a device, which starts only the drivers that it needs. */
+/* Chooses a device by the settings `backend`, `device` and `require_fp64`. Starting a driver is
+ * slow, so a backend is started only while one of its devices could still be the best. */
 #ifndef CORE_SETUP_CHOICE_H
 #define CORE_SETUP_CHOICE_H
 

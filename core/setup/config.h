@@ -1,4 +1,5 @@
-/* The layers of configuration, and the settings that result. */
+/* Reads the configuration from the system's files, the user's files, environment variables and the
+ * program's options. Each of these overrides those before it. */
 #ifndef CORE_SETUP_CONFIG_H
 #define CORE_SETUP_CONFIG_H
 

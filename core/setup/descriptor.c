@@ -1,6 +1,7 @@
 #include "descriptor.h"
 
 #include "base/abi.h"
+#include "common/sized.h"
 #include "value.h"
 
 #define MAX_KEYS 256
@@ -93,10 +94,8 @@ static yoke_status read_keys(arena *pool, yoke_plugin *plugin) {
     yoke_plugin_key *keys = arena_array(pool, plugin->key_count, sizeof *keys);
     if (!keys)
         return error_host_memory();
-    size_t stride = abi_size(plugin->keys);
     for (size_t i = 0; i < plugin->key_count; i++) {
-        memcpy(&keys[i], abi_element(plugin->keys, i),
-               stride < sizeof *keys ? stride : sizeof *keys);
+        sized_read(&keys[i], sizeof *keys, plugin->keys, i);
         TRY(check_key(pool, &keys[i]));
     }
     plugin->keys = keys;
@@ -158,10 +157,7 @@ yoke_status descriptor_read_device(arena *pool, const yoke_plugin *plugin,
                                    const yoke_device_info *theirs, size_t index,
                                    yoke_device_info *ours) {
     TRY(abi_check(theirs, "yoke_device_info"));
-    size_t stride = abi_size(theirs);
-    memset(ours, 0, sizeof *ours);
-    memcpy(ours, abi_element(theirs, index), stride < sizeof *ours ? stride : sizeof *ours);
-    ours->struct_size = sizeof *ours;
+    sized_read(ours, sizeof *ours, theirs, index);
     ours->backend = plugin->name;
     ours->index = (uint32_t)index;
     if (!ours->languages)

@@ -1,10 +1,11 @@
-/* Checks what a plugin says of itself, and brings structs of other releases to our own size. */
+/* Checks the structs in which a plugin describes itself and its devices, and copies them. The
+ * plugin may have been built for another release, whose structs have other sizes. */
 #ifndef CORE_SETUP_DESCRIPTOR_H
 #define CORE_SETUP_DESCRIPTOR_H
 
+#include "base/error.h"
 #include "common/arena.h"
 #include "common/words.h"
-#include "base/error.h"
 #include <yoke/plugin.h>
 
 #define MAX_PLUGIN_NAME 32

@@ -1,9 +1,8 @@
-/* The option string of yoke_context_open. */
-#include "common/arena.h"
+/* Splits the option string of yoke_context_open, "backend=cuda,opencl, profile=on", into keys and
+ * values. */
 #include "common/words.h"
 #include "setup.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_OPTIONS_BYTES 65536
@@ -12,10 +11,9 @@ static const char *skip_spaces(const char *at) {
     return at + strspn(at, SPACES);
 }
 
-static char *copy_trimmed(const char *begin, const char *end) {
-    while (end > begin && strchr(SPACES, end[-1]))
-        end--;
-    return strndup(begin, (size_t)(end - begin));
+static char *copy_trimmed(arena *pool, const char *begin, const char *end) {
+    char *copy = arena_bytes(pool, begin, (size_t)(end - begin));
+    return copy ? text_trim(copy) : NULL;
 }
 
 /* A comma ends a bare value only before the next `key=`, so that a list needs no quotes. */
@@ -30,7 +28,8 @@ static const char *bare_value_end(const char *at) {
     }
 }
 
-static yoke_status read_value(const char **cursor, const char *key, char **value) {
+static yoke_status read_value(arena *pool, const char **cursor, const char *key,
+                              const char **value) {
     const char *at = skip_spaces(*cursor);
     if (*at == '"' || *at == '\'') {
         const char *close = strchr(at + 1, *at);
@@ -42,31 +41,31 @@ static yoke_status read_value(const char **cursor, const char *key, char **value
             return error_set(YOKE_ERROR_CONFIG,
                              "option %s: expected a comma after the closing quote, found '%.80s'",
                              key, *cursor);
-        *value = strndup(at + 1, (size_t)(close - at - 1));
+        *value = arena_bytes(pool, at + 1, (size_t)(close - at - 1));
     } else {
         *cursor = bare_value_end(at);
-        *value = copy_trimmed(at, *cursor);
+        *value = copy_trimmed(pool, at, *cursor);
     }
     return *value ? YOKE_OK : error_host_memory();
 }
 
-static yoke_status read_options(const char *at, option_list *options) {
+static yoke_status read_options(arena *pool, const char *at, option_list *options) {
     while (*(at += strspn(at, SPACES ","))) {
         const char *equals = at + strcspn(at, ",=");
         if (*equals != '=' || equals == at)
             return error_set(YOKE_ERROR_CONFIG,
                              "options: expected key=value, as in 'profile=on', found '%.80s'", at);
         size_t index = options->count++;
-        options->keys[index] = copy_trimmed(at, equals);
+        options->keys[index] = copy_trimmed(pool, at, equals);
         if (!options->keys[index])
             return error_host_memory();
         at = equals + 1;
-        TRY(read_value(&at, options->keys[index], &options->values[index]));
+        TRY(read_value(pool, &at, options->keys[index], &options->values[index]));
     }
     return YOKE_OK;
 }
 
-yoke_status options_parse(const char *text, option_list *options) {
+yoke_status options_parse(arena *pool, const char *text, option_list *options) {
     *options = (option_list){0};
     if (!text)
         return YOKE_OK;
@@ -76,21 +75,8 @@ yoke_status options_parse(const char *text, option_list *options) {
     size_t most = 1;
     for (const char *at = text; *at; at++)
         most += *at == '=';
-    options->keys = calloc(most, sizeof *options->keys);
-    options->values = calloc(most, sizeof *options->values);
-    yoke_status status =
-        options->keys && options->values ? read_options(text, options) : error_host_memory();
-    if (status != YOKE_OK)
-        options_free(options);
-    return status;
-}
-
-void options_free(option_list *options) {
-    for (size_t i = 0; options->keys && options->values && i < options->count; i++) {
-        free(options->keys[i]);
-        free(options->values[i]);
-    }
-    free(options->keys);
-    free(options->values);
-    *options = (option_list){0};
+    options->keys = arena_array(pool, most, sizeof *options->keys);
+    options->values = arena_array(pool, most, sizeof *options->values);
+    return options->keys && options->values ? read_options(pool, text, options)
+                                            : error_host_memory();
 }

@@ -1,10 +1,10 @@
-/* Where config files, plugins and the cache are. */
+/* Makes paths absolute, finds the user's XDG folders, and lists a folder. */
 #ifndef CORE_SETUP_PATH_H
 #define CORE_SETUP_PATH_H
 
+#include "base/error.h"
 #include "common/arena.h"
 #include "common/words.h"
-#include "base/error.h"
 
 /* `path` made absolute from `folder`, or the current one if that is NULL. ~/ is the home folder. */
 yoke_status path_absolute(arena *pool, const char *path, const char *folder, const char **absolute);

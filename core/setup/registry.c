@@ -36,8 +36,8 @@ backend *registry_find(const registry *self, const char *name) {
 
 /* Without `loaded`, the thread's error is why the file is skipped. */
 static yoke_status add_backend(registry *self, yoke_context *context, const char *path,
-                               module *loaded) {
-    const char *name = loaded ? module_plugin(loaded)->name : strrchr(path, '/') + 1;
+                               plugin_file *loaded) {
+    const char *name = loaded ? plugin_file_descriptor(loaded)->name : strrchr(path, '/') + 1;
     backend *added = backend_create(context, name, path, loaded);
     if (!added)
         return error_host_memory();
@@ -52,16 +52,16 @@ static yoke_status add_backend(registry *self, yoke_context *context, const char
 }
 
 static yoke_status add_file(registry *self, yoke_context *context, const char *path) {
-    module *loaded = NULL;
-    yoke_status status = module_load(path, &loaded);
+    plugin_file *loaded = NULL;
+    yoke_status status = plugin_file_load(path, &loaded);
     if (status == YOKE_ERROR_HOST_MEMORY)
         return status;
     if (status != YOKE_OK)
         return add_backend(self, context, path, NULL);
-    const backend *first = registry_find(self, module_plugin(loaded)->name);
+    const backend *first = registry_find(self, plugin_file_descriptor(loaded)->name);
     if (!first || !first->plugin)
         return add_backend(self, context, path, loaded);
-    if (first->module == loaded)
+    if (first->file == loaded)
         return YOKE_OK;
     error_format("the name '%s' is taken by %s, which comes first", first->name, first->path);
     return add_backend(self, context, path, NULL);

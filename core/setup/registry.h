@@ -1,4 +1,5 @@
-/* A context's config, and a backend for each file in its plugin folders. Constant once open. */
+/* The registry holds a context's configuration, and one backend for each file in its plugin
+ * folders. It does not change once the context is open. */
 #ifndef CORE_SETUP_REGISTRY_H
 #define CORE_SETUP_REGISTRY_H
 

@@ -75,8 +75,8 @@ static yoke_status refuse_no_device(void) {
     return error_set(YOKE_ERROR_NO_DEVICE, "the context was opened with YOKE_OPEN_NO_DEVICE");
 }
 
-/* Where no device will do, it is the context's: the build then refuses the program, which can still
- * be built for another device by name. */
+/* If no device takes the sources, the home is the context's device. Building for it fails with an
+ * explanation, but a deferred program can still be built for a device that the caller names. */
 yoke_status setup_home_device(yoke_context *context, const yoke_plugin_source *const *sources,
                               size_t count, yoke_device **device) {
     *device = context->device;

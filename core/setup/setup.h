@@ -1,19 +1,18 @@
-/* What the rest of the core sees of the config, the plugins and the choice of device.
- * All of it is thread-safe under a lock of its own, and may start a driver: call it with the
- * context unlocked. */
+/* The configuration, the plugins and the choice of device, as the layers above use them. These
+ * functions are thread-safe and may start a driver, so call them with the context unlocked. */
 #ifndef CORE_SETUP_SETUP_H
 #define CORE_SETUP_SETUP_H
 
 #include "base/device.h"
+#include "common/arena.h"
 
 typedef struct option_list {
-    char **keys, **values;
+    const char **keys, **values;
     size_t count;
 } option_list;
 
 /* Splits the `options` of yoke_context_open, which may be NULL. */
-yoke_status options_parse(const char *text, option_list *options);
-void options_free(option_list *options);
+yoke_status options_parse(arena *pool, const char *text, option_list *options);
 
 /* Reads the config and loads the plugins; sets the context's `setup` and `mode` and, unless
  * `flags` has YOKE_OPEN_NO_DEVICE, its `device`. After a failure, still call the next two. */

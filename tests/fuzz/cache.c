@@ -1,9 +1,10 @@
 /* The input is tried as a cache entry, as the parts of one, and as a source with its options. */
-/* fuzz: core/program/entry.c core/program/digest.c core/program/includes.c */
+/* fuzz: core/program/entry.c core/program/digest.c common/includes.c */
 /* fuzz: core/program/source.c core/program/options.c */
 /* fuzz: common/text.c common/arena.c common/words.c common/spelling.c core/base/error.c -lxxhash */
+#include "common/includes.h"
 #include "program/entry.h"
-#include "program/includes.h"
+#include "program/source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,14 +65,17 @@ static void try_entries(const uint8_t *data, size_t size) {
     entry_drop(sound);
 }
 
+static void ignore_include(void *user, include_event event, size_t number, const text *contents) {
+    (void)user, (void)event, (void)number, (void)contents;
+}
+
 static void try_source(const uint8_t *data, size_t size) {
     arena memory = {0};
     yoke_source given = {.data = arena_bytes(&memory, data, size), .size = size};
     yoke_plugin_source source;
-    digest sum = {0};
     const char *options = strrchr(given.data, '\n');
     if (source_prepare(&memory, &given, options, &source) == YOKE_OK && names_no_folder(data, size))
-        (void)includes_digest(&source, &sum);
+        (void)includes_walk(&source, ignore_include, NULL);
     arena_free(&memory);
 }
 

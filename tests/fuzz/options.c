@@ -35,11 +35,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = strndup((const char *)data, size);
     option_list options;
     check_value(text);
-    if (options_parse(text, &options) == YOKE_OK) {
+    arena pool = {0};
+    if (options_parse(&pool, text, &options) == YOKE_OK)
         for (size_t i = 0; i < options.count; i++)
             assert(*options.keys[i] && strstr(text, options.values[i]));
-        options_free(&options);
-    }
+    arena_free(&pool);
     free(text);
     return 0;
 }

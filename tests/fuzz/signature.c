@@ -1,6 +1,7 @@
 /* A signature that parses must, when written out and parsed again, give the same parameters. */
-/* fuzz: core/program/signature_parse.c core/program/signature.c */
-/* fuzz: common/text.c common/arena.c common/words.c common/spelling.c core/base/error.c core/base/types.c */
+/* fuzz: common/layout.c common/blob.c core/program/signature_parse.c core/program/signature.c */
+/* fuzz: common/text.c common/arena.c common/words.c common/spelling.c core/base/error.c
+ * core/base/types.c */
 #include "program/signature.h"
 
 #include <stdlib.h>

@@ -194,6 +194,21 @@ static void paths_start_at_the_file_that_names_them(void **state) {
     assert_ok(yoke_context_close(context));
 }
 
+static void a_backslash_in_a_value_is_kept(void **state) {
+    (void)state;
+    const char *cases[][2] = {{"\"a\\b\\\\c\\\"", "a\\b\\\\c\\"},
+                              {"'a\\n' # \\", "a\\n"},
+                              {"a\\b", "a\\b"},
+                              {"\"\" ; none", ""}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_file("a.conf", text_of("[alpha]\ndevices = %s\nlevel = 7\n", cases[i][0]));
+        yoke_context *context = open_without_device("config", "a.conf");
+        assert_string_equal(setting_of(context, "alpha.devices").value, cases[i][1]);
+        assert_string_equal(setting_of(context, "alpha.level").value, "7");
+        assert_ok(yoke_context_close(context));
+    }
+}
+
 static void variables_set_keys_and_others_are_ignored(void **state) {
     (void)state;
     setenv("YOKE_ALPHA_HEAP_SIZE", "3k", 1);
@@ -224,6 +239,7 @@ int main(void) {
         cmocka_unit_test(files_read_alike_however_they_are_saved),
         cmocka_unit_test(bad_files_name_the_line),
         cmocka_unit_test(paths_start_at_the_file_that_names_them),
+        cmocka_unit_test(a_backslash_in_a_value_is_kept),
         cmocka_unit_test(variables_set_keys_and_others_are_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

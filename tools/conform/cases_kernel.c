@@ -6,7 +6,7 @@ const language *case_language;
 static void check_param(const yoke_plugin_kernel_info *kernel, size_t index, yoke_param_kind kind,
                         bool written) {
     yoke_param param;
-    element_read(&param, sizeof param, kernel->params, index);
+    sized_read(&param, sizeof param, kernel->params, index);
     EXPECT(param.name && param.type_name, "parameter %zu has no name or type_name", index);
     if (kind == YOKE_PARAM_BUFFER && param.kind == YOKE_PARAM_WORD)
         return;
@@ -121,16 +121,16 @@ static void own_group(void) {
     yoke_plugin_kernel_info kernel = kernel_named("churn");
     if (!(kernel.flags & (YOKE_KERNEL_PICKS_GROUP | YOKE_KERNEL_MASKS)))
         conclude(UNSUPPORTED, "the kernel neither picks its group nor masks");
-    churn job = {.y = block_new(ALL_BYTES), .x = block_new(ALL_BYTES), .n = WORDS, .rounds = 1};
-    churn_prepare(&job);
-    job.launch.size[0] = 251;
+    churn work = {.y = block_new(ALL_BYTES), .x = block_new(ALL_BYTES), .n = WORDS, .rounds = 1};
+    churn_prepare(&work);
+    work.launch.size[0] = 251;
     if (kernel.flags & YOKE_KERNEL_PICKS_GROUP)
-        memset(job.launch.group, 0, sizeof job.launch.group);
-    MUST(ops->launch(rig.queue, &job.launch));
-    job.n = 251;
-    churn_model(&job);
+        memset(work.launch.group, 0, sizeof work.launch.group);
+    MUST(ops->launch(rig.queue, &work.launch));
+    work.n = 251;
+    churn_model(&work);
     rig_finish(rig.queue);
-    block_check(job.y, "a launch of exactly 251 items");
+    block_check(work.y, "a launch of exactly 251 items");
 }
 
 static void local_memory(void) {

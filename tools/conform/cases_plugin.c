@@ -9,7 +9,7 @@ static void expect_group(int present, int of, const char *names) {
 
 static void check_operations(void) {
     yoke_plugin_ops has;
-    element_read(&has, sizeof has, rig.plugin->ops, 0);
+    sized_read(&has, sizeof has, rig.plugin->ops, 0);
 #define REQUIRE(name) EXPECT(has.name, "the required operation " #name " is missing")
     REQUIRE(open);
     REQUIRE(close);
@@ -43,7 +43,7 @@ static void check_keys(void) {
     EXPECT(plugin->keys || !plugin->key_count, "key_count is set, but keys is NULL");
     for (size_t i = 0; i < plugin->key_count; i++) {
         yoke_plugin_key key;
-        element_read(&key, sizeof key, plugin->keys, i);
+        sized_read(&key, sizeof key, plugin->keys, i);
         EXPECT(key.name && key.help && *key.help, "key %zu needs a name and a help text", i);
         yoke_context *context = NULL;
         if (!host_setting_text(plugin, key.name) &&
@@ -67,12 +67,12 @@ static void descriptor(void) {
 
 static void check_device(const instance *opened, size_t index) {
     yoke_device_info info;
-    element_read(&info, sizeof info, opened->infos, index);
+    sized_read(&info, sizeof info, opened->infos, index);
     EXPECT(info.name && *info.name, "device %zu has no name", index);
     EXPECT(!opened->ops.compile || (info.driver && *info.driver),
            "%s gives no driver version, so its cached blobs would outlive the driver", info.name);
     for (const char *const *each = info.languages; each && *each; each++)
-        EXPECT(list_has(rig.plugin->languages, *each), "%s takes %s, which the descriptor omits",
+        EXPECT(words_have(rig.plugin->languages, *each), "%s takes %s, which the descriptor omits",
                info.name, *each);
     EXPECT(info.memory_bytes, "%s has no memory_bytes", info.name);
     EXPECT(!(info.offset_alignment & (info.offset_alignment - 1)),

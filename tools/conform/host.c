@@ -17,18 +17,6 @@ static yoke_mode mode;
 static char folder[PATH_MAX], link_path[PATH_MAX + 16];
 static char *plugin_path;
 
-void element_read(void *ours, size_t size, const void *array, size_t index) {
-    size_t stride = *(const size_t *)array;
-    memset(ours, 0, size);
-    memcpy(ours, (const char *)array + index * stride, stride < size ? stride : size);
-}
-
-bool list_has(const char *const *words, const char *word) {
-    while (words && *words && strcmp(*words, word) != 0)
-        words++;
-    return words && *words;
-}
-
 const char *host_setting_text(const yoke_plugin *plugin, const char *key) {
     for (size_t i = 0; i < setting_count; i++)
         if (!strcmp(settings[i].section, plugin->name) && !strcmp(settings[i].key, key))
@@ -56,12 +44,12 @@ yoke_status host_open_context(const yoke_plugin *plugin, const char *device,
 
 /* Only of a file that libyoke has loaded, so its checks of the file and folder apply. */
 static const yoke_plugin *descriptor_of(const char *path) {
-    void *module = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
-    if (!module)
+    void *library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    if (!library)
         return NULL;
     const yoke_plugin *(*entry)(void) =
-        (const yoke_plugin *(*)(void))dlsym(module, "yoke_plugin_entry");
-    dlclose(module);
+        (const yoke_plugin *(*)(void))dlsym(library, "yoke_plugin_entry");
+    dlclose(library);
     const yoke_plugin *plugin = entry ? entry() : NULL;
     return plugin && plugin->abi == YOKE_PLUGIN_ABI && plugin->name && plugin->ops ? plugin : NULL;
 }
@@ -191,7 +179,7 @@ static int64_t host_setting_number(const yoke_host *host, const char *name) {
     const yoke_plugin *plugin = ((const instance *)host)->plugin;
     for (size_t i = 0; i < plugin->key_count; i++) {
         yoke_plugin_key key;
-        element_read(&key, sizeof key, plugin->keys, i);
+        sized_read(&key, sizeof key, plugin->keys, i);
         if (!strcmp(key.name, name))
             return number_of(&key, host_setting(host, name));
     }
@@ -214,9 +202,9 @@ static void try_delegate(instance *self, const yoke_plugin *other, const char *l
     if (made && instance_open(made, other) == YOKE_OK) {
         yoke_device_info *info = &self->delegate_info;
         for (size_t i = 0; i < made->count; i++) {
-            element_read(info, sizeof *info, made->infos, i);
+            sized_read(info, sizeof *info, made->infos, i);
             if (info->kind == YOKE_DEVICE_CPU &&
-                list_has(info->languages ? info->languages : other->languages, language) &&
+                words_have(info->languages ? info->languages : other->languages, language) &&
                 made->ops.device_open(made->backend, i, &self->delegate_device) == YOKE_OK) {
                 self->delegate = made;
                 return;
@@ -236,9 +224,9 @@ static yoke_status host_delegate(const yoke_host *host, const char *language,
     const struct link_map *at = NULL;
     for (const yoke_plugin *other; !self->delegate && (other = next_plugin(&at));)
         if (strcmp(other->name, self->plugin->name) != 0 &&
-            !(other->flags & YOKE_PLUGIN_EXPLICIT_ONLY) && list_has(other->languages, language))
+            !(other->flags & YOKE_PLUGIN_EXPLICIT_ONLY) && words_have(other->languages, language))
             try_delegate(self, other, language);
-    bool found = self->delegate && list_has(self->delegate->plugin->languages, language);
+    bool found = self->delegate && words_have(self->delegate->plugin->languages, language);
     pthread_mutex_unlock(&lock);
     if (!found)
         return yoke_plugin_fail(host, YOKE_ERROR_NO_DEVICE, 0,
@@ -253,7 +241,7 @@ yoke_status instance_open(instance *self, const yoke_plugin *plugin) {
     *self = (instance){.host = {sizeof(yoke_host), host_fail, host_last_error, host_setting,
                                 host_setting_number, host_mode, host_advise, host_delegate},
                        .plugin = plugin};
-    element_read(&self->ops, sizeof self->ops, plugin->ops, 0);
+    sized_read(&self->ops, sizeof self->ops, plugin->ops, 0);
     if (!self->ops.open)
         return host_fail(YOKE_ERROR_UNSUPPORTED, 0, "the plugin has no open");
     return self->ops.open(&self->host, &self->backend, &self->infos, &self->count);

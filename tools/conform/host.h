@@ -2,7 +2,8 @@
 #ifndef TOOLS_CONFORM_HOST_H
 #define TOOLS_CONFORM_HOST_H
 
-#include <stdbool.h>
+#include "common/sized.h"
+#include "common/words.h"
 #include <yoke/plugin.h>
 #include <yoke/yoke.h>
 
@@ -33,9 +34,5 @@ char *host_message(void);
 /* `self` must stay where it is until instance_close. */
 yoke_status instance_open(instance *self, const yoke_plugin *plugin);
 void instance_close(instance *self);
-
-/* Element `index` of an array of size-prefixed structs, copied into one of our own size. */
-void element_read(void *ours, size_t size, const void *array, size_t index);
-bool list_has(const char *const *words, const char *word);
 
 #endif

@@ -61,7 +61,7 @@ static void build_init(build *self, const language *in, const sample *from, blob
 }
 
 static bool is_accepted(const build *self) {
-    return list_has(rig.info.languages, self->source.language) &&
+    return words_have(rig.info.languages, self->source.language) &&
            (!ops->accepts || ops->accepts(rig.instance.backend, *rig.device_index, &self->source));
 }
 
@@ -81,7 +81,7 @@ static yoke_status build_run(build *self, program *made) {
 static bool find_kernel(const char *name, yoke_plugin_kernel_info *info) {
     for (const program *each = programs; each < programs + program_count; each++)
         for (size_t i = 0; i < each->count; i++) {
-            element_read(info, sizeof *info, each->kernels, i);
+            sized_read(info, sizeof *info, each->kernels, i);
             if (info->name && !strcmp(info->name, name))
                 return true;
         }
@@ -92,16 +92,16 @@ static bool load_language(const language *chosen) {
     yoke_plugin_kernel_info last;
     for (size_t i = 0; i < SAMPLES && chosen->samples[i].name && !find_kernel("place", &last);
          i++) {
-        build job;
-        build_init(&job, chosen, &chosen->samples[i], &blobs[(chosen - languages) * SAMPLES + i]);
-        if (!is_accepted(&job))
+        build work;
+        build_init(&work, chosen, &chosen->samples[i], &blobs[(chosen - languages) * SAMPLES + i]);
+        if (!is_accepted(&work))
             continue;
-        yoke_status status = build_run(&job, &programs[program_count++]);
+        yoke_status status = build_run(&work, &programs[program_count++]);
         if (status == YOKE_ERROR_NO_DEVICE) /* to delegate to */
             conclude(UNSUPPORTED, "%s", host_message());
         expect_status(status, YOKE_OK, "compile or load");
         /* `host` blobs may hold addresses, and the core never stores them. */
-        job.blob->whole &= strcmp(chosen->name, "host") != 0;
+        work.blob->whole &= strcmp(chosen->name, "host") != 0;
     }
     return program_count > 0;
 }
@@ -122,13 +122,13 @@ void kernels_unload(void) {
 
 yoke_status kernels_build_nonsense(const language *chosen) {
     _Alignas(8) static const char text[] = "this is no program!\n";
-    build job;
-    build_init(&job, chosen, &(sample){"<nonsense>", "main", text, text + strlen(text)},
+    build work;
+    build_init(&work, chosen, &(sample){"<nonsense>", "main", text, text + strlen(text)},
                shared_memory(sizeof(blob)));
-    if (!is_accepted(&job))
+    if (!is_accepted(&work))
         conclude(UNSUPPORTED, "accepts turns the source away before any build");
     program made = {0};
-    return build_run(&job, &made);
+    return build_run(&work, &made);
 }
 
 yoke_plugin_kernel_info kernel_named(const char *name) {
@@ -200,10 +200,10 @@ void churn_model(const churn *self) {
 }
 
 /* The description is spoilt at once, since it is valid only during the call. */
-void churn_queue(yoke_plugin_queue *queue, churn job) {
-    churn_model(&job);
-    MUST(ops->launch(queue, churn_prepare(&job)));
-    explicit_bzero(&job, sizeof job);
+void churn_queue(yoke_plugin_queue *queue, churn work) {
+    churn_model(&work);
+    MUST(ops->launch(queue, churn_prepare(&work)));
+    explicit_bzero(&work, sizeof work);
 }
 
 void churn_slowly(yoke_plugin_queue *queue, block *y, block *x) {

@@ -60,7 +60,7 @@ const yoke_plugin_launch *churn_prepare(churn *self);
 /* Does to the models what the launch does to the device's memory. */
 void churn_model(const churn *self);
 /* Queues it, and updates the models. */
-void churn_queue(yoke_plugin_queue *queue, churn job);
+void churn_queue(yoke_plugin_queue *queue, churn work);
 /* Queues slow work that ends by writing WORDS words of `y`, and uses as many of `x`. */
 void churn_slowly(yoke_plugin_queue *queue, block *y, block *x);
 

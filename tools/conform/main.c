@@ -71,7 +71,7 @@ static size_t run_the_rest(void) {
         count += fnmatch(pattern, each->name, 0) == 0;
     for (size_t i = 0; i < LANGUAGE_COUNT; i++) {
         case_language = &languages[i];
-        if (list_has(rig.plugin->languages, case_language->name))
+        if (words_have(rig.plugin->languages, case_language->name))
             count += run_matching(kernel_cases);
     }
     case_language = NULL;

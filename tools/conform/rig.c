@@ -47,7 +47,7 @@ void rig_open(void) {
     MUST(instance_open(&rig.instance, rig.plugin));
     size_t index = *rig.device_index;
     EXPECT(index < rig.instance.count, "open no longer lists device %zu", index);
-    element_read(&rig.info, sizeof rig.info, rig.instance.infos, index);
+    sized_read(&rig.info, sizeof rig.info, rig.instance.infos, index);
     fill_defaults(&rig.info);
     MUST(ops->device_open(rig.instance.backend, index, &rig.device));
     rig.queue = rig_queue(0);

@@ -7,7 +7,6 @@
 #include "verdict.h"
 #include <inttypes.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define MILLISECOND ((uint64_t)1000 * 1000)
 
 #define MUST(call) expect_status((*host_message() = 0, (call)), YOKE_OK, #call)

@@ -1,4 +1,4 @@
-#include "module.h"
+#include "plugin_file.h"
 
 #include "base/context.h"
 #include "descriptor.h"
@@ -16,19 +16,19 @@
 
 #define ENTRY_NAME "yoke_plugin_entry"
 
-struct module {
-    module *next;
+struct plugin_file {
+    plugin_file *next;
     arena pool;
     const char *path; /* with no links in it */
     yoke_plugin plugin;
     size_t starts;
-    unsigned process; /* that made them */
+    unsigned process; /* the one that started the driver */
 };
 
-/* Guards the modules and libltdl, which is not thread-safe. A fork holds it, so that the child
+/* Guards loaded_files and libltdl, which is not thread-safe. A fork holds it, so that the child
  * finds both whole; it is recursive because a library may fork while it is being loaded. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static module *modules;
+static plugin_file *loaded_files;
 static bool loader_ready;
 
 static void take_lock(void) {
@@ -126,13 +126,13 @@ static yoke_status find_descriptor(const char *path, const yoke_plugin **descrip
     return YOKE_OK;
 }
 
-static yoke_status load_locked(const char *path, module **loaded) {
-    for (*loaded = modules; *loaded; *loaded = (*loaded)->next)
+static yoke_status load_locked(const char *path, plugin_file **loaded) {
+    for (*loaded = loaded_files; *loaded; *loaded = (*loaded)->next)
         if (strcmp((*loaded)->path, path) == 0)
             return YOKE_OK;
     const yoke_plugin *descriptor = NULL;
     TRY(find_descriptor(path, &descriptor));
-    module fresh = {.next = modules};
+    plugin_file fresh = {.next = loaded_files};
     fresh.path = arena_copy(&fresh.pool, path);
     *loaded = arena_array(&fresh.pool, 1, sizeof fresh);
     yoke_status status = fresh.path && *loaded
@@ -144,11 +144,11 @@ static yoke_status load_locked(const char *path, module **loaded) {
         return status;
     }
     **loaded = fresh;
-    modules = *loaded;
+    loaded_files = *loaded;
     return YOKE_OK;
 }
 
-yoke_status module_load(const char *path, module **loaded) {
+yoke_status plugin_file_load(const char *path, plugin_file **loaded) {
     char real_path[PATH_MAX];
     if (!realpath(path, real_path))
         return refuse_errno();
@@ -159,11 +159,11 @@ yoke_status module_load(const char *path, module **loaded) {
     return status;
 }
 
-const yoke_plugin *module_plugin(const module *self) {
+const yoke_plugin *plugin_file_descriptor(const plugin_file *self) {
     return &self->plugin;
 }
 
-yoke_status module_begin_start(module *self) {
+yoke_status plugin_file_begin_start(plugin_file *self) {
     if (self->plugin.flags & YOKE_PLUGIN_FORK_SAFE)
         return YOKE_OK;
     unsigned process = process_id();
@@ -182,7 +182,7 @@ yoke_status module_begin_start(module *self) {
     return YOKE_OK;
 }
 
-void module_cancel_start(module *self) {
+void plugin_file_cancel_start(plugin_file *self) {
     take_lock();
     if (!(self->plugin.flags & YOKE_PLUGIN_FORK_SAFE))
         self->starts--;

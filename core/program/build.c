@@ -1,4 +1,4 @@
-#include "job.h"
+#include "build.h"
 
 #include "common/includes.h"
 #include "disk.h"
@@ -6,22 +6,22 @@
 #include <string.h>
 #include <unistd.h>
 
-static yoke_status note_dependency(job *self, const void *data, size_t size) {
+static yoke_status note_dependency(build *self, const void *data, size_t size) {
     text path = {0};
     text_append(&path, data, size);
     text *dependencies = &self->outputs[PART_DEPENDENCIES];
     if (!entry_note_dependency(dependencies, text_string(&path), self->started)) {
         self->reusable = false;
-        self->obstacle = "a file that the compiler read has just changed";
+        self->why_uncached = "a file that the compiler read has just changed";
     }
     dependencies->failed |= path.failed;
     text_free(&path);
     return dependencies->failed ? error_host_memory() : YOKE_OK;
 }
 
-static yoke_status emit(const yoke_plugin_build *build, yoke_output_kind kind, const void *data,
+static yoke_status emit(const yoke_plugin_build *request, yoke_output_kind kind, const void *data,
                         size_t size) {
-    job *self = (job *)build;
+    build *self = (build *)request;
     text *output;
     switch (kind) {
     case YOKE_OUTPUT_BLOB:
@@ -42,22 +42,22 @@ static yoke_status emit(const yoke_plugin_build *build, yoke_output_kind kind, c
     return output->failed ? error_host_memory() : YOKE_OK;
 }
 
-static yoke_status choose_sources(job *self, const recipe *from) {
+static yoke_status choose_sources(build *self, const recipe *from) {
     for (size_t i = 0; i < from->count; i++) {
         bool taken = setup_device_takes(self->device, from->sources[i]);
         if (from->link && !taken)
             return setup_refuse_sources(self->device, &from->sources[i], 1);
         if (!from->link && taken) {
-            self->build.sources = &from->sources[i];
-            self->build.source_count = 1;
+            self->request.sources = &from->sources[i];
+            self->request.source_count = 1;
             return YOKE_OK;
         }
     }
     if (!from->link)
         return setup_refuse_sources(self->device, from->sources, from->count);
-    self->build.sources = from->sources;
-    self->build.source_count = from->count;
-    self->build.flags = YOKE_BUILD_LINK;
+    self->request.sources = from->sources;
+    self->request.source_count = from->count;
+    self->request.flags = YOKE_BUILD_LINK;
     return YOKE_OK;
 }
 
@@ -78,17 +78,17 @@ static void digest_include(void *key, include_event event, size_t number, const 
 }
 
 /* Returns NULL, or why the key does not cover every input. */
-static const char *make_key(const job *self, digest *key) {
-    const yoke_plugin_build *build = &self->build;
+static const char *make_key(const build *self, digest *key) {
+    const yoke_plugin_build *request = &self->request;
     const yoke_device *device = self->device;
     *key = (digest){0};
     digest_add_number(key, ENTRY_VERSION);
     digest_device(key, device);
-    digest_add_number(key, build->flags & YOKE_BUILD_LINK);
-    digest_add_words(key, build->name_expressions);
-    digest_add_words(key, build->constants);
-    for (size_t i = 0; i < build->source_count; i++) {
-        const yoke_plugin_source *source = build->sources[i];
+    digest_add_number(key, request->flags & YOKE_BUILD_LINK);
+    digest_add_words(key, request->name_expressions);
+    digest_add_words(key, request->constants);
+    for (size_t i = 0; i < request->source_count; i++) {
+        const yoke_plugin_source *source = request->sources[i];
         if (source_is_host(source))
             return "host functions need no compiler";
         if (device->ops->compiler_id)
@@ -98,24 +98,24 @@ static const char *make_key(const job *self, digest *key) {
         digest_add_string(key, source->kernel_name);
         digest_add_words(key, source->options);
         digest_add(key, source->data, source->size);
-        const char *obstacle =
+        const char *why_uncached =
             source_is_text(source) ? includes_walk(source, digest_include, key) : NULL;
-        if (obstacle)
-            return obstacle;
+        if (why_uncached)
+            return why_uncached;
     }
     return NULL;
 }
 
-yoke_status job_plan(job *self, const recipe *from, yoke_device *device) {
-    *self = (job){.device = device,
-                  .build = {.struct_size = sizeof self->build,
-                            .name_expressions = from->name_expressions,
-                            .constants = from->constants,
-                            .fingerprint = self->fingerprint,
-                            .emit = emit}};
+yoke_status build_plan(build *self, const recipe *from, yoke_device *device) {
+    *self = (build){.device = device,
+                    .request = {.struct_size = sizeof self->request,
+                                .name_expressions = from->name_expressions,
+                                .constants = from->constants,
+                                .fingerprint = self->fingerprint,
+                                .emit = emit}};
     TRY(choose_sources(self, from));
-    self->obstacle = make_key(self, &self->key);
-    self->reusable = !self->obstacle;
+    self->why_uncached = make_key(self, &self->key);
+    self->reusable = !self->why_uncached;
     clock_gettime(CLOCK_REALTIME, &self->started);
     if (!self->reusable) {
         /* A fingerprint never seen before keeps the driver's own cache out of it too. */
@@ -126,23 +126,23 @@ yoke_status job_plan(job *self, const recipe *from, yoke_device *device) {
     return YOKE_OK;
 }
 
-void job_free(job *self) {
+void build_free(build *self) {
     for (size_t i = 0; i < PART_COUNT; i++)
         text_free(&self->outputs[i]);
 }
 
-static yoke_status load(job *self, const entry *from, loaded *result) {
+static yoke_status load(build *self, const entry *from, loaded *result) {
     yoke_device *device = self->device;
     *result = (loaded){0};
-    TRY(device->ops->load(device->native, &self->build, from ? from->parts[PART_BLOB].data : NULL,
+    TRY(device->ops->load(device->native, &self->request, from ? from->parts[PART_BLOB].data : NULL,
                           from ? from->parts[PART_BLOB].size : 0, &result->native, &result->kernels,
                           &result->count));
     result->present = true;
     return YOKE_OK;
 }
 
-/* An entry that does not load is a miss: `result` stays absent. */
-static yoke_status try_entry(job *self, const entry *found, const char *origin, loaded *result) {
+/* An entry that does not load is a cache miss, and leaves result->present false. */
+static yoke_status try_entry(build *self, const entry *found, const char *origin, loaded *result) {
     if (!found || !entry_is_fresh(found))
         return YOKE_OK;
     for (size_t i = PART_LOG; i <= PART_CODE; i++)
@@ -151,25 +151,25 @@ static yoke_status try_entry(job *self, const entry *found, const char *origin, 
     if (status == YOKE_OK)
         self->origin = origin;
     else
-        job_free(self);
+        build_free(self);
     return status == YOKE_ERROR_DEVICE_LOST || status == YOKE_ERROR_HOST_MEMORY ? status : YOKE_OK;
 }
 
 /* An included file that was edited during the compile would be filed under its old contents. */
-static void confirm_key(job *self) {
+static void confirm_key(build *self) {
     digest now;
     if (self->reusable && (make_key(self, &now) || !XXH128_isEqual(now, self->key))) {
         self->reusable = false;
-        self->obstacle = "an included file has just changed";
+        self->why_uncached = "an included file has just changed";
     }
 }
 
-static yoke_status compile(job *self, entry **made, loaded *result) {
+static yoke_status compile(build *self, entry **made, loaded *result) {
     yoke_device *device = self->device;
     self->compiled = true;
     self->origin = "compiled";
     if (device->ops->compile) {
-        TRY(device->ops->compile(device->native, &self->build));
+        TRY(device->ops->compile(device->native, &self->request));
         *made = entry_encode(self->key, self->outputs);
         if (!*made)
             return error_host_memory();
@@ -179,9 +179,9 @@ static yoke_status compile(job *self, entry **made, loaded *result) {
     return YOKE_OK;
 }
 
-static yoke_status run_in(job *self, int folder, entry **made, loaded *result) {
+static yoke_status run_in(build *self, int folder, entry **made, loaded *result) {
     if (folder >= 0) {
-        self->build.flags |= YOKE_BUILD_CACHED;
+        self->request.flags |= YOKE_BUILD_CACHED;
         *made = disk_read(folder, self->key);
         TRY(try_entry(self, *made, "found in the disk cache", result));
         if (result->present)
@@ -192,20 +192,20 @@ static yoke_status run_in(job *self, int folder, entry **made, loaded *result) {
     TRY(compile(self, made, result));
     if (folder >= 0 && self->reusable &&
         !disk_write(folder, *made, setup_size(self->device->context, "cache_size")))
-        self->obstacle = "it is larger than cache_size, or cache_dir cannot be written";
+        self->why_uncached = "it is larger than cache_size, or cache_dir cannot be written";
     return YOKE_OK;
 }
 
-static int open_cache(job *self) {
+static int open_cache(build *self) {
     const char *path = setup_text(self->device->context, "cache_dir");
-    if (!self->obstacle && !self->device->ops->compile)
-        self->obstacle = "the backend makes nothing to keep";
-    if (!self->obstacle && strcmp(path, "off") == 0)
-        self->obstacle = "cache_dir is off";
-    return self->obstacle ? -1 : disk_open(path, &self->obstacle);
+    if (!self->why_uncached && !self->device->ops->compile)
+        self->why_uncached = "the backend makes nothing to keep";
+    if (!self->why_uncached && strcmp(path, "off") == 0)
+        self->why_uncached = "cache_dir is off";
+    return self->why_uncached ? -1 : disk_open(path, &self->why_uncached);
 }
 
-yoke_status job_run(job *self, const entry *remembered, entry **made, loaded *result) {
+yoke_status build_run(build *self, const entry *remembered, entry **made, loaded *result) {
     *made = NULL;
     TRY(try_entry(self, remembered, "found in memory", result));
     if (result->present)
