@@ -29,7 +29,9 @@ CLEAN_LOCAL =
 PHONY =
 
 include common/local.mk
+include common/spirv/local.mk
 include compilers/local.mk
+include compilers/glsl/local.mk
 include core/local.mk
 include core/base/local.mk
 include core/observe/local.mk

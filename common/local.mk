@@ -7,8 +7,10 @@ common_libcommon_la_SOURCES = \
 	common/half.h \
 	common/includes.c common/includes.h \
 	common/layout.c common/layout.h \
+	common/opencl_c.c common/opencl_c.h \
 	common/signature.c common/signature.h \
 	common/sized.h \
 	common/spelling.c common/spelling.h \
+	common/staging.c common/staging.h \
 	common/text.c common/text.h \
 	common/words.c common/words.h

@@ -1,6 +1,8 @@
 /* Lists and opens devices. */
 #include "device.h"
+
 #include "blob.h"
+#include "common/staging.h"
 
 #include <stdlib.h>
 #include <yoke/cuda.h>
@@ -134,8 +136,8 @@ yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_
                        query(opened->handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
     for (unsigned axis = 0; axis < 3; axis++)
         opened->max_grid[axis] = query(opened->handle, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis);
-    opened->transfers = transfers_create(opened);
-    if (!opened->transfers) {
+    opened->staging = transfer_create_staging(opened);
+    if (!opened->staging) {
         device_close(opened);
         return out_of_memory(backend->host);
     }
@@ -145,8 +147,8 @@ yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_
 
 void device_close(yoke_plugin_device *device) {
     CUcontext previous = device_enter(device);
-    if (device->transfers)
-        transfers_destroy(device->transfers);
+    if (device->staging)
+        staging_destroy(device->staging);
     fences_free(device);
     device_leave(device, previous);
     (void)cu.DevicePrimaryCtxRelease(device->handle);

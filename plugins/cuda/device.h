@@ -32,7 +32,7 @@ struct yoke_plugin_device {
     CUcontext context; /* the primary one, which other libraries share */
     int sm;            /* 90 for compute capability 9.0 */
     uint64_t max_grid[3];
-    struct transfers *transfers;
+    struct staging *staging;
 
     pthread_mutex_t fence_lock;         /* over the three below, and each fence's time */
     yoke_plugin_fence *spare_fences[2]; /* untimed and timed */
@@ -117,9 +117,8 @@ yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64
 yoke_status host_pin(yoke_plugin_device *device, void *host, uint64_t bytes);
 void host_unpin(yoke_plugin_device *device, void *host);
 
-/* transfer.c. The first returns NULL when memory runs out; the second needs the context current. */
-struct transfers *transfers_create(yoke_plugin_device *device);
-void transfers_destroy(struct transfers *transfers);
+/* transfer.c. The first returns NULL when memory runs out. */
+struct staging *transfer_create_staging(yoke_plugin_device *device);
 yoke_status transfer_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
                             const void *from, uint64_t bytes, uint32_t flags);
 yoke_status transfer_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,

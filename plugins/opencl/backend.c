@@ -60,9 +60,9 @@ static void describe(const yoke_host *host, device_entry *entry, yoke_device_inf
     entry->is_nvidia = !entry->is_pocl && device_uint(id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
     entry->max_constant_bytes = device_ulong(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     find_il(host, entry);
-    char version[sizeof entry->compiler - sizeof BLOB_LAYOUT] = "";
+    char version[sizeof entry->compiler - sizeof SIGNATURE_FORMAT] = "";
     clGetPlatformInfo(entry->platform, CL_PLATFORM_VERSION, sizeof version, version, NULL);
-    (void)snprintf(entry->compiler, sizeof entry->compiler, BLOB_LAYOUT " %s", version);
+    (void)snprintf(entry->compiler, sizeof entry->compiler, SIGNATURE_FORMAT " %s", version);
 
     size_t sides[16] = {1, 1, 1};
     clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
@@ -131,7 +131,7 @@ static yoke_status list_devices(yoke_plugin_backend *backend) {
     for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++) {
         char name[256] = "";
         clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
-        text_format(&seen, "%s%u (%s)", i ? ", " : "", i, name);
+        text_add(&seen, "%s%u (%s)", i ? ", " : "", i, name);
         if (is_wanted(wanted, i, name)) {
             matched = true;
             add_devices(backend, platforms[i], name);
@@ -140,7 +140,7 @@ static yoke_status list_devices(yoke_plugin_backend *backend) {
 
     yoke_status status = YOKE_OK;
     if (seen.failed)
-        status = out_of_memory(host);
+        status = host_out_of_memory(host);
     else if (!matched)
         status = yoke_plugin_fail(host, YOKE_ERROR_NO_DEVICE, 0,
                                   "[opencl] platform is '%s', but the platforms are %s", wanted,
@@ -161,13 +161,13 @@ yoke_status opencl_open(const yoke_host *host, yoke_plugin_backend **backend,
 
     yoke_plugin_backend *made = calloc(1, sizeof *made);
     if (!made)
-        return out_of_memory(host);
+        return host_out_of_memory(host);
     made->host = host;
     made->entries = calloc(MAX_DEVICES, sizeof *made->entries);
     made->infos = calloc(MAX_DEVICES, sizeof *made->infos);
     if (!made->entries || !made->infos) {
         opencl_close(made);
-        return out_of_memory(host);
+        return host_out_of_memory(host);
     }
 
     pthread_mutex_lock(&starting);

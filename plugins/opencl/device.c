@@ -45,7 +45,7 @@ yoke_status opencl_device_open(yoke_plugin_backend *backend, size_t index,
                                yoke_plugin_device **device) {
     yoke_plugin_device *made = calloc(1, sizeof *made);
     if (!made)
-        return out_of_memory(backend->host);
+        return host_out_of_memory(backend->host);
     made->host = backend->host;
     made->entry = &backend->entries[index];
     made->info = &backend->infos[index];
@@ -68,11 +68,7 @@ yoke_status opencl_device_open(yoke_plugin_backend *backend, size_t index,
 }
 
 void opencl_device_close(yoke_plugin_device *device) {
-    while (device->compiled) {
-        yoke_plugin_program *program = device->compiled;
-        device->compiled = program->next;
-        opencl_unload(device, program);
-    }
+    programs_forget(device);
     if (device->uploads)
         clReleaseCommandQueue(device->uploads);
     if (device->downloads)

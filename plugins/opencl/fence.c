@@ -99,7 +99,7 @@ yoke_status opencl_fence_create(yoke_plugin_queue *queue, uint32_t flags,
                                 yoke_plugin_fence **fence) {
     yoke_plugin_fence *made = calloc(1, sizeof *made);
     if (!made)
-        return out_of_memory(queue->device->host);
+        return host_out_of_memory(queue->device->host);
     cl_int code = flags & YOKE_FENCE_TIMED ? queue_start_timing(queue) : CL_SUCCESS;
     if (code == CL_SUCCESS)
         code = clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &made->event);

@@ -8,7 +8,7 @@ enum { KEPT_PARTS = 32 };
 
 static cl_int set_arg(yoke_plugin_kernel *kernel, cl_uint index, uint64_t key, size_t size,
                       const void *value) {
-    binding *slot = &kernel->bindings[index];
+    argument *slot = &kernel->arguments[index];
     if (slot->is_set && slot->key == key)
         return CL_SUCCESS;
     cl_int code = clSetKernelArg(kernel->handle, index, size, value);
@@ -18,9 +18,9 @@ static cl_int set_arg(yoke_plugin_kernel *kernel, cl_uint index, uint64_t key, s
 }
 
 static cl_int bind_value(yoke_plugin_kernel *kernel, cl_uint index, const yoke_plugin_arg *arg) {
-    binding *slot = &kernel->bindings[index];
+    argument *slot = &kernel->arguments[index];
     unsigned char *last = kernel->values + slot->key;
-    if (arg->length != kernel->params[index].size)
+    if (arg->length != kernel->info->params[index].size)
         return CL_INVALID_ARG_SIZE;
     if (memcmp(last, arg->value, arg->length) != 0) {
         memcpy(last, arg->value, arg->length);
@@ -36,8 +36,9 @@ static cl_int bind_buffer(const yoke_plugin_device *device, yoke_plugin_kernel *
     const region *part = &arg->memory->whole;
     /* Drivers hold all of a buffer against the limit on __constant memory. */
     if (arg->offset != 0 ||
-        (kernel->bindings[index].is_constant && part->bytes > device->entry->max_constant_bytes)) {
-        size_t keep = kernel->param_count > KEPT_PARTS ? kernel->param_count : KEPT_PARTS;
+        (kernel->arguments[index].is_constant && part->bytes > device->entry->max_constant_bytes)) {
+        size_t keep =
+            kernel->info->param_count > KEPT_PARTS ? kernel->info->param_count : KEPT_PARTS;
         cl_int code = memory_part(arg->memory, arg->offset, arg->length, keep, &part);
         if (code != CL_SUCCESS)
             return code;
@@ -58,8 +59,8 @@ static cl_int bind_arg(const yoke_plugin_device *device, yoke_plugin_kernel *ker
 __attribute__((cold)) static yoke_status arg_fail(const yoke_plugin_device *device, cl_int code,
                                                   const yoke_plugin_kernel *kernel, size_t index) {
     char action[512];
-    (void)snprintf(action, sizeof action, "set parameter '%s' of %s", kernel->params[index].name,
-                   kernel->user_name);
+    (void)snprintf(action, sizeof action, "set parameter '%s' of %s",
+                   kernel->info->params[index].name, kernel->info->name);
     return driver_fail(device->host, code, action);
 }
 
@@ -68,18 +69,18 @@ __attribute__((cold)) static yoke_status launch_fail(const yoke_plugin_device *d
     const yoke_plugin_kernel *kernel = launch->kernel;
     cl_ulong limit = device->entry->max_constant_bytes;
     for (size_t i = 0; i < launch->arg_count; i++)
-        if (kernel->bindings[i].is_constant && launch->args[i].length > limit)
+        if (kernel->arguments[i].is_constant && launch->args[i].length > limit)
             return yoke_plugin_fail(device->host, YOKE_ERROR_ARGUMENT, code,
                                     "%s: parameter '%s' is __constant, which holds %" PRIu64
                                     " bytes on %s, got "
                                     "%" PRIu64 ": declare it __global const",
-                                    kernel->user_name, kernel->params[i].name, (uint64_t)limit,
-                                    device->info->name, launch->args[i].length);
+                                    kernel->info->name, kernel->info->params[i].name,
+                                    (uint64_t)limit, device->info->name, launch->args[i].length);
     char action[512];
     (void)snprintf(action, sizeof action,
                    "launch %s with size (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ") and group (%" PRIu64
                    ", %" PRIu64 ", %" PRIu64 ")",
-                   kernel->user_name, launch->size[0], launch->size[1], launch->size[2],
+                   kernel->info->name, launch->size[0], launch->size[1], launch->size[2],
                    launch->group[0], launch->group[1], launch->group[2]);
     return driver_fail(device->host, code, action);
 }

@@ -91,7 +91,7 @@ yoke_status opencl_memory_create(yoke_plugin_device *device, uint64_t bytes,
         return no_room(device, CL_INVALID_BUFFER_SIZE, bytes);
     yoke_plugin_memory *made = memory_new(bytes);
     if (!made)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     cl_int code = device->info->flags & YOKE_DEVICE_SHARES_HOST_MEMORY
                       ? create_in_place(device, made)
                       : create_on_device(device, made);
@@ -112,7 +112,7 @@ yoke_status opencl_memory_import(yoke_plugin_device *device, void *host, uint64_
                                 device->info->name, bytes);
     yoke_plugin_memory *made = memory_new(bytes);
     if (!made)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     cl_mem_flags flags = access == YOKE_READ ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
     cl_int code = CL_SUCCESS;
     made->host = host;

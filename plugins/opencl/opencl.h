@@ -3,6 +3,9 @@
 #ifndef OPENCL_OPENCL_H
 #define OPENCL_OPENCL_H
 
+#include "common/failure.h"
+#include "common/words.h"
+
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
@@ -11,9 +14,6 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <yoke/plugin.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* ---- error.c ---- */
 
@@ -23,11 +23,6 @@ yoke_status driver_fail(const yoke_host *host, cl_int code, const char *action);
  * Finding that out waits for the device. */
 yoke_status command_fail(yoke_plugin_device *device, cl_int code, const char *action);
 const char *code_name(cl_int code);
-
-static inline yoke_status out_of_memory(const yoke_host *host) {
-    (void)host->fail(YOKE_ERROR_HOST_MEMORY, 0, "opencl: out of host memory");
-    return YOKE_ERROR_HOST_MEMORY;
-}
 
 /* ---- signals.c ---- */
 
@@ -73,8 +68,8 @@ struct yoke_plugin_device {
     cl_command_queue uploads; /* also for the plugin's own small jobs */
     cl_command_queue downloads;
     atomic_bool has_built;
-    pthread_mutex_t lock;          /* guards `compiled` */
-    yoke_plugin_program *compiled; /* built by `compile`, and waiting for `load` */
+    pthread_mutex_t lock;      /* guards `compiled` */
+    struct compiled *compiled; /* built by `compile`, and waiting for `load` */
 };
 
 /* Whether a CPU device's commands and the host see each other's writes to CL_MEM_USE_HOST_PTR

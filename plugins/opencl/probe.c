@@ -13,16 +13,16 @@ typedef struct answer {
 
 static void add_tests(text *to, yoke_type type, const char *name) {
     static const unsigned widths[] = {2, 3, 4, 8, 16};
-    const char *scalar = scalar_name(type);
+    const char *scalar = opencl_c_scalar_name(type);
     const char *test = "__builtin_types_compatible_p";
     /* Without cl_khr_fp16, half is a type only behind a pointer, and has no vectors. */
     const char *star = type == YOKE_F16 ? "*" : "";
     text_put(to, type == YOKE_F64 ? "#ifdef cl_khr_fp64\n" : "");
-    text_format(to, "%s(%s%s, %s%s) ? %u :\n", test, name, star, scalar, star, type + WIDTH_UNIT);
+    text_add(to, "%s(%s%s, %s%s) ? %u :\n", test, name, star, scalar, star, type + WIDTH_UNIT);
     text_put(to, type == YOKE_F16 ? "#ifdef cl_khr_fp16\n" : "");
     for (size_t i = 0; i < COUNT_OF(widths) && type != YOKE_BOOL; i++)
-        text_format(to, "%s(%s, %s%u) ? %u :\n", test, name, scalar, widths[i],
-                    type + WIDTH_UNIT * widths[i]);
+        text_add(to, "%s(%s, %s%u) ? %u :\n", test, name, scalar, widths[i],
+                 type + WIDTH_UNIT * widths[i]);
     text_put(to, type == YOKE_F16 || type == YOKE_F64 ? "#endif\n" : "");
 }
 
@@ -30,19 +30,19 @@ static void add_kernel(text *to, const probed_type *types, size_t count) {
     text_put(to, "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
                  "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n");
     /* The source may have given a built-in type's name to a macro: #define float double. */
-    for (yoke_type type = YOKE_BOOL; scalar_name(type); type++)
-        text_format(to, "#undef %s\n", scalar_name(type));
+    for (yoke_type type = YOKE_BOOL; opencl_c_scalar_name(type); type++)
+        text_add(to, "#undef %s\n", opencl_c_scalar_name(type));
     text_put(to, "__kernel void yoke_probe(__global unsigned int *yoke_answers) {\n");
     for (size_t i = 0; i < count; i++) {
         const char *name = types[i].name;
-        text_format(to, "yoke_answers[%zu] =\n", 2 * i);
-        for (yoke_type type = YOKE_BOOL; scalar_name(type); type++)
+        text_add(to, "yoke_answers[%zu] =\n", 2 * i);
+        for (yoke_type type = YOKE_BOOL; opencl_c_scalar_name(type); type++)
             add_tests(to, type, name);
         /* The classes of structs and unions are 12 and 13. */
-        text_format(to,
-                    "0;\nyoke_answers[%zu] =\n"
-                    "__builtin_classify_type(*(__global %s *)0) / 2 == 6 ? sizeof(%s) : 0;\n",
-                    2 * i + 1, name, name);
+        text_add(to,
+                 "0;\nyoke_answers[%zu] =\n"
+                 "__builtin_classify_type(*(__global %s *)0) / 2 == 6 ? sizeof(%s) : 0;\n",
+                 2 * i + 1, name, name);
     }
     text_put(to, "}\n");
 }
@@ -86,7 +86,7 @@ static yoke_status ask(yoke_plugin_device *device, const yoke_plugin_build *buil
     cl_program program = NULL;
     yoke_status status = answers && !kernel.failed
                              ? source_build(device, build, index, kernel.data, &program)
-                             : out_of_memory(device->host);
+                             : host_out_of_memory(device->host);
     if (status == YOKE_OK) {
         cl_int code = run_kernel(device, program, answers, count);
         clReleaseProgram(program);

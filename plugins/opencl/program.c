@@ -1,16 +1,22 @@
-/* Compiles and loads programs. `compile` leaves its program with the device, where `load` finds
- * it, so a source is built once; a blob from the disk cache has the driver's binary instead. */
+/* Compiles and loads programs. A blob holds the signatures and, if it is for the disk cache, the
+ * driver's binary. `compile` also leaves the built program with the device, where `load` finds it,
+ * so that a source is built once. */
 #include "program.h"
 
-#ifdef HAVE_SPIRV_TOOLS
-#include "il.h"
-#endif
+#include "common/spirv/tools.h"
 
 /* To give a binary, PoCL generates code for every kernel, used or not. Past this many, that costs
  * more than a great many later builds from the source, which PoCL's own cache makes short. */
 enum { POCL_MAX_BINARY_KERNELS = 16 };
 
 enum { USUAL_GROUP_ITEMS = 256 };
+
+/* A program between `compile` and `load`. */
+typedef struct compiled {
+    struct compiled *next;
+    cl_program handle;
+    char fingerprint[];
+} compiled;
 
 static bool is_il(const yoke_plugin_source *source) {
     return strcmp(source->language, "spirv") == 0;
@@ -20,7 +26,8 @@ int opencl_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin
     (void)backend, (void)index;
 #ifdef HAVE_SPIRV_TOOLS
     if (is_il(source))
-        return backend->entries[index].create_with_il && il_is_kernel_flavour(source);
+        return backend->entries[index].create_with_il &&
+               spirv_is_kernel_flavour(source->data, source->size);
 #endif
     return !is_il(source);
 }
@@ -30,9 +37,9 @@ const char *opencl_compiler_id(yoke_plugin_device *device, const char *language)
     return device->entry->compiler;
 }
 
-/* Builds from the sources, and reads the signatures unless a blob has given them. */
+/* With an `output`, it also reads the signatures. `handle` may be set after a failure too. */
 static yoke_status build_sources(yoke_plugin_device *device, const yoke_plugin_build *build,
-                                 yoke_plugin_program *program) {
+                                 compiler_output *output, cl_program *handle) {
     for (size_t i = 0; i < build->source_count && build->source_count > 1; i++)
         if (is_il(build->sources[i]))
             return yoke_plugin_fail(device->host, YOKE_ERROR_BUILD, 0,
@@ -40,24 +47,23 @@ static yoke_status build_sources(yoke_plugin_device *device, const yoke_plugin_b
                                     "spirv-link",
                                     build->sources[i]->name);
 #ifdef HAVE_SPIRV_TOOLS
-    if (is_il(build->sources[0]))
-        return il_build(device, build, program);
+    if (is_il(build->sources[0])) {
+        yoke_status status = output ? il_read(device, build, output) : YOKE_OK;
+        return status == YOKE_OK ? il_build(device, build, handle) : status;
+    }
 #endif
-    yoke_status status = source_build(device, build, 0, NULL, &program->handle);
-    if (status != YOKE_OK || program->kernels)
-        return status;
-    program->alignment = NARROW_ALIGNMENT;
-    for (size_t i = 0; i < build->source_count && program->alignment == NARROW_ALIGNMENT; i++)
-        program->alignment = source_alignment(build->sources[i]);
-    return signature_read(device, build, program);
+    yoke_status status = source_build(device, build, 0, NULL, handle);
+    if (status == YOKE_OK && output)
+        status = signatures_query(device, build, *handle, &output->kernels);
+    return status;
 }
 
 static yoke_status build_guarded(yoke_plugin_device *device, const yoke_plugin_build *build,
-                                 yoke_plugin_program *program) {
+                                 compiler_output *output, cl_program *handle) {
     if (device->has_built)
-        return build_sources(device, build, program);
+        return build_sources(device, build, output, handle);
     signals_enter();
-    yoke_status status = build_sources(device, build, program);
+    yoke_status status = build_sources(device, build, output, handle);
     signals_leave();
     if (status == YOKE_OK)
         device->has_built = true;
@@ -75,63 +81,69 @@ static void add_binary(text *blob, cl_program handle) {
         blob->failed = true;
     else if (clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==
              CL_SUCCESS)
-        text_add(blob, binary, size);
+        text_append(blob, binary, size);
     free(binary);
 }
 
-static yoke_status emit_blob(yoke_plugin_device *device, const yoke_plugin_build *build,
-                             const yoke_plugin_program *program) {
-    text blob = {0};
-    blob_write(&blob, program);
-    if ((build->flags & YOKE_BUILD_CACHED) && program->kernel_count > 0 &&
-        (!device->entry->is_pocl || program->kernel_count <= POCL_MAX_BINARY_KERNELS))
-        add_binary(&blob, program->handle);
-    yoke_status status = blob.failed ? out_of_memory(device->host)
-                                     : build->emit(build, YOKE_OUTPUT_BLOB, blob.data, blob.size);
-    free(blob.data);
-    return status;
-}
-
-yoke_status opencl_compile(yoke_plugin_device *device, const yoke_plugin_build *build) {
-    yoke_plugin_program *program = calloc(1, sizeof *program);
-    if (!program)
-        return out_of_memory(device->host);
-    program->fingerprint = strdup(build->fingerprint);
-    yoke_status status =
-        program->fingerprint ? build_guarded(device, build, program) : out_of_memory(device->host);
-    if (status == YOKE_OK)
-        status = emit_blob(device, build, program);
-    if (status != YOKE_OK) {
-        opencl_unload(device, program);
-        return status;
-    }
+static yoke_status keep_compiled(yoke_plugin_device *device, const char *fingerprint,
+                                 cl_program handle) {
+    size_t bytes = strlen(fingerprint) + 1;
+    compiled *kept = malloc(sizeof *kept + bytes);
+    if (!kept)
+        return host_out_of_memory(device->host);
+    kept->handle = handle;
+    memcpy(kept->fingerprint, fingerprint, bytes);
     pthread_mutex_lock(&device->lock);
-    program->next = device->compiled;
-    device->compiled = program;
+    kept->next = device->compiled;
+    device->compiled = kept;
     pthread_mutex_unlock(&device->lock);
     return YOKE_OK;
 }
 
-static yoke_plugin_program *take_compiled(yoke_plugin_device *device, const char *fingerprint) {
+/* NULL if there is none. */
+static cl_program take_compiled(yoke_plugin_device *device, const char *fingerprint) {
     pthread_mutex_lock(&device->lock);
-    yoke_plugin_program **link = &device->compiled;
+    compiled **link = &device->compiled;
     while (*link && strcmp((*link)->fingerprint, fingerprint) != 0)
         link = &(*link)->next;
-    yoke_plugin_program *program = *link;
-    if (program)
-        *link = program->next;
+    compiled *found = *link;
+    if (found)
+        *link = found->next;
     pthread_mutex_unlock(&device->lock);
-    return program;
+    cl_program handle = found ? found->handle : NULL;
+    free(found);
+    return handle;
+}
+
+void programs_forget(yoke_plugin_device *device) {
+    while (device->compiled)
+        clReleaseProgram(take_compiled(device, device->compiled->fingerprint));
+}
+
+yoke_status opencl_compile(yoke_plugin_device *device, const yoke_plugin_build *build) {
+    compiler_output output = {0};
+    cl_program handle = NULL;
+    yoke_status status = build_guarded(device, build, &output, &handle);
+    size_t count = output.kernels.count;
+    if (status == YOKE_OK && (build->flags & YOKE_BUILD_CACHED) && count > 0 &&
+        (!device->entry->is_pocl || count <= POCL_MAX_BINARY_KERNELS))
+        add_binary(&output.code, handle);
+    status = compiler_output_emit(device->host, build, &output, status);
+    if (status == YOKE_OK)
+        status = keep_compiled(device, build->fingerprint, handle);
+    if (status != YOKE_OK && handle)
+        clReleaseProgram(handle);
+    return status;
 }
 
 static yoke_status restore(yoke_plugin_device *device, const yoke_plugin_build *build,
-                           const char *blob, size_t size, yoke_plugin_program *program) {
-    yoke_status status = blob_read(device->host, &blob, &size, program);
-    if (status != YOKE_OK)
+                           const void *blob, size_t size, yoke_plugin_program *program) {
+    yoke_status status = signatures_read(device->host, &program->signatures, &blob, &size);
+    if (status != YOKE_OK || program->handle)
         return status;
     if (size == 0)
-        return build_guarded(device, build, program);
-    const unsigned char *binary = (const unsigned char *)blob;
+        return build_guarded(device, build, NULL, &program->handle);
+    const unsigned char *binary = blob;
     cl_int code = CL_SUCCESS;
     program->handle = clCreateProgramWithBinary(device->context, 1, &device->entry->id, &size,
                                                 &binary, NULL, &code);
@@ -142,17 +154,22 @@ static yoke_status restore(yoke_plugin_device *device, const yoke_plugin_build *
     return source_finish(device, build, program->handle);
 }
 
-/* Makes room for the last value of each by-value parameter. */
-static bool reserve_values(yoke_plugin_kernel *kernel) {
+/* Makes room for what the driver holds of each parameter, and for the last value of each that is
+ * passed by value. */
+static bool reserve_arguments(arena *pool, signature *declared, yoke_plugin_kernel *kernel) {
+    kernel->arguments = arena_array(pool, declared->param_count, sizeof *kernel->arguments);
     size_t bytes = 0;
-    for (size_t i = 0; i < kernel->param_count; i++) {
-        if (kernel->params[i].kind == YOKE_PARAM_VALUE) {
-            kernel->bindings[i].key = bytes;
-            bytes += kernel->params[i].size;
+    for (size_t i = 0; kernel->arguments && i < declared->param_count; i++) {
+        yoke_param *param = &declared->params[i];
+        kernel->arguments[i].is_constant = param->flags & OPENCL_C_PARAM_CONSTANT;
+        param->flags &= ~OPENCL_C_PARAM_CONSTANT;
+        if (param->kind == YOKE_PARAM_VALUE) {
+            kernel->arguments[i].key = bytes;
+            bytes += param->size;
         }
     }
-    kernel->values = calloc(bytes + 1, 1);
-    return kernel->values != NULL;
+    kernel->values = arena_array(pool, bytes, 1);
+    return kernel->arguments && kernel->values;
 }
 
 static cl_int read_limits(const yoke_plugin_device *device, cl_kernel handle,
@@ -177,28 +194,23 @@ static cl_int read_limits(const yoke_plugin_device *device, cl_kernel handle,
     return code;
 }
 
-static cl_int describe_kernel(const yoke_plugin_device *device, yoke_plugin_program *program,
-                              yoke_plugin_kernel *kernel, yoke_plugin_kernel_info *info) {
-    kernel->user_name = as_written(device, kernel->name);
-    *info = (yoke_plugin_kernel_info){.struct_size = sizeof *info,
-                                      .name = kernel->user_name,
-                                      .kernel = kernel,
-                                      .params = kernel->params,
-                                      .param_count = kernel->param_count,
-                                      .flags = YOKE_KERNEL_TAKES_OFFSET,
-                                      .problem = kernel->problem};
-    cl_int code = reserve_values(kernel) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
-    if (code == CL_SUCCESS && !kernel->handle)
-        kernel->handle = clCreateKernel(program->handle, kernel->name, &code);
+static cl_int create_kernel(const yoke_plugin_device *device, yoke_plugin_program *program,
+                            size_t index, yoke_plugin_kernel_info *info) {
+    signature *declared = &program->signatures.items[index];
+    yoke_plugin_kernel *kernel = &program->kernels[index];
+    kernel->info = info;
+    info->kernel = kernel;
+    info->flags |= YOKE_KERNEL_TAKES_OFFSET;
+    if (!reserve_arguments(&program->signatures.pool, declared, kernel))
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int code = CL_SUCCESS;
+    kernel->handle = clCreateKernel(program->handle, declared->entry, &code);
     if (code == CL_SUCCESS)
         code = read_limits(device, kernel->handle, info);
 
     bool shapes_group = info->required_group[0] != 0 || info->local_bytes != 0;
-    for (size_t i = 0; i < kernel->param_count; i++) {
-        shapes_group |= kernel->params[i].kind == YOKE_PARAM_LOCAL;
-        if (kernel->params[i].kind == YOKE_PARAM_BUFFER)
-            kernel->params[i].alignment = program->alignment;
-    }
+    for (size_t i = 0; i < info->param_count; i++)
+        shapes_group |= info->params[i].kind == YOKE_PARAM_LOCAL;
     /* A CPU driver knows its vectors and threads best. Its groups reach thousands of items,
      * though, which is more than code that uses local memory expects. */
     if (device->info->kind == YOKE_DEVICE_CPU && !shapes_group)
@@ -206,59 +218,44 @@ static cl_int describe_kernel(const yoke_plugin_device *device, yoke_plugin_prog
     return code;
 }
 
-static yoke_status describe_kernels(yoke_plugin_device *device, yoke_plugin_program *program) {
-    program->infos = calloc(program->kernel_count + 1, sizeof *program->infos);
-    cl_int code = program->infos ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
-    for (size_t k = 0; k < program->kernel_count && code == CL_SUCCESS; k++)
-        code = describe_kernel(device, program, &program->kernels[k], &program->infos[k]);
+static yoke_status create_kernels(yoke_plugin_device *device, yoke_plugin_program *program,
+                                  const yoke_plugin_kernel_info **described) {
+    signature_list *list = &program->signatures;
+    yoke_plugin_kernel_info *infos = signatures_describe(list);
+    program->kernels = arena_array(&list->pool, list->count, sizeof *program->kernels);
+    cl_int code = infos && program->kernels ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    for (size_t k = 0; k < list->count && code == CL_SUCCESS; k++)
+        code = create_kernel(device, program, k, &infos[k]);
+    *described = infos;
     return code == CL_SUCCESS ? YOKE_OK : driver_fail(device->host, code, "make a kernel");
 }
 
 yoke_status opencl_load(yoke_plugin_device *device, const yoke_plugin_build *build,
                         const void *blob, size_t blob_size, yoke_plugin_program **program,
                         const yoke_plugin_kernel_info **kernels, size_t *count) {
-    yoke_status status = YOKE_OK;
-    yoke_plugin_program *made = take_compiled(device, build->fingerprint);
-    if (!made) {
-        made = calloc(1, sizeof *made);
-        if (!made)
-            return out_of_memory(device->host);
-        status = restore(device, build, blob, blob_size, made);
-    }
+    yoke_plugin_program *made = calloc(1, sizeof *made);
+    if (!made)
+        return host_out_of_memory(device->host);
+    made->handle = take_compiled(device, build->fingerprint);
+    yoke_status status = restore(device, build, blob, blob_size, made);
     if (status == YOKE_OK)
-        status = describe_kernels(device, made);
+        status = create_kernels(device, made, kernels);
     if (status != YOKE_OK) {
         opencl_unload(device, made);
         return status;
     }
     *program = made;
-    *kernels = made->infos;
-    *count = made->kernel_count;
+    *count = made->signatures.count;
     return YOKE_OK;
-}
-
-static void kernel_free(yoke_plugin_kernel *kernel) {
-    if (kernel->handle)
-        clReleaseKernel(kernel->handle);
-    for (size_t i = 0; i < kernel->param_count; i++) {
-        free((char *)kernel->params[i].name);
-        free((char *)kernel->params[i].type_name);
-    }
-    free(kernel->name);
-    free(kernel->problem);
-    free(kernel->params);
-    free(kernel->bindings);
-    free(kernel->values);
 }
 
 void opencl_unload(yoke_plugin_device *device, yoke_plugin_program *program) {
     (void)device;
-    for (size_t k = 0; k < program->kernel_count; k++)
-        kernel_free(&program->kernels[k]);
+    for (size_t k = 0; program->kernels && k < program->signatures.count; k++)
+        if (program->kernels[k].handle)
+            clReleaseKernel(program->kernels[k].handle);
     if (program->handle)
         clReleaseProgram(program->handle);
-    free(program->fingerprint);
-    free(program->kernels);
-    free(program->infos);
+    signatures_free(&program->signatures);
     free(program);
 }

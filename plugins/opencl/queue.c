@@ -6,7 +6,7 @@ yoke_status opencl_queue_create(yoke_plugin_device *device, int priority,
     (void)priority; /* OpenCL 1.2 has none */
     yoke_plugin_queue *made = calloc(1, sizeof *made);
     if (!made)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     cl_int code = CL_SUCCESS;
     made->device = device;
     made->handle = clCreateCommandQueue(device->context, device->entry->id, 0, &code);

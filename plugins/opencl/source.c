@@ -37,7 +37,7 @@ static void job_end(job *run) {
 
 static void add_folder(job *run, const char *folder) {
     if (!strpbrk(folder, AWKWARD)) {
-        text_format(&run->options, " -I %s", folder);
+        text_add(&run->options, " -I %s", folder);
         return;
     }
     int descriptor = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -51,7 +51,7 @@ static void add_folder(job *run, const char *folder) {
     }
     *added = (alias){run->aliases, folder, descriptor};
     run->aliases = added;
-    text_format(&run->options, " -I " ALIAS_PREFIX "%d", descriptor);
+    text_add(&run->options, " -I " ALIAS_PREFIX "%d", descriptor);
 }
 
 static bool is_option(const char *word, char letter) {
@@ -62,7 +62,7 @@ static void add_options(job *run, const yoke_plugin_source *source, bool is_text
     text_put(&run->options, is_text ? "-cl-kernel-arg-info" : "");
     /* Some drivers cache by the source and options alone, and would miss a changed #include. */
     if (is_text)
-        text_format(&run->options, " -DYOKE_FINGERPRINT=0x%s", run->build->fingerprint);
+        text_add(&run->options, " -DYOKE_FINGERPRINT=0x%s", run->build->fingerprint);
     /* PoCL's clang prints "1 error generated." unless it has this flag. PoCL checks its options
      * between spaces, and clang gets them split at tabs too. */
     if (is_text && run->device->entry->is_pocl)
@@ -71,7 +71,7 @@ static void add_options(job *run, const yoke_plugin_source *source, bool is_text
         if (is_option(*word, 'I') && is_text)
             add_folder(run, *word + 2);
         else if (!is_option(*word, 'I') && !is_option(*word, 'D') && !is_option(*word, 'U'))
-            text_format(&run->options, " %s", *word);
+            text_add(&run->options, " %s", *word);
     }
 }
 
@@ -82,9 +82,9 @@ static void add_macro(text *to, const char *word) {
     int length = (int)strcspn(name, "=\r\n");
     const char *value = name[length] == '=' ? name + length + 1 : "1";
     if (word[1] == 'U')
-        text_format(to, "#undef %.*s\n", length, name);
+        text_add(to, "#undef %.*s\n", length, name);
     else /* the empty line is for a final backslash to swallow */
-        text_format(to, "#define %.*s %.*s\n\n", length, name, (int)strcspn(value, "\r\n"), value);
+        text_add(to, "#define %.*s %.*s\n\n", length, name, (int)strcspn(value, "\r\n"), value);
 }
 
 static void add_source(text *to, const yoke_plugin_source *source) {
@@ -97,12 +97,12 @@ static void add_source(text *to, const yoke_plugin_source *source) {
     text_put(to, "#line 1 \"");
     for (const char *at = source->name; *at; at++) {
         if (strchr("\"\\?\r\n", *at))
-            text_format(to, "\\%03o", (unsigned)*at);
+            text_add(to, "\\%03o", (unsigned)*at);
         else
-            text_add(to, at, 1);
+            text_append(to, at, 1);
     }
     text_put(to, "\"\n");
-    text_add(to, source->data, source->size);
+    text_append(to, source->data, source->size);
     text_put(to, "\n\n");
 }
 
@@ -114,7 +114,7 @@ static void add_log(const job *run, const char *log, text *to) {
         const alias *match = run->aliases;
         while (match && match->descriptor != descriptor)
             match = match->next;
-        text_add(to, log, (size_t)((match ? at : end) - log));
+        text_append(to, log, (size_t)((match ? at : end) - log));
         text_put(to, match ? match->folder : "");
         log = end;
     }
@@ -129,12 +129,12 @@ static yoke_status emit_log(const job *run, cl_program handle) {
         return YOKE_OK;
     char *raw = calloc(size + 1, 1);
     if (!raw)
-        return out_of_memory(run->device->host);
+        return host_out_of_memory(run->device->host);
     clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, size, raw, NULL);
     text log = {0};
     if (raw[strspn(raw, " \r\n")])
         add_log(run, raw, &log);
-    yoke_status status = log.failed ? out_of_memory(run->device->host) : YOKE_OK;
+    yoke_status status = log.failed ? host_out_of_memory(run->device->host) : YOKE_OK;
     if (status == YOKE_OK && log.size)
         status = run->build->emit(run->build, YOKE_OUTPUT_LOG, log.data, log.size);
     free(log.data);
@@ -147,9 +147,9 @@ static yoke_status bad_options(const job *run, const yoke_plugin_source *source,
     text_put(&given, "");
     for (const char *const *word = source->options; *word; word++)
         if (!is_option(*word, 'I') && !is_option(*word, 'D'))
-            text_format(&given, "%s%s", given.size ? " " : "", *word);
+            text_add(&given, "%s%s", given.size ? " " : "", *word);
     yoke_status status = given.failed
-                             ? out_of_memory(run->device->host)
+                             ? host_out_of_memory(run->device->host)
                              : yoke_plugin_fail(run->device->host, YOKE_ERROR_BUILD, code,
                                                 "%s: the OpenCL compiler refuses the options '%s'",
                                                 source->name, given.data);
@@ -165,7 +165,7 @@ static yoke_status conclude(const job *run, const yoke_plugin_source *source, cl
         return status;
     const yoke_host *host = run->device->host;
     if (code == CL_OUT_OF_HOST_MEMORY)
-        return out_of_memory(host);
+        return host_out_of_memory(host);
     if (code == CL_INVALID_BUILD_OPTIONS || code == CL_INVALID_COMPILER_OPTIONS)
         return bad_options(run, source, code);
     return yoke_plugin_fail(host, YOKE_ERROR_BUILD, code, "%s does not %s for %s", source->name,
@@ -224,7 +224,7 @@ yoke_status source_build(yoke_plugin_device *device, const yoke_plugin_build *bu
 
     cl_program *objects = calloc(build->source_count, sizeof(cl_program));
     if (!objects)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     yoke_status status = YOKE_OK;
     for (size_t i = 0; i < build->source_count && status == YOKE_OK; i++)
         status = translate(run, build->sources[i], i == index ? suffix : NULL, &objects[i]);

@@ -38,7 +38,7 @@ static const struct {
     {.name = "VK_KHR_shader_non_semantic_info"},
     {.name = "VK_NV_shader_subgroup_partitioned"},
 };
-_Static_assert(COUNT(wanted) <= MAX_EXTENSIONS, "adapter.extensions is too short");
+_Static_assert(COUNT_OF(wanted) <= MAX_EXTENSIONS, "adapter.extensions is too short");
 
 bool adapter_has(const adapter *self, const char *extension) {
     for (uint32_t i = 0; i < self->extension_count; i++)
@@ -73,7 +73,7 @@ static VkResult find_extensions(adapter *self, const instance_functions *vk) {
     if (!present)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     result = vk->EnumerateDeviceExtensionProperties(self->handle, NULL, &count, present);
-    for (size_t i = 0; i < COUNT(wanted); i++) {
+    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
         uint32_t at = 0;
         while (at < count && strcmp(present[at].extensionName, wanted[i].name) != 0)
             at++;
@@ -105,7 +105,7 @@ static void find_features(adapter *self, const instance_functions *vk) {
 /* A family without graphics is preferred for each job: it runs beside the display's work. */
 static void find_families(adapter *self, const instance_functions *vk) {
     VkQueueFamilyProperties families[16];
-    uint32_t count = COUNT(families);
+    uint32_t count = COUNT_OF(families);
     vk->GetPhysicalDeviceQueueFamilyProperties(self->handle, &count, families);
     self->compute.index = self->transfer.index = NO_FAMILY;
     for (uint32_t i = 0; i < count; i++) {

@@ -28,16 +28,16 @@ static attribute of_device(const yoke_plugin_device *device, size_t index) {
                              {"submissions", device->submissions},
                              {"barriers", device->barriers},
                              {NULL, 0}};
-    return all[smaller(index, COUNT(all) - 1)];
+    return all[smaller(index, COUNT_OF(all) - 1)];
 }
 
 static attribute of_kernel(const yoke_plugin_kernel *kernel, size_t index) {
     const attribute all[] = {{"group_x", kernel->group[0]},
                              {"group_y", kernel->group[1]},
                              {"group_z", kernel->group[2]},
-                             {"push_constant_bytes", kernel->signature.push_bytes},
+                             {"push_constant_bytes", kernel->interface.push_bytes},
                              {NULL, 0}};
-    return all[smaller(index, COUNT(all) - 1)];
+    return all[smaller(index, COUNT_OF(all) - 1)];
 }
 
 static attribute attribute_at(const yoke_plugin_device *device, const yoke_plugin_kernel *kernel,

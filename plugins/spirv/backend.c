@@ -78,7 +78,7 @@ static yoke_status list_devices(yoke_plugin_backend *backend) {
     uint32_t count = MAX_DEVICES;
     VkResult result = backend->vk.EnumeratePhysicalDevices(backend->instance, &count, handles);
     if (result == VK_ERROR_OUT_OF_HOST_MEMORY)
-        return out_of_memory(backend->host);
+        return host_out_of_memory(backend->host);
     if (result < 0 || count == 0)
         return backend->host->fail(YOKE_ERROR_NO_DEVICE, result,
                                    "no Vulkan driver found a device: install the GPU's driver, or "
@@ -86,7 +86,7 @@ static yoke_status list_devices(yoke_plugin_backend *backend) {
     backend->adapters = calloc(count, sizeof *backend->adapters);
     backend->infos = calloc(count, sizeof *backend->infos);
     if (!backend->adapters || !backend->infos)
-        return out_of_memory(backend->host);
+        return host_out_of_memory(backend->host);
     return describe_devices(backend, handles, count);
 }
 
@@ -94,7 +94,7 @@ yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
                          const yoke_device_info **infos, size_t *count) {
     yoke_plugin_backend *self = calloc(1, sizeof *self);
     if (!self)
-        return out_of_memory(host);
+        return host_out_of_memory(host);
     self->host = host;
     pthread_mutex_init(&self->lock, NULL);
     bool validate = host->setting_number(host, "validate");

@@ -138,7 +138,7 @@ static const struct {
 };
 
 static bool has_capability(const adapter *device, uint32_t capability) {
-    for (size_t i = 0; i < COUNT(rules); i++) {
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
         uint32_t bits = ANY_BIT;
         if (rules[i].offset != ALWAYS)
             memcpy(&bits, (const char *)device + rules[i].offset, sizeof bits);
@@ -149,7 +149,7 @@ static bool has_capability(const adapter *device, uint32_t capability) {
 }
 
 static bool has_extension(const adapter *device, const char *name) {
-    for (size_t i = 0; i < COUNT(extensions); i++)
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (strcmp(extensions[i].name, name) == 0)
             return (extensions[i].since && device->properties.apiVersion >= extensions[i].since) ||
                    (extensions[i].with && adapter_has(device, extensions[i].with));
@@ -163,10 +163,10 @@ static yoke_status refuse(const yoke_host *host, const adapter *device, const ch
                             (int)strcspn(name, "\n"), name, device->info.name);
 }
 
-yoke_status capabilities_check(const yoke_host *host, const adapter *device, const module *in,
+yoke_status capabilities_check(const yoke_host *host, const adapter *device, const spirv_module *in,
                                const char *file, const char *assembly) {
     static const char mnemonic[] = "OpCapability ";
-    EACH_GLOBAL(at, in) {
+    SPIRV_EACH_GLOBAL(at, in) {
         if (at->opcode == SpvOpCapability) {
             const char *line = strstr(assembly, mnemonic);
             assembly = line ? line + strlen(mnemonic) : "";

@@ -3,10 +3,10 @@
 #define SPIRV_CAPABILITIES_H
 
 #include "adapter.h"
-#include "module.h"
+#include "common/spirv/module.h"
 
 /* `assembly` is the module as text, from which messages take a capability's name. */
-yoke_status capabilities_check(const yoke_host *host, const adapter *device, const module *in,
+yoke_status capabilities_check(const yoke_host *host, const adapter *device, const spirv_module *in,
                                const char *file, const char *assembly);
 
 #endif

@@ -10,13 +10,13 @@
 /* GLSL's local_size_x_id makes a constant with no name, which yoke calls local_size_x. */
 static const char *const group_names[] = {"local_size_x", "local_size_y", "local_size_z"};
 
-const uint32_t *constants_spec_id(const module *in, uint32_t constant) {
-    return module_decoration(in, constant, NO_MEMBER, SpvDecorationSpecId);
+const uint32_t *constants_spec_id(const spirv_module *in, uint32_t constant) {
+    return spirv_decoration(in, constant, SPIRV_WHOLE, SpvDecorationSpecId);
 }
 
-group_source constants_group_source(const module *in, uint32_t function, int dimension) {
+group_source constants_group_source(const spirv_module *in, uint32_t function, int dimension) {
     group_source source = {.literal = 1};
-    EACH_GLOBAL(at, in) {
+    SPIRV_EACH_GLOBAL(at, in) {
         bool mode = at->opcode == SpvOpExecutionMode || at->opcode == SpvOpExecutionModeId;
         if (mode && at->words[1] == function && at->words[2] == SpvExecutionModeLocalSize)
             source.literal = at->words[3 + dimension];
@@ -24,31 +24,33 @@ group_source constants_group_source(const module *in, uint32_t function, int dim
             source.constant = at->words[3 + dimension];
         /* This one overrides both modes, which come before it. */
         if ((at->opcode == SpvOpConstantComposite || at->opcode == SpvOpSpecConstantComposite) &&
-            module_decoration_value(in, at->result, NO_MEMBER, SpvDecorationBuiltIn) ==
+            spirv_decoration_value(in, at->result, SPIRV_WHOLE, SpvDecorationBuiltIn) ==
                 SpvBuiltInWorkgroupSize)
             source.constant = at->words[3 + dimension];
     }
     return source;
 }
 
-const uint64_t *constants_find(const constants *self, uint32_t spec_id) {
-    for (uint32_t i = 0; i < self->count; i++)
-        if (self->entries[i].constantID == spec_id)
-            return &self->values[i];
-    return NULL;
+static uint32_t index_of(const constants *self, uint32_t spec_id) {
+    uint32_t index = 0;
+    while (index < self->count && self->settings[index].spec_id != spec_id)
+        index++;
+    return index;
 }
 
-void constants_set(constants *self, uint32_t spec_id, size_t bytes, uint64_t value) {
-    const uint64_t *given = constants_find(self, spec_id);
-    size_t index = given ? (size_t)(given - self->values) : self->count++;
-    self->entries[index] =
-        (VkSpecializationMapEntry){spec_id, (uint32_t)(index * sizeof value), bytes};
-    self->values[index] = value;
+bool constants_have(const constants *self, uint32_t spec_id) {
+    return index_of(self, spec_id) < self->count;
 }
 
-static const char *name_of(const module *in, uint32_t constant) {
-    const char *name = module_name(in, constant, NO_MEMBER);
-    EACH_GLOBAL(at, in) {
+void constants_set(constants *self, uint32_t spec_id, uint32_t bytes, uint64_t bits) {
+    uint32_t index = index_of(self, spec_id);
+    self->settings[index] = (spirv_setting){spec_id, bytes, bits};
+    self->count += index == self->count;
+}
+
+static const char *name_of(const spirv_module *in, uint32_t constant) {
+    const char *name = spirv_name(in, constant, SPIRV_WHOLE);
+    SPIRV_EACH_GLOBAL(at, in) {
         for (int d = 0; !name && at->opcode == SpvOpEntryPoint && d < 3; d++)
             if (constants_group_source(in, at->words[2], d).constant == constant)
                 name = group_names[d];
@@ -56,8 +58,8 @@ static const char *name_of(const module *in, uint32_t constant) {
     return name;
 }
 
-static const instruction *find_constant(const module *in, const char *key) {
-    EACH_GLOBAL(at, in) {
+static const spirv_instruction *find_constant(const spirv_module *in, const char *key) {
+    SPIRV_EACH_GLOBAL(at, in) {
         const uint32_t *spec_id = constants_spec_id(in, at->result);
         if (!spec_id)
             continue;
@@ -70,21 +72,20 @@ static const instruction *find_constant(const module *in, const char *key) {
     return NULL;
 }
 
-static yoke_status refuse_key(const yoke_host *host, const module *in, const char *file,
+static yoke_status refuse_key(const yoke_host *host, const spirv_module *in, const char *file,
                               const char *key) {
-    char known[1024] = "none";
-    size_t used = 0;
-    EACH_GLOBAL(at, in) {
+    phrase known = {0};
+    SPIRV_EACH_GLOBAL(at, in) {
         const uint32_t *spec_id = constants_spec_id(in, at->result);
-        if (!spec_id || used >= sizeof known)
-            continue;
-        const char *name = name_of(in, at->result);
-        used +=
-            (size_t)snprintf(known + used, sizeof known - used, "%s%s%sid %u%s", used ? ", " : "",
-                             name ? name : "", name ? " (" : "", *spec_id, name ? ")" : "");
+        const char *name = spec_id ? name_of(in, at->result) : NULL;
+        if (name)
+            phrase_add(&known, "%s%s (id %u)", known.length ? ", " : "", name, *spec_id);
+        else if (spec_id)
+            phrase_add(&known, "%sid %u", known.length ? ", " : "", *spec_id);
     }
     return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
-                            "%s has no specialization constant '%s'; it has %s", file, key, known);
+                            "%s has no specialization constant '%s'; it has %s", file, key,
+                            known.length ? known.text : "none");
 }
 
 static bool parse_bool(const char *text, uint64_t *bits) {
@@ -121,12 +122,12 @@ static bool parse_float(const char *text, uint32_t width, uint64_t *bits) {
     return end != text && !*end && !overflow;
 }
 
-static yoke_status set_value(const yoke_host *host, const module *in, const char *file,
+static yoke_status set_value(const yoke_host *host, const spirv_module *in, const char *file,
                              const char *key, const char *text, constants *self) {
-    const instruction *constant = find_constant(in, key);
+    const spirv_instruction *constant = find_constant(in, key);
     if (!constant)
         return refuse_key(host, in, file, key);
-    const instruction *type = module_get(in, constant->type);
+    const spirv_instruction *type = spirv_get(in, constant->type);
     uint32_t width = type->opcode == SpvOpTypeBool ? 32 : type->words[2];
     uint64_t bits = 0;
     bool good = false;
@@ -153,46 +154,22 @@ static yoke_status set_value(const yoke_host *host, const module *in, const char
     return YOKE_OK;
 }
 
-static char *trim(char *text) {
-    text += strspn(text, " \t");
-    for (char *end = text + strlen(text); end > text && strchr(" \t", end[-1]);)
-        *--end = '\0';
-    return text;
-}
-
-static yoke_status apply(const yoke_host *host, const module *in, const char *file,
-                         const char *setting, constants *self) {
-    const char *equals = strchr(setting, '=');
-    if (!equals)
-        return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
-                                "%s: a constant is set as NAME=VALUE or ID=VALUE, not '%s'", file,
-                                setting);
-    char *key = strdup(setting);
-    if (!key)
-        return out_of_memory(host);
-    char *value = key + (equals - setting);
-    *value++ = '\0';
-    yoke_status status = set_value(host, in, file, trim(key), trim(value), self);
-    free(key);
+yoke_status constants_parse(const yoke_host *host, const spirv_module *in, const char *file,
+                            const char *const *settings, arena *pool, constants *self) {
+    size_t count = words_count(settings);
+    *self = (constants){.settings = arena_array(pool, count, sizeof *self->settings)};
+    yoke_status status = self->settings ? YOKE_OK : host_out_of_memory(host);
+    for (size_t i = 0; i < count && !status; i++) {
+        char *key = arena_copy(pool, settings[i]);
+        if (!key)
+            return host_out_of_memory(host);
+        char *equals = strchr(key, '=');
+        if (!equals)
+            return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
+                                    "%s: a constant is set as NAME=VALUE or ID=VALUE, not '%s'",
+                                    file, key);
+        *equals = '\0';
+        status = set_value(host, in, file, text_trim(key), text_trim(equals + 1), self);
+    }
     return status;
-}
-
-yoke_status constants_parse(const yoke_host *host, const module *in, const char *file,
-                            const char *const *settings, constants *self) {
-    size_t count = 0;
-    while (settings && settings[count])
-        count++;
-    *self = (constants){.entries = calloc(count + 3, sizeof *self->entries),
-                        .values = calloc(count + 3, sizeof *self->values)};
-    if (!self->entries || !self->values)
-        return out_of_memory(host);
-    yoke_status status = YOKE_OK;
-    for (size_t i = 0; i < count && !status; i++)
-        status = apply(host, in, file, settings[i], self);
-    return status;
-}
-
-void constants_free(constants *self) {
-    free(self->entries);
-    free(self->values);
 }

@@ -13,7 +13,7 @@ static void record_copy(recorder *into, const yoke_plugin_memory *to, uint64_t t
                         const yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
     const span spans[] = {span_of(to, to_offset, bytes, true),
                           span_of(from, from_offset, bytes, false)};
-    recorder_order(into, VK_PIPELINE_STAGE_TRANSFER_BIT, spans, COUNT(spans));
+    recorder_order(into, VK_PIPELINE_STAGE_TRANSFER_BIT, spans, COUNT_OF(spans));
     VkBufferCopy region = {from->offset + from_offset, to->offset + to_offset, bytes};
     into->device->vk.CmdCopyBuffer(into->commands, from->block.buffer, to->block.buffer, 1,
                                    &region);

@@ -59,13 +59,14 @@ static VkResult start(yoke_plugin_device *device) {
         transfer_lanes ? &device->lanes[device->compute_lanes] : device->download_lane;
     for (int i = 0; i <= BYTE_VALUES; i++)
         device->byte_table.mapped[i] = (unsigned char)i;
-    return VK_SUCCESS;
+    device->staging = transfer_create_staging(device);
+    return device->staging ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_device **device) {
     yoke_plugin_device *self = calloc(1, sizeof *self);
     if (!self)
-        return out_of_memory(backend->host);
+        return host_out_of_memory(backend->host);
     self->host = backend->host;
     self->backend = backend;
     self->adapter = &backend->adapters[index];
@@ -84,7 +85,8 @@ yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_
 void device_close(yoke_plugin_device *device) {
     if (device->handle) {
         (void)device->vk.DeviceWaitIdle(device->handle);
-        transfer_free_stagers(device);
+        if (device->staging)
+            staging_destroy(device->staging);
         fence_free_stamps(device);
         block_destroy(device, &device->byte_table);
         for (uint32_t i = 0; i < device->lane_count; i++)

@@ -19,13 +19,13 @@ struct yoke_plugin_device {
     lane lanes[MAX_COMPUTE_LANES + MAX_TRANSFER_LANES]; /* the compute ones come first */
     uint32_t compute_lanes, lane_count;
     lane *upload_lane, *download_lane;
+    struct staging *staging;
 
     /* Byte i holds i, for the ends of fills. Its next byte stands in for an empty buffer. */
     block byte_table;
 
-    pthread_mutex_t lock; /* guards the four fields below */
+    pthread_mutex_t lock; /* guards the three fields below */
     size_class classes[SIZE_CLASSES];
-    struct stager *idle_stagers;
     struct stamp_pool *stamp_pools;
     struct stamp *idle_stamps;
 

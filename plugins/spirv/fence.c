@@ -81,7 +81,7 @@ yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_f
     yoke_plugin_device *device = queue->device;
     yoke_plugin_fence *self = calloc(1, sizeof *self);
     if (!self)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     bool timed = (flags & YOKE_FENCE_TIMED) && device->adapter->compute.timestamp_bits;
     yoke_status status = timed ? write_stamp(queue, self) : YOKE_OK;
     if (!status)

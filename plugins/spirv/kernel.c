@@ -1,7 +1,6 @@
 #include "kernel.h"
 
 #include "device.h"
-#include "measure.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,14 +24,14 @@ static yoke_status check_demands(const yoke_plugin_kernel *self, yoke_status fai
         if (at->amount > at->limit)
             return yoke_plugin_fail(self->shader->device->host, failure, 0,
                                     "%s has %" PRIu64 " %s, and the device's %s is %" PRIu64,
-                                    self->signature.name, at->amount, at->what, at->limit_name,
+                                    self->interface.name, at->amount, at->what, at->limit_name,
                                     at->limit);
     return YOKE_OK;
 }
 
 static yoke_status check_params(yoke_plugin_kernel *self) {
     const VkPhysicalDeviceLimits *limits = self->shader->device->limits;
-    signature *takes = &self->signature;
+    interface *takes = &self->interface;
     uint64_t uniforms = 0, uniform_bytes = 0;
     for (uint32_t i = 0; i < takes->buffer_count; i++) {
         if (!takes->slots[i].uniform)
@@ -49,7 +48,7 @@ static yoke_status check_params(yoke_plugin_kernel *self) {
         {"bytes in a uniform block", uniform_bytes, LIMIT(maxUniformBufferRange)},
         {"bytes of push constants", takes->push_bytes, "maxPushConstantsSize",
          smaller(limits->maxPushConstantsSize, YOKE_MAX_VALUE_BYTES)}};
-    return check_demands(self, YOKE_ERROR_BUILD, demands, COUNT(demands));
+    return check_demands(self, YOKE_ERROR_BUILD, demands, COUNT_OF(demands));
 }
 
 static yoke_status check_group(const yoke_plugin_kernel *self, yoke_status failure,
@@ -58,7 +57,7 @@ static yoke_status check_group(const yoke_plugin_kernel *self, yoke_status failu
     if (!group[0] || !group[1] || !group[2])
         return yoke_plugin_fail(self->shader->device->host, failure, 0,
                                 "%s has a group of %u x %u x %u: each size must be at least 1",
-                                self->signature.name, group[0], group[1], group[2]);
+                                self->interface.name, group[0], group[1], group[2]);
     const demand demands[] = {
         {"items in a group's x", group[0], LIMIT(maxComputeWorkGroupSize[0])},
         {"items in a group's y", group[1], LIMIT(maxComputeWorkGroupSize[1])},
@@ -66,36 +65,53 @@ static yoke_status check_group(const yoke_plugin_kernel *self, yoke_status failu
         {"items in a group", (uint64_t)group[0] * group[1] * group[2],
          LIMIT(maxComputeWorkGroupInvocations)},
         {"bytes of shared memory", shared_bytes, LIMIT(maxComputeSharedMemorySize)}};
-    return check_demands(self, failure, demands, COUNT(demands));
+    return check_demands(self, failure, demands, COUNT_OF(demands));
 }
 
-static void read_group(yoke_plugin_kernel *self, const uint64_t *measures) {
-    const module *in = &self->shader->module;
-    uint32_t function = self->entry->words[2];
+/* The size of a group and its shared memory, as one set of constants gives them. */
+static uint64_t measure_group(const yoke_plugin_kernel *self, const spirv_value *values,
+                              const spirv_type *types, uint32_t group[3]) {
+    const spirv_module *in = &self->shader->module;
     for (int d = 0; d < 3; d++) {
-        self->group[d] = measure_group(in, measures, function, d);
+        group_source source = constants_group_source(in, self->entry->words[2], d);
+        group[d] = source.constant ? (uint32_t)values[source.constant].lanes[0] : source.literal;
+    }
+    uint64_t total = 0;
+    SPIRV_EACH_GLOBAL(at, in) {
+        if (at->opcode != SpvOpVariable || at->words[3] != SpvStorageClassWorkgroup ||
+            !self->used[at->result])
+            continue;
+        uint32_t type = spirv_pointee(in, at)->result;
+        bool overlaid = spirv_decoration(in, type, SPIRV_WHOLE, SpvDecorationBlock);
+        uint64_t bytes = types[type].layout.size;
+        total = overlaid ? larger(total, bytes) : total + bytes;
+    }
+    return total;
+}
+
+static void find_knobs(yoke_plugin_kernel *self) {
+    const spirv_module *in = &self->shader->module;
+    for (int d = 0; d < 3; d++) {
         const uint32_t *spec_id =
-            constants_spec_id(in, constants_group_source(in, function, d).constant);
-        if (spec_id && !constants_find(&self->shader->constants, *spec_id))
+            constants_spec_id(in, constants_group_source(in, self->entry->words[2], d).constant);
+        if (spec_id && !constants_have(&self->shader->constants, *spec_id))
             self->knobs[d] = spec_id;
     }
-    self->shared_bytes = measure_shared(in, measures, self->used);
 }
 
-yoke_status kernel_read(yoke_plugin_kernel *self, shader *in, const instruction *entry,
+yoke_status kernel_read(yoke_plugin_kernel *self, shader *in, const spirv_instruction *entry,
                         const char *name, bool alone) {
     const yoke_host *host = in->device->host;
     self->shader = in;
     self->entry = entry;
-    self->signature.name = name;
-    self->used = module_reachable(&in->module, entry->words[2]);
-    uint64_t *measures = self->used ? measure_module(&in->module, &in->constants) : NULL;
-    if (!measures)
-        return out_of_memory(host);
-    read_group(self, measures);
-    entry_point source = {&in->module, measures, self->used, alone};
-    yoke_status status = signature_read(host, &source, &self->signature);
-    free(measures);
+    self->interface.name = name;
+    self->used = spirv_reachable(&in->module, entry->words[2]);
+    if (!self->used)
+        return host_out_of_memory(host);
+    find_knobs(self);
+    self->shared_bytes = measure_group(self, in->values, in->types, self->group);
+    entry_point source = {&in->module, in->types, &in->pool, self->used, alone};
+    yoke_status status = interface_read(host, &source, &self->interface);
     if (!status)
         status = check_params(self);
     return status ? status : check_group(self, YOKE_ERROR_BUILD, self->group, self->shared_bytes);
@@ -103,7 +119,7 @@ yoke_status kernel_read(yoke_plugin_kernel *self, shader *in, const instruction 
 
 static VkResult create_layouts(yoke_plugin_kernel *self) {
     const yoke_plugin_device *device = self->shader->device;
-    const signature *takes = &self->signature;
+    const interface *takes = &self->interface;
     VkDescriptorSetLayoutBinding bindings[YOKE_MAX_PARAMS];
     for (uint32_t i = 0; i < takes->buffer_count; i++)
         bindings[i] =
@@ -143,7 +159,6 @@ void kernel_deinit(yoke_plugin_kernel *self) {
     }
     device->vk.DestroyPipelineLayout(device->handle, self->layout, NULL);
     device->vk.DestroyDescriptorSetLayout(device->handle, self->set_layout, NULL);
-    signature_free(&self->signature);
     free(self->used);
 }
 
@@ -153,10 +168,10 @@ static bool has_knobs(const yoke_plugin_kernel *self) {
 
 yoke_plugin_kernel_info kernel_info(yoke_plugin_kernel *self) {
     yoke_plugin_kernel_info info = {.struct_size = sizeof info,
-                                    .name = self->signature.name,
+                                    .name = self->interface.name,
                                     .kernel = self,
-                                    .params = self->signature.params,
-                                    .param_count = self->signature.param_count,
+                                    .params = self->interface.params,
+                                    .param_count = self->interface.param_count,
                                     .flags = YOKE_KERNEL_WHOLE_GROUPS,
                                     .local_bytes = self->shared_bytes};
     if (has_knobs(self))
@@ -196,31 +211,37 @@ void kernel_group_for(const yoke_plugin_kernel *self, const yoke_plugin_launch *
 
 /* Checks that the constants, with the knobs turned, really give `group`. */
 static yoke_status check_specialized(const yoke_plugin_kernel *self, const constants *given,
-                                     const uint32_t group[3]) {
-    const module *in = &self->shader->module;
+                                     const uint32_t group[3], arena *scratch) {
+    const spirv_module *in = &self->shader->module;
     const yoke_host *host = self->shader->device->host;
-    uint64_t *measures = measure_module(in, given);
-    if (!measures)
-        return out_of_memory(host);
+    const spirv_value *values = spirv_fold(in, given->settings, given->count, scratch);
+    const spirv_type *types = spirv_lay_out(in, values, scratch);
+    if (!types)
+        return host_out_of_memory(host);
     uint32_t found[3];
-    for (int d = 0; d < 3; d++)
-        found[d] = measure_group(in, measures, self->entry->words[2], d);
-    uint64_t shared_bytes = measure_shared(in, measures, self->used);
-    free(measures);
+    uint64_t shared_bytes = measure_group(self, values, types, found);
     if (memcmp(found, group, sizeof found) != 0)
         return yoke_plugin_fail(host, YOKE_ERROR_ARGUMENT, 0,
                                 "%s cannot have a group of %u x %u x %u, only %u x %u x %u: give "
                                 "each size that varies a local_size_*_id of its own",
-                                self->signature.name, group[0], group[1], group[2], found[0],
+                                self->interface.name, group[0], group[1], group[2], found[0],
                                 found[1], found[2]);
     return check_group(self, YOKE_ERROR_ARGUMENT, group, shared_bytes);
 }
 
 static yoke_status create_pipeline(const yoke_plugin_kernel *self, const constants *given,
-                                   VkPipeline *handle) {
+                                   arena *scratch, VkPipeline *handle) {
     const yoke_plugin_device *device = self->shader->device;
-    VkSpecializationInfo specialization = {given->count, given->entries,
-                                           given->count * sizeof given->values[0], given->values};
+    VkSpecializationMapEntry *entries = arena_array(scratch, given->count, sizeof *entries);
+    if (!entries)
+        return host_out_of_memory(device->host);
+    for (uint32_t i = 0; i < given->count; i++) {
+        const spirv_setting *setting = &given->settings[i];
+        uint32_t offset = i * sizeof *setting + offsetof(spirv_setting, bits);
+        entries[i] = (VkSpecializationMapEntry){setting->spec_id, offset, setting->bytes};
+    }
+    VkSpecializationInfo specialization = {given->count, entries,
+                                           given->count * sizeof *given->settings, given->settings};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -236,8 +257,23 @@ static yoke_status create_pipeline(const yoke_plugin_kernel *self, const constan
         return yoke_plugin_fail(
             device->host, YOKE_ERROR_BUILD, result,
             "%s is valid SPIR-V, but the driver cannot compile it (VkResult %d)",
-            self->signature.name, (int)result);
+            self->interface.name, (int)result);
     return status;
+}
+
+/* Builds a pipeline with the shader's constants, and the knobs turned to `group`. */
+static yoke_status specialize(const yoke_plugin_kernel *self, const uint32_t group[3],
+                              arena *scratch, VkPipeline *handle) {
+    const constants *fixed = &self->shader->constants;
+    constants given = {arena_array(scratch, fixed->count + 3, sizeof(spirv_setting)), fixed->count};
+    if (!given.settings)
+        return host_out_of_memory(self->shader->device->host);
+    memcpy(given.settings, fixed->settings, fixed->count * sizeof(spirv_setting));
+    for (int d = 0; d < 3; d++)
+        if (self->knobs[d])
+            constants_set(&given, *self->knobs[d], sizeof group[d], group[d]);
+    yoke_status status = check_specialized(self, &given, group, scratch);
+    return status ? status : create_pipeline(self, &given, scratch, handle);
 }
 
 yoke_status kernel_pipeline(yoke_plugin_kernel *self, const uint32_t group[3], VkPipeline *handle) {
@@ -249,15 +285,10 @@ yoke_status kernel_pipeline(yoke_plugin_kernel *self, const uint32_t group[3], V
     }
     pipeline *made = malloc(sizeof *made);
     if (!made)
-        return out_of_memory(self->shader->device->host);
-    /* The knobs go into the spare room past the shader's own count, which stays as it is. */
-    constants given = self->shader->constants;
-    for (int d = 0; d < 3; d++)
-        if (self->knobs[d])
-            constants_set(&given, *self->knobs[d], sizeof group[d], group[d]);
-    yoke_status status = check_specialized(self, &given, group);
-    if (!status)
-        status = create_pipeline(self, &given, handle);
+        return host_out_of_memory(self->shader->device->host);
+    arena scratch = {0};
+    yoke_status status = specialize(self, group, &scratch, handle);
+    arena_free(&scratch);
     if (status) {
         free(made);
         return status;

@@ -3,13 +3,16 @@
 #define SPIRV_KERNEL_H
 
 #include "constants.h"
-#include "signature.h"
+#include "interface.h"
 
 /* What the kernels of one program share. */
 typedef struct shader {
     yoke_plugin_device *device;
-    module module;
+    spirv_module module;
     constants constants;
+    const spirv_value *values; /* by id, with those constants */
+    const spirv_type *types;   /* likewise */
+    arena pool;
     VkShaderModule handle;
     VkPipelineCache cache;
 } shader;
@@ -22,9 +25,9 @@ typedef struct pipeline {
 
 struct yoke_plugin_kernel {
     shader *shader;
-    const instruction *entry; /* its OpEntryPoint */
-    bool *used;               /* by id */
-    signature signature;
+    const spirv_instruction *entry; /* its OpEntryPoint */
+    bool *used;                     /* by id */
+    interface interface;
     uint32_t group[3];        /* as the module and the constants give it */
     const uint32_t *knobs[3]; /* the specialization id by which a launch may change each */
     uint64_t shared_bytes;
@@ -35,7 +38,7 @@ struct yoke_plugin_kernel {
 
 /* Reads and checks a zeroed kernel without the driver. `name` lasts as long as the kernel. Call
  * kernel_deinit also after a failure. */
-yoke_status kernel_read(yoke_plugin_kernel *self, shader *in, const instruction *entry,
+yoke_status kernel_read(yoke_plugin_kernel *self, shader *in, const spirv_instruction *entry,
                         const char *name, bool alone);
 /* Makes its layouts and its first pipeline, once the shader has its handles. */
 yoke_status kernel_build(yoke_plugin_kernel *self);
@@ -50,7 +53,7 @@ yoke_status kernel_pipeline(yoke_plugin_kernel *self, const uint32_t group[3], V
 
 static inline VkDescriptorType kernel_descriptor_type(const yoke_plugin_kernel *self,
                                                       uint32_t index) {
-    return self->signature.slots[index].uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+    return self->interface.slots[index].uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
                                                 : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 

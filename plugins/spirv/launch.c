@@ -26,7 +26,7 @@ typedef struct dispatch {
 /* A launch cannot be split: vkCmdDispatchBase counts its base against the same limit. */
 static yoke_status count_groups(const yoke_plugin_device *device, const yoke_plugin_launch *launch,
                                 const uint32_t group[3], dispatch *out) {
-    const char *name = launch->kernel->signature.name;
+    const char *name = launch->kernel->interface.name;
     for (int d = 0; d < 3; d++) {
         uint64_t count = divide_up(launch->size[d], group[d]);
         uint32_t limit = device->limits->maxComputeWorkGroupCount[d];
@@ -48,7 +48,7 @@ static yoke_status count_groups(const yoke_plugin_device *device, const yoke_plu
 
 static yoke_status describe_buffers(const yoke_plugin_device *device,
                                     const yoke_plugin_launch *launch, dispatch *out) {
-    const signature *takes = &launch->kernel->signature;
+    const interface *takes = &launch->kernel->interface;
     out->span_count = 0;
     for (uint32_t i = 0; i < takes->buffer_count; i++) {
         const yoke_plugin_arg *arg = &launch->args[i];
@@ -76,7 +76,7 @@ static yoke_status describe_buffers(const yoke_plugin_device *device,
 
 static VkResult bind_buffers(recorder *into, const dispatch *what) {
     const yoke_plugin_kernel *kernel = what->kernel;
-    uint32_t count = kernel->signature.buffer_count;
+    uint32_t count = kernel->interface.buffer_count;
     size_t bytes = count * sizeof what->buffers[0];
     bool same_kernel = into->pipeline == what->pipeline && into->layout == kernel->layout;
     if (count == 0 || (same_kernel && memcmp(into->buffers, what->buffers, bytes) == 0))
@@ -89,7 +89,7 @@ static VkResult bind_buffers(recorder *into, const dispatch *what) {
     for (uint32_t i = 0; i < count; i++)
         writes[i] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                            .dstSet = set,
-                                           .dstBinding = kernel->signature.slots[i].place,
+                                           .dstBinding = kernel->interface.slots[i].place,
                                            .descriptorCount = 1,
                                            .descriptorType = kernel_descriptor_type(kernel, i),
                                            .pBufferInfo = &what->buffers[i]};
@@ -104,7 +104,7 @@ static VkResult bind_buffers(recorder *into, const dispatch *what) {
 }
 
 static void push_values(recorder *into, const yoke_plugin_launch *launch) {
-    const signature *takes = &launch->kernel->signature;
+    const interface *takes = &launch->kernel->interface;
     unsigned char values[YOKE_MAX_VALUE_BYTES];
     memset(values, 0, takes->push_bytes);
     for (uint32_t i = takes->buffer_count; i < takes->param_count; i++)
@@ -133,7 +133,7 @@ static yoke_status record(recorder *into, const yoke_plugin_launch *launch, uint
     if (into->pipeline != what.pipeline)
         device->vk.CmdBindPipeline(into->commands, VK_PIPELINE_BIND_POINT_COMPUTE, what.pipeline);
     into->pipeline = what.pipeline;
-    if (what.kernel->signature.push_bytes)
+    if (what.kernel->interface.push_bytes)
         push_values(into, launch);
     recorder_order(into, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, what.spans, what.span_count);
     device->vk.CmdDispatch(into->commands, what.counts[0], what.counts[1], what.counts[2]);
@@ -154,7 +154,7 @@ yoke_status graph_create(yoke_plugin_queue *queue, const yoke_plugin_launch *con
     const yoke_host *host = queue->device->host;
     yoke_plugin_graph *self = calloc(1, sizeof *self);
     if (!self)
-        return out_of_memory(host);
+        return host_out_of_memory(host);
     VkResult result = recorder_init(&self->recorder, queue->lane, RECORD_REUSABLE);
     if (!result)
         result = recorder_begin(&self->recorder);

@@ -47,9 +47,9 @@ static VkResult create(bool validate, VkInstance *instance) {
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pNext = validate ? &checks : NULL,
                                  .pApplicationInfo = &application,
-                                 .enabledLayerCount = validate ? COUNT(layers) : 0,
+                                 .enabledLayerCount = validate ? COUNT_OF(layers) : 0,
                                  .ppEnabledLayerNames = layers,
-                                 .enabledExtensionCount = validate ? COUNT(extensions) : 0,
+                                 .enabledExtensionCount = validate ? COUNT_OF(extensions) : 0,
                                  .ppEnabledExtensionNames = extensions};
     return create_instance(&info, NULL, instance);
 }
@@ -108,7 +108,7 @@ yoke_status vulkan_status(const yoke_host *host, VkResult result, const char *ac
     };
     if (result == VK_SUCCESS)
         return YOKE_OK;
-    for (size_t i = 0; i < COUNT(known); i++)
+    for (size_t i = 0; i < COUNT_OF(known); i++)
         if (known[i].result == result)
             return yoke_plugin_fail(host, known[i].status, result, "spirv: cannot %s: %s", action,
                                     known[i].name);

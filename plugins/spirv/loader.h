@@ -3,11 +3,11 @@
 #define SPIRV_LOADER_H
 
 #define VK_NO_PROTOTYPES
-#include <stdbool.h>
-#include <vulkan/vulkan_core.h>
-#include <yoke/plugin.h>
+#include "common/failure.h"
+#include "common/words.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#include <vulkan/vulkan_core.h>
+
 #define MIB ((uint64_t)1 << 20)
 
 /* clang-format off */
@@ -51,11 +51,6 @@ void loader_device_functions(const instance_functions *from, VkDevice device, de
 
 /* YOKE_OK for VK_SUCCESS; else fails with "cannot `action`" and the result's name. */
 yoke_status vulkan_status(const yoke_host *host, VkResult result, const char *action);
-
-static inline yoke_status out_of_memory(const yoke_host *host) {
-    (void)host->fail(YOKE_ERROR_HOST_MEMORY, 0, "spirv: out of host memory");
-    return YOKE_ERROR_HOST_MEMORY;
-}
 
 static inline uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;

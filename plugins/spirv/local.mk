@@ -1,22 +1,29 @@
 if BUILD_SPIRV
 plugin_LTLIBRARIES += plugins/spirv.la
 plugins_spirv_la_SOURCES = \
-	plugins/spirv/adapter.c plugins/spirv/adapter.h plugins/spirv/attributes.c \
-	plugins/spirv/attributes.h plugins/spirv/backend.c plugins/spirv/backend.h \
-	plugins/spirv/block.c plugins/spirv/block.h plugins/spirv/capabilities.c \
-	plugins/spirv/capabilities.h plugins/spirv/constants.c plugins/spirv/constants.h \
-	plugins/spirv/copy.c plugins/spirv/copy.h plugins/spirv/device.c plugins/spirv/device.h \
-	plugins/spirv/fence.c plugins/spirv/fence.h plugins/spirv/glsl.c plugins/spirv/glsl.h \
-	plugins/spirv/kernel.c plugins/spirv/kernel.h plugins/spirv/lane.c plugins/spirv/lane.h \
-	plugins/spirv/launch.c plugins/spirv/launch.h plugins/spirv/loader.c \
-	plugins/spirv/loader.h plugins/spirv/measure.c plugins/spirv/measure.h \
-	plugins/spirv/memory.c plugins/spirv/memory.h plugins/spirv/module.c \
-	plugins/spirv/module.h plugins/spirv/plugin.c plugins/spirv/program.c \
-	plugins/spirv/program.h plugins/spirv/queue.c plugins/spirv/queue.h \
-	plugins/spirv/recorder.c plugins/spirv/recorder.h plugins/spirv/signature.c \
-	plugins/spirv/signature.h plugins/spirv/source.c plugins/spirv/source.h \
+	plugins/spirv/adapter.c plugins/spirv/adapter.h \
+	plugins/spirv/attributes.c plugins/spirv/attributes.h \
+	plugins/spirv/backend.c plugins/spirv/backend.h \
+	plugins/spirv/block.c plugins/spirv/block.h \
+	plugins/spirv/capabilities.c plugins/spirv/capabilities.h \
+	plugins/spirv/constants.c plugins/spirv/constants.h \
+	plugins/spirv/copy.c plugins/spirv/copy.h \
+	plugins/spirv/device.c plugins/spirv/device.h \
+	plugins/spirv/fence.c plugins/spirv/fence.h \
+	plugins/spirv/interface.c plugins/spirv/interface.h \
+	plugins/spirv/kernel.c plugins/spirv/kernel.h \
+	plugins/spirv/lane.c plugins/spirv/lane.h \
+	plugins/spirv/launch.c plugins/spirv/launch.h \
+	plugins/spirv/loader.c plugins/spirv/loader.h \
+	plugins/spirv/memory.c plugins/spirv/memory.h \
+	plugins/spirv/plugin.c \
+	plugins/spirv/program.c plugins/spirv/program.h \
+	plugins/spirv/queue.c plugins/spirv/queue.h \
+	plugins/spirv/recorder.c plugins/spirv/recorder.h \
+	plugins/spirv/source.c plugins/spirv/source.h \
 	plugins/spirv/transfer.c plugins/spirv/transfer.h
 plugins_spirv_la_CPPFLAGS = $(AM_CPPFLAGS) $(SPIRV_CFLAGS)
 plugins_spirv_la_LDFLAGS = $(plugin_flags)
-plugins_spirv_la_LIBADD = $(SPIRV_LIBS)
+plugins_spirv_la_LIBADD = compilers/glsl/libglsl.la compilers/libcompiler.la \
+	common/spirv/libspirv.la common/libcommon.la
 endif

@@ -109,7 +109,7 @@ yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugi
                                 bytes, limit);
     yoke_plugin_memory *self = calloc(1, sizeof *self);
     if (!self)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     /* A buffer may still fit by itself where a whole slab does not. */
     VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
     if (bytes <= LARGEST_SLOT)
@@ -148,7 +148,7 @@ yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes
         return device->host->fail(YOKE_ERROR_UNSUPPORTED, 0, obstacle);
     yoke_plugin_memory *self = calloc(1, sizeof *self);
     if (!self)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     uint64_t page = device->adapter->import_alignment;
     self->offset = (uintptr_t)host % page;
     VkResult result = block_import(device, (char *)host - self->offset,

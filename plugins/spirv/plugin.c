@@ -65,7 +65,7 @@ const yoke_plugin *yoke_plugin_entry(void) {
                                        .priority = 10,
                                        .languages = spirv_languages,
                                        .keys = keys,
-                                       .key_count = COUNT(keys),
+                                       .key_count = COUNT_OF(keys),
                                        .ops = &ops};
     return &plugin;
 }

@@ -10,7 +10,8 @@
 
 struct yoke_plugin_program {
     shader shader;
-    char *main_name;
+    signature_list signatures;
+    const char *main_name;
     yoke_plugin_kernel *kernels;
     yoke_plugin_kernel_info *infos;
     size_t count;
@@ -21,27 +22,25 @@ void program_unload(yoke_plugin_device *device, yoke_plugin_program *program) {
         kernel_deinit(&program->kernels[i]);
     device->vk.DestroyPipelineCache(device->handle, program->shader.cache, NULL);
     device->vk.DestroyShaderModule(device->handle, program->shader.handle, NULL);
-    constants_free(&program->shader.constants);
-    module_free(&program->shader.module);
-    free(program->main_name);
-    free(program->kernels);
-    free(program->infos);
+    spirv_free(&program->shader.module);
+    arena_free(&program->shader.pool);
+    signatures_free(&program->signatures);
     free(program);
 }
 
-static bool is_compute_entry(const instruction *at) {
+static bool is_compute_entry(const spirv_instruction *at) {
     return at->opcode == SpvOpEntryPoint && at->words[1] == SpvExecutionModelGLCompute;
 }
 
-static const char *entry_name(const instruction *entry) {
+static const char *entry_name(const spirv_instruction *entry) {
     return (const char *)(entry->words + 3);
 }
 
 /* `main` takes the source's name, unless another entry point has that. */
-static const char *kernel_name(const yoke_plugin_program *self, const instruction *entry) {
+static const char *kernel_name(const yoke_plugin_program *self, const spirv_instruction *entry) {
     if (strcmp(entry_name(entry), "main") != 0)
         return entry_name(entry);
-    EACH_GLOBAL(at, &self->shader.module) {
+    SPIRV_EACH_GLOBAL(at, &self->shader.module) {
         if (is_compute_entry(at) && strcmp(entry_name(at), self->main_name) == 0)
             return "main";
     }
@@ -51,7 +50,7 @@ static const char *kernel_name(const yoke_plugin_program *self, const instructio
 static yoke_status read_kernels(yoke_plugin_program *self, const yoke_plugin_source *source) {
     const yoke_host *host = self->shader.device->host;
     size_t entries = 0, computes = 0;
-    EACH_GLOBAL(at, &self->shader.module) {
+    SPIRV_EACH_GLOBAL(at, &self->shader.module) {
         entries += at->opcode == SpvOpEntryPoint;
         computes += is_compute_entry(at);
     }
@@ -59,12 +58,13 @@ static yoke_status read_kernels(yoke_plugin_program *self, const yoke_plugin_sou
         return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
                                 "%s is not a compute shader: it has no GLCompute entry point",
                                 source->name);
-    self->main_name = strdup(source->kernel_name ? source->kernel_name : "main");
-    self->kernels = calloc(computes, sizeof *self->kernels);
-    self->infos = calloc(computes, sizeof *self->infos);
+    arena *pool = &self->shader.pool;
+    self->main_name = arena_copy(pool, source->kernel_name ? source->kernel_name : "main");
+    self->kernels = arena_array(pool, computes, sizeof *self->kernels);
+    self->infos = arena_array(pool, computes, sizeof *self->infos);
     if (!self->main_name || !self->kernels || !self->infos)
-        return out_of_memory(host);
-    EACH_GLOBAL(at, &self->shader.module) {
+        return host_out_of_memory(host);
+    SPIRV_EACH_GLOBAL(at, &self->shader.module) {
         if (!is_compute_entry(at))
             continue;
         yoke_plugin_kernel *kernel = &self->kernels[self->count++];
@@ -77,20 +77,31 @@ static yoke_status read_kernels(yoke_plugin_program *self, const yoke_plugin_sou
     return YOKE_OK;
 }
 
+static yoke_status refuse_blob(const yoke_host *host) {
+    return host->fail(YOKE_ERROR_BUILD, 0, "spirv: the compiled program is damaged");
+}
+
 /* All that needs no driver. With `assembly`, it also checks the module's capabilities. */
 static yoke_status read_program(yoke_plugin_program *self, const yoke_plugin_build *build,
-                                const void *words, size_t count, const char *assembly) {
+                                const void *code, size_t bytes, const char *assembly) {
     shader *in = &self->shader;
     const yoke_host *host = in->device->host;
     const char *file = build->sources[0]->name;
-    yoke_status status = module_read(host, words, count, &in->module);
-    if (!status && assembly)
+    yoke_status status = spirv_read(code, bytes / sizeof(uint32_t), &in->module);
+    if (status)
+        return status == YOKE_ERROR_BUILD ? refuse_blob(host) : host_out_of_memory(host);
+    if (assembly)
         status = capabilities_check(host, in->device->adapter, &in->module, file, assembly);
     if (!status)
-        status = signature_renumber(host, &in->module);
+        status = interface_renumber(host, &in->module);
     if (!status)
-        status = constants_parse(host, &in->module, file, build->constants, &in->constants);
-    return status ? status : read_kernels(self, build->sources[0]);
+        status =
+            constants_parse(host, &in->module, file, build->constants, &in->pool, &in->constants);
+    if (status)
+        return status;
+    in->values = spirv_fold(&in->module, in->constants.settings, in->constants.count, &in->pool);
+    in->types = spirv_lay_out(&in->module, in->values, &in->pool);
+    return in->types ? read_kernels(self, build->sources[0]) : host_out_of_memory(host);
 }
 
 /* A driver ignores cache data that another wrote. */
@@ -112,7 +123,7 @@ static yoke_status build_program(yoke_plugin_program *self, const void *cached, 
     return status ? status : backend_verdict(device->backend);
 }
 
-static yoke_status emit_pipelines(yoke_plugin_program *self, const yoke_plugin_build *build) {
+static yoke_status add_pipelines(yoke_plugin_program *self, text *blob) {
     const yoke_plugin_device *device = self->shader.device;
     yoke_status status = build_program(self, NULL, 0);
     if (status)
@@ -120,68 +131,52 @@ static yoke_status emit_pipelines(yoke_plugin_program *self, const yoke_plugin_b
     size_t bytes = 0;
     VkResult result =
         device->vk.GetPipelineCacheData(device->handle, self->shader.cache, &bytes, NULL);
-    void *data = malloc(bytes + 1);
+    void *data = arena_array(&self->shader.pool, bytes, 1);
     if (!data)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     if (!result)
         result = device->vk.GetPipelineCacheData(device->handle, self->shader.cache, &bytes, data);
-    status = result ? vulkan_status(device->host, result, "read the pipeline cache")
-                    : build->emit(build, YOKE_OUTPUT_BLOB, data, bytes);
-    free(data);
-    return status;
+    if (!result)
+        text_append(blob, data, bytes);
+    return vulkan_status(device->host, result, "read the pipeline cache");
 }
 
-static yoke_status emit_program(yoke_plugin_device *device, const yoke_plugin_build *build,
-                                const binary *code, const char *assembly) {
+static yoke_plugin_program *program_new(yoke_plugin_device *device) {
     yoke_plugin_program *self = calloc(1, sizeof *self);
-    if (!self)
-        return out_of_memory(device->host);
-    self->shader.device = device;
-    uint64_t count = code->count;
-    yoke_status status = build->emit(build, YOKE_OUTPUT_CODE, assembly, strlen(assembly));
-    if (!status)
-        status = read_program(self, build, code->words, code->count, assembly);
-    if (!status)
-        status = build->emit(build, YOKE_OUTPUT_BLOB, &count, sizeof count);
-    if (!status)
-        status = build->emit(build, YOKE_OUTPUT_BLOB, code->words, count * sizeof(uint32_t));
-    if (!status && (build->flags & YOKE_BUILD_CACHED))
-        status = emit_pipelines(self, build);
-    program_unload(device, self);
-    return status;
+    if (self)
+        self->shader.device = device;
+    return self;
 }
 
 yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build *build) {
-    binary code;
-    char *assembly = NULL;
-    yoke_status status = source_translate(device->host, device->adapter, build, &code);
-    if (!status) {
-        assembly = source_disassemble(&code);
-        status =
-            assembly ? emit_program(device, build, &code, assembly) : out_of_memory(device->host);
-    }
-    free(assembly);
-    free(code.words);
-    return status;
+    yoke_plugin_program *self = program_new(device);
+    if (!self)
+        return host_out_of_memory(device->host);
+    compiler_output output = {0};
+    yoke_status status = source_translate(device->host, device->adapter, build, &output);
+    output.kernels.note = output.code.size;
+    if (!status)
+        status = read_program(self, build, output.code.data, output.code.size,
+                              text_string(&output.listing));
+    if (!status && (build->flags & YOKE_BUILD_CACHED))
+        status = add_pipelines(self, &output.code);
+    program_unload(device, self);
+    return compiler_output_emit(device->host, build, &output, status);
 }
 
 yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *build,
                          const void *blob, size_t blob_size, yoke_plugin_program **program,
                          const yoke_plugin_kernel_info **kernels, size_t *count) {
-    uint64_t words = 0;
-    if (blob_size >= sizeof words)
-        memcpy(&words, blob, sizeof words);
-    if (words <= HEADER_WORDS || words > (blob_size - sizeof words) / sizeof(uint32_t))
-        return device->host->fail(YOKE_ERROR_BUILD, 0, "spirv: the compiled program is damaged");
-    const char *code = (const char *)blob + sizeof words;
-    size_t code_bytes = words * sizeof(uint32_t);
-    yoke_plugin_program *self = calloc(1, sizeof *self);
+    yoke_plugin_program *self = program_new(device);
     if (!self)
-        return out_of_memory(device->host);
-    self->shader.device = device;
-    yoke_status status = read_program(self, build, code, words, NULL);
+        return host_out_of_memory(device->host);
+    yoke_status status = signatures_read(device->host, &self->signatures, &blob, &blob_size);
+    size_t code_bytes = self->signatures.note;
     if (!status)
-        status = build_program(self, code + code_bytes, blob_size - sizeof words - code_bytes);
+        status = code_bytes <= blob_size ? read_program(self, build, blob, code_bytes, NULL)
+                                         : refuse_blob(device->host);
+    if (!status)
+        status = build_program(self, (const char *)blob + code_bytes, blob_size - code_bytes);
     if (status) {
         program_unload(device, self);
         return status;

@@ -1,4 +1,6 @@
-/* Programs. A blob is a count of words, so many words of valid SPIR-V, then a pipeline cache. */
+/* Compiles and loads programs. A blob holds a list of signatures, a valid SPIR-V module, and the
+ * driver's pipeline cache. The list's `note` is the module's size in bytes. For a shader the list
+ * is empty, since `load` reads the module anyway. */
 #ifndef SPIRV_PROGRAM_H
 #define SPIRV_PROGRAM_H
 

@@ -14,7 +14,7 @@ yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_q
     (void)priority; /* Vulkan fixes priorities when the device is opened */
     yoke_plugin_queue *self = calloc(1, sizeof *self);
     if (!self)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     self->device = device;
     self->lane = &device->lanes[0];
     pthread_mutex_lock(&device->lock);

@@ -79,7 +79,7 @@ static VkResult add_set_pool(recorder *self) {
     self->set_pools = pools;
     VkDescriptorPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                        .maxSets = SETS_PER_POOL,
-                                       .poolSizeCount = COUNT(sizes),
+                                       .poolSizeCount = COUNT_OF(sizes),
                                        .pPoolSizes = sizes};
     VkResult result = self->device->vk.CreateDescriptorPool(self->device->handle, &info, NULL,
                                                             &pools[self->set_pool_count]);

@@ -122,7 +122,7 @@ static void fills_and_copies_keep_to_their_bytes(void **state) {
     assert_done(ops->upload(device, memory, 0, model, BYTES, 0));
     uint8_t pattern[16], next = 0;
     for (size_t size = 1; size <= sizeof pattern; size *= 2) {
-        for (size_t trial = 0; trial < 5 * COUNT(counts); trial++) {
+        for (size_t trial = 0; trial < 5 * COUNT_OF(counts); trial++) {
             size_t offset = trial % 5 * size, bytes = counts[trial / 5] * size;
             for (size_t i = 0; i < size; i++)
                 pattern[i] = ++next;

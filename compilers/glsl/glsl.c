@@ -1,5 +1,8 @@
 #include "glsl.h"
 
+#include "common/failure.h"
+#include "common/words.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
@@ -12,9 +15,9 @@
 #define FIRST_COMPUTE_VERSION 310
 
 typedef struct includer {
-    const yoke_host *host;
-    const yoke_plugin_build *build;
-    yoke_status status;             /* a failure that is no fault of the shader's */
+    const yoke_plugin_source *source;
+    compiler_output *output;
+    bool is_out_of_memory;
     shaderc_include_result refusal; /* shaderc reads each before it asks again */
     char reason[PATH_MAX + 64];
 } includer;
@@ -22,7 +25,7 @@ typedef struct includer {
 typedef struct included {
     shaderc_include_result result;
     char path[PATH_MAX];
-    char text[];
+    text contents;
 } included;
 
 static shaderc_include_result *refuse(includer *self, const char *subject, const char *reason) {
@@ -46,33 +49,35 @@ static bool find_file(const includer *self, const char *name, const char *parent
     const char *slash = parent ? strrchr(parent, '/') : NULL;
     if (slash && look_in(parent, (size_t)(slash - parent), name, path))
         return true;
-    for (const char *const *option = self->build->sources[0]->options; *option; option++)
-        if (strncmp(*option, "-I", 2) == 0 && look_in(*option + 2, strlen(*option + 2), name, path))
+    for (const char *const *option = self->source->options; *option; option++)
+        if (text_starts(*option, "-I") && look_in(*option + 2, strlen(*option + 2), name, path))
             return true;
     return false;
 }
 
-static shaderc_include_result *read_file(includer *self, const char *path, FILE *file) {
-    struct stat about;
-    if (fstat(fileno(file), &about) != 0)
-        return refuse(self, path, strerror(errno));
-    included *out = malloc(sizeof *out + (size_t)about.st_size);
-    if (!out) {
-        self->status = out_of_memory(self->host);
-        return refuse(self, path, "out of memory");
+static void release_include(void *user, shaderc_include_result *result) {
+    (void)user;
+    included *file = result->user_data;
+    if (file)
+        text_free(&file->contents);
+    free(file);
+}
+
+static shaderc_include_result *read_file(includer *self, const char *path) {
+    included *file = calloc(1, sizeof *file);
+    int error = file ? text_load(&file->contents, path, YOKE_MAX_SOURCE_BYTES) : ENOMEM;
+    if (error) {
+        release_include(self, &(shaderc_include_result){.user_data = file});
+        self->is_out_of_memory |= error == ENOMEM;
+        return refuse(self, path, strerror(error));
     }
-    size_t size = fread(out->text, 1, (size_t)about.st_size, file);
-    if (ferror(file)) {
-        free(out);
-        return refuse(self, path, strerror(errno));
-    }
-    size_t mark = size >= 3 && memcmp(out->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    memcpy(out->path, path, strlen(path) + 1);
-    out->result =
-        (shaderc_include_result){out->path, strlen(path), out->text + mark, size - mark, out};
-    if (!self->status)
-        self->status = self->build->emit(self->build, YOKE_OUTPUT_DEPENDENCY, path, strlen(path));
-    return &out->result;
+    const char *start = text_string(&file->contents);
+    size_t mark = text_starts(start, "\xef\xbb\xbf") ? 3 : 0;
+    memcpy(file->path, path, strlen(path) + 1);
+    file->result = (shaderc_include_result){file->path, strlen(path), start + mark,
+                                            file->contents.size - mark, file};
+    text_append(&self->output->dependencies, path, strlen(path) + 1);
+    return &file->result;
 }
 
 static shaderc_include_result *include(void *user, const char *name, int type, const char *parent,
@@ -85,27 +90,17 @@ static shaderc_include_result *include(void *user, const char *name, int type, c
     bool beside_parent = type == shaderc_include_type_relative && depth > 1;
     if (!find_file(self, name, beside_parent ? parent : NULL, path))
         return refuse(self, name, "no such file beside the shader or in a -I folder");
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return refuse(self, path, strerror(errno));
-    shaderc_include_result *result = read_file(self, path, file);
-    (void)fclose(file);
-    return result;
+    return read_file(self, path);
 }
 
-static void release_include(void *user, shaderc_include_result *result) {
-    (void)user;
-    free(result->user_data);
-}
-
-static void define(shaderc_compile_options_t options, const char *text) {
-    size_t length = strcspn(text, "=");
-    const char *value = text[length] ? text + length + 1 : "1";
-    shaderc_compile_options_add_macro_definition(options, text, length, value, strlen(value));
+static void define(shaderc_compile_options_t options, const char *macro) {
+    size_t length = strcspn(macro, "=");
+    const char *value = macro[length] ? macro + length + 1 : "1";
+    shaderc_compile_options_add_macro_definition(options, macro, length, value, strlen(value));
 }
 
 static bool apply_option(shaderc_compile_options_t options, const char *option) {
-    if (strncmp(option, "-D", 2) == 0)
+    if (text_starts(option, "-D"))
         define(options, option + 2);
     else if (strcmp(option, "-g") == 0)
         shaderc_compile_options_set_generate_debug_info(options);
@@ -114,36 +109,31 @@ static bool apply_option(shaderc_compile_options_t options, const char *option) 
     else if (strcmp(option, "-Werror") == 0)
         shaderc_compile_options_set_warnings_as_errors(options);
     else /* The driver optimizes, and a program's options also reach its OpenCL C variant. */
-        return strncmp(option, "-I", 2) == 0 || strncmp(option, "-O", 2) == 0 ||
-               strncmp(option, "-cl-", 4) == 0;
+        return text_starts(option, "-I") || text_starts(option, "-O") ||
+               text_starts(option, "-cl-");
     return true;
 }
 
-static yoke_status take_result(const includer *files, shaderc_compilation_result_t result,
-                               binary *out) {
-    const yoke_plugin_build *build = files->build;
-    if (files->status)
-        return files->status;
-    if (!result)
-        return out_of_memory(files->host);
-    const char *log = shaderc_result_get_error_message(result);
-    yoke_status status = log[0] ? build->emit(build, YOKE_OUTPUT_LOG, log, strlen(log)) : YOKE_OK;
-    if (status)
-        return status;
+static yoke_status take_result(const yoke_host *host, const includer *files,
+                               shaderc_compilation_result_t result) {
+    if (!result || files->is_out_of_memory)
+        return host_out_of_memory(host);
+    text_put(&files->output->log, shaderc_result_get_error_message(result));
     if (shaderc_result_get_compilation_status(result) != shaderc_compilation_status_success)
-        return yoke_plugin_fail(files->host, YOKE_ERROR_BUILD, 0,
+        return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
                                 "%s does not compile as a GLSL compute shader",
-                                build->sources[0]->name);
-    return binary_copy(files->host, shaderc_result_get_bytes(result),
-                       shaderc_result_get_length(result), out);
+                                files->source->name);
+    text_append(&files->output->code, shaderc_result_get_bytes(result),
+                shaderc_result_get_length(result));
+    return files->output->code.failed ? host_out_of_memory(host) : YOKE_OK;
 }
 
-static yoke_status compile(includer *files, shaderc_compiler_t compiler,
-                           shaderc_compile_options_t options, binary *out) {
-    const yoke_plugin_source *source = files->build->sources[0];
+static yoke_status compile(const yoke_host *host, includer *files, shaderc_compiler_t compiler,
+                           shaderc_compile_options_t options) {
+    const yoke_plugin_source *source = files->source;
     for (const char *const *option = source->options; *option; option++)
         if (!apply_option(options, *option))
-            return yoke_plugin_fail(files->host, YOKE_ERROR_BUILD, 0,
+            return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
                                     "%s: GLSL has no option '%s'; it takes -D, -I, -g, -w and "
                                     "-Werror",
                                     source->name, *option);
@@ -153,33 +143,33 @@ static yoke_status compile(includer *files, shaderc_compiler_t compiler,
     shaderc_compilation_result_t result =
         shaderc_compile_into_spv(compiler, source->data, source->size, shaderc_compute_shader,
                                  source->name, "main", options);
-    yoke_status status = take_result(files, result, out);
+    yoke_status status = take_result(host, files, result);
     shaderc_result_release(result);
     return status;
 }
 
-static const char *skip_blanks(const char *text) {
+static const char *skip_blanks(const char *at) {
     for (;;) {
-        text += strspn(text, " \t\r\n\v\f");
-        const char *end = strncmp(text, "/*", 2) == 0 ? strstr(text + 2, "*/") : NULL;
+        at += strspn(at, SPACES);
+        const char *end = strncmp(at, "/*", 2) == 0 ? strstr(at + 2, "*/") : NULL;
         if (end)
-            text = end + 2;
-        else if (strncmp(text, "//", 2) == 0)
-            text += strcspn(text, "\r\n");
+            at = end + 2;
+        else if (strncmp(at, "//", 2) == 0)
+            at += strcspn(at, "\r\n");
         else
-            return text;
+            return at;
     }
 }
 
 /* Given an early version, or none, glslang prints thousands of lines to stdout. */
-static bool has_compute_version(const char *text) {
+static bool has_compute_version(const char *at) {
     static const char word[] = "version";
-    text = skip_blanks(text);
-    if (*text != '#')
+    at = skip_blanks(at);
+    if (*at != '#')
         return false;
-    text = skip_blanks(text + 1);
-    return strncmp(text, word, strlen(word)) == 0 &&
-           strtol(text + strlen(word), NULL, 10) >= FIRST_COMPUTE_VERSION;
+    at = skip_blanks(at + 1);
+    return strncmp(at, word, strlen(word)) == 0 &&
+           strtol(at + strlen(word), NULL, 10) >= FIRST_COMPUTE_VERSION;
 }
 
 /* Never released: glslang would drop its tables of built-ins, which are most of a compile. */
@@ -194,18 +184,19 @@ static shaderc_compiler_t shared_compiler(void) {
     return found;
 }
 
-yoke_status glsl_compile(const yoke_host *host, const yoke_plugin_build *build, binary *out) {
+yoke_status glsl_compile(const yoke_host *host, const yoke_plugin_build *build,
+                         compiler_output *output) {
     const yoke_plugin_source *source = build->sources[0];
     if (!has_compute_version(source->data))
         return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
                                 "%s:1: error: a GLSL compute shader starts with #version 450, or "
                                 "another from 430 or 310 es on",
                                 source->name);
-    includer files = {.host = host, .build = build};
+    includer files = {.source = source, .output = output};
     shaderc_compiler_t compiler = shared_compiler();
     shaderc_compile_options_t options = shaderc_compile_options_initialize();
     yoke_status status =
-        compiler && options ? compile(&files, compiler, options, out) : out_of_memory(host);
+        compiler && options ? compile(host, &files, compiler, options) : host_out_of_memory(host);
     shaderc_compile_options_release(options);
     return status;
 }

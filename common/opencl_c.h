@@ -1,0 +1,28 @@
+/* OpenCL C's types, as the parameters of a signature show them. */
+#ifndef COMMON_OPENCL_C_H
+#define COMMON_OPENCL_C_H
+
+#include "signature.h"
+
+/* The alignments of float4, which malloc gives, and of the widest type, double16. */
+enum { OPENCL_C_NARROW_ALIGNMENT = 16, OPENCL_C_WIDE_ALIGNMENT = 128 };
+
+/* Among a parameter's flags: it points to __constant memory. It is not one of yoke's public flags,
+ * so a plugin clears it before it hands the parameter to the core. */
+#define OPENCL_C_PARAM_CONSTANT 0x80000000U
+
+#define OPENCL_C_NOT_DATA "is an image, a sampler, a pipe or a queue, which yoke cannot pass"
+
+/* "uchar" for YOKE_U8. NULL for a type that is no scalar of OpenCL C. */
+const char *opencl_c_scalar_name(yoke_type type);
+/* Sets `type`, `width` and `size`. */
+void opencl_c_set_type(yoke_param *param, yoke_type type, uint32_t width);
+
+/* These two return false without memory. */
+
+/* Writes type_name from the other fields. `other` names an element that is no scalar or vector. */
+bool opencl_c_name_type(arena *pool, yoke_param *param, const char *other);
+/* Notes that the kernel cannot be launched, because its parameter `index` `reason`. */
+bool opencl_c_refuse(signature_list *list, signature *kernel, size_t index, const char *reason);
+
+#endif
