@@ -122,6 +122,8 @@ const char *arg_kind_name(yoke_arg_kind kind) {
         return "bytes";
     case YOKE_ARG_LOCAL:
         return "local memory";
+    case YOKE_ARG_NATIVE:
+        return "device memory";
     case YOKE_ARG_ARRAY:
     case YOKE_ARG_NDARRAY:
         return "an array";

@@ -119,6 +119,8 @@ static inline yoke_status yoke_launch_sized(yoke_kernel *kernel, yoke_queue *que
 #define YOKE_VECTOR(data, count, type) yoke_arg_data(YOKE_ARG_VECTOR, data, count, type)
 /* The bytes of a variable, such as a struct. */
 #define YOKE_BYTES(variable) yoke_arg_data(YOKE_ARG_BYTES, &(variable), sizeof(variable), YOKE_U8)
+/* Device memory of another library's. */
+#define YOKE_NATIVE(pointer, count, type) yoke_arg_data(YOKE_ARG_NATIVE, pointer, count, type)
 #define YOKE_NULL yoke_arg_data(YOKE_ARG_NULL, NULL, 0, YOKE_UNKNOWN)
 /* A struct by value from an array of yoke_args, one for each field. */
 #define YOKE_FIELDS(args, count) yoke_arg_data(YOKE_ARG_FIELDS, args, count, YOKE_UNKNOWN)

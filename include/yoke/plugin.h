@@ -181,6 +181,22 @@ typedef struct yoke_plugin_launch {
     const yoke_plugin_arg *args;
 } yoke_plugin_launch;
 
+/* One end of a rectangular copy. Row `y` of slice `z` starts at
+ * offset + y * row_pitch + z * slice_pitch. This struct never grows. */
+typedef struct yoke_plugin_rect_end {
+    yoke_plugin_memory *memory;
+    uint64_t offset;
+    uint64_t row_pitch;   /* at least the row's bytes */
+    uint64_t slice_pitch; /* a multiple of row_pitch, and at least `rows` times it */
+} yoke_plugin_rect_end;
+
+/* No count is 0. The two ends are different memory. */
+typedef struct yoke_plugin_rect {
+    size_t struct_size;
+    uint64_t row_bytes, rows, slices;
+    yoke_plugin_rect_end to, from;
+} yoke_plugin_rect;
+
 enum {
     YOKE_TRANSFER_PINNED = 1 << 0 /* the host memory lies in a range given to host_pin */
 };
@@ -291,7 +307,9 @@ struct yoke_plugin_ops {
 
     /* A graph is `count` launches in order, sent to its queue as one command, maybe again before
      * the last has ended. The core sends the launches singly if graph_create fails. graph_update
-     * gives the same kernels other arguments, for the graph_launch calls that follow. */
+     * gives the same kernels other arguments, for the graph_launch calls that follow. With
+     * YOKE_DEVICE_GRAPH_FILLS, a launch with no kernel is a fill: its first argument is the range,
+     * and its second a pattern of 4 bytes. */
     yoke_status (*graph_create)(yoke_plugin_queue *queue, const yoke_plugin_launch *const *launches,
                                 size_t count, yoke_plugin_graph **graph);
     yoke_status (*graph_update)(yoke_plugin_graph *graph, const yoke_plugin_launch *const *launches,
@@ -326,6 +344,26 @@ struct yoke_plugin_ops {
 
     /* A named table of the vendor's own, which starts with its size; NULL if there is none. */
     const void *(*extension)(yoke_plugin_device *device, const char *name);
+
+    /* For YOKE_DEVICE_QUEUED_TRANSFERS: both or none. Staging memory is host memory, at `host`,
+     * that copy_rect takes at one of its ends; no other command gets it, and memory_destroy frees
+     * it. A copy sees what the host wrote there before it was queued, and the host sees what it
+     * wrote once its fence has passed. copy_rect is a queued command. Once it has been queued, it
+     * fails only along with an earlier command or the device. */
+    yoke_status (*staging_create)(yoke_plugin_device *device, uint64_t bytes,
+                                  yoke_plugin_memory **memory, void **host);
+    yoke_status (*copy_rect)(yoke_plugin_queue *queue, const yoke_plugin_rect *rect);
+
+    /* Launches on other libraries' memory and streams, beside the five operations for sharing.
+     * memory_locate checks a pointer, and gives it as an offset in memory that lasts until
+     * device_close; it is called under the core's lock. queue_destroy leaves the stream that
+     * queue_wrap was given. queue_captures tells whether that stream's owner is recording its
+     * commands in place of running them. */
+    yoke_status (*memory_locate)(yoke_plugin_device *device, const void *pointer, uint64_t bytes,
+                                 yoke_plugin_memory **memory, uint64_t *offset);
+    yoke_status (*queue_wrap)(yoke_plugin_device *device, intptr_t stream,
+                              yoke_plugin_queue **queue);
+    int (*queue_captures)(yoke_plugin_queue *queue);
 };
 
 /* ---- The descriptor ---- */

@@ -87,7 +87,11 @@ YOKE_API yoke_status yoke_context_set_mode(yoke_context *context, yoke_mode mode
  * YOKE_ERROR_INTERRUPTED while the work goes on. The plain arrays of an interrupted launch must
  * stay allocated until yoke_context_finish or yoke_context_close has waited for it, and those that
  * it writes are unspecified. `check` may call yoke, but gets YOKE_ERROR_STATE if it closes the
- * context, or if the call that waits is moving data. */
+ * context, or if the call that waits is moving data.
+ *
+ * Closing a queue or a wrapped buffer waits too. If that is interrupted, the handle stays open; an
+ * interrupted yoke_scope_end leaves what is still open to the parent scope. A release is never
+ * interrupted. */
 YOKE_API yoke_status yoke_context_set_interrupt(yoke_context *context, int (*check)(void *user),
                                                 void *user);
 
@@ -326,6 +330,32 @@ YOKE_API yoke_status yoke_buffer_write(yoke_buffer *buffer, size_t start, size_t
  * `element` points to one element. Copied buffers have one type and count, and may overlap. */
 YOKE_API yoke_status yoke_buffer_fill(yoke_buffer *buffer, const void *element, yoke_queue *queue);
 YOKE_API yoke_status yoke_buffer_copy(yoke_buffer *to, yoke_buffer *from, yoke_queue *queue);
+
+/* A block: the elements of a buffer that a shape and strides pick, such as a column of a grid.
+ * Element [i, j] of the block is the buffer's element start + i * strides[0] + j * strides[1].
+ * Strides count elements, and may be negative. In a block that is only read they may also be 0 or
+ * overlap; in one that is written, each must step over all that the smaller ones span. */
+typedef struct yoke_block {
+    size_t struct_size;
+    uint64_t start;
+    uint64_t axes; /* 0, for one element, to YOKE_MAX_AXES */
+    uint64_t shape[YOKE_MAX_AXES];
+    int64_t strides[YOKE_MAX_AXES];
+} yoke_block;
+
+/* Each moves only the block's own bytes, and leaves the elements between them as they are, so
+ * threads may write disjoint blocks at once. `data` has the elements without gaps, with the last
+ * axis fastest; both calls are done with it when they return. */
+YOKE_API yoke_status yoke_buffer_read_block(yoke_buffer *buffer, const yoke_block *block,
+                                            void *data);
+YOKE_API yoke_status yoke_buffer_write_block(yoke_buffer *buffer, const yoke_block *block,
+                                             const void *data);
+/* A queued command, as yoke_buffer_copy is, within a device or between two. The blocks have one
+ * shape, and may overlap. A NULL block is all of its buffer, in the other's shape. */
+YOKE_API yoke_status yoke_buffer_copy_block(yoke_buffer *to, const yoke_block *to_block,
+                                            yoke_buffer *from, const yoke_block *from_block,
+                                            yoke_queue *queue);
+
 /* Makes a device's copy current ahead of its use. NULL is the context's device. */
 YOKE_API yoke_status yoke_buffer_prefetch(yoke_buffer *buffer, yoke_device *device);
 /* Makes the host's copy current. */
@@ -369,7 +399,13 @@ typedef enum yoke_arg_kind {
      * memory order and without padding. An array of structs takes a YOKE_ARG_FIELDS of its
      * elements. */
     YOKE_ARG_FIELDS = 12,
-    YOKE_ARG_NDARRAY = 13 /* value.array; see array.h */
+    YOKE_ARG_NDARRAY = 13, /* value.array; see array.h */
+    /* `count` elements of `type` at value.data, in memory of the launch's device that another
+     * library owns. The launch follows that device's default stream and is waited for, unless its
+     * queue is from yoke_queue_wrap_native. YOKE_ERROR_UNSUPPORTED, with nothing done, says that
+     * the memory needs yoke_buffer_wrap_native: the backend takes no pointers, or this one is
+     * misaligned for the kernel. */
+    YOKE_ARG_NATIVE = 14
 } yoke_arg_kind;
 
 /* Marks on a buffer or an array. The first three override the access that the signature gives. */
@@ -521,6 +557,12 @@ YOKE_API yoke_status yoke_buffer_device(yoke_buffer *buffer, yoke_device **devic
 /* The queue's own stream: a CUstream on cuda. From then on, yoke holds none of its launches back.
  */
 YOKE_API yoke_status yoke_queue_native(yoke_queue *queue, intptr_t *stream);
+
+/* A queue that is another library's stream, which must outlive it; 0 is the default stream. A
+ * launch on it whose memory is all YOKE_ARG_NATIVE returns at once and touches no other stream, so
+ * that library can capture it in a graph. While it captures, buffers are refused. */
+YOKE_API yoke_status yoke_queue_wrap_native(yoke_device *device, intptr_t stream,
+                                            yoke_queue **queue);
 
 /* ---- The profile ---- */
 
