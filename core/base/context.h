@@ -10,6 +10,7 @@
 #define CORE_BASE_CONTEXT_H
 
 #include "base/hooks.h"
+#include "base/layer.h"
 #include "base/object.h"
 #include <pthread.h>
 #include <stdatomic.h>
@@ -49,6 +50,7 @@ struct yoke_context {
     struct timer *timer;   /* NULL until queue/timing.c needs it */
     struct builds *builds; /* NULL until program/ needs it */
     struct memory *memory;
+    layer *layer; /* NULL until the context has an array */
 
     scope root;
     list threads;    /* those that have a scope, a bracket or a recording open */

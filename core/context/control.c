@@ -21,8 +21,11 @@ yoke_status yoke_context_set_mode(yoke_context *context, yoke_mode mode) {
     TRY(context_enter(context, __func__));
     /* Without minimize_copies, wrapped memory is read unmapped: it must be current from now on. */
     yoke_status status = YOKE_OK;
-    if (context->mode & ~mode & YOKE_MODE_MINIMIZE_COPIES)
-        status = memory_sync_wraps(context);
+    if (context->mode & ~mode & YOKE_MODE_MINIMIZE_COPIES) {
+        status = layer_before_any_write(context);
+        if (!status)
+            status = memory_sync_wraps(context);
+    }
     if (!status)
         context->mode = (context->mode & fixed) | (mode & ~fixed);
     return context_leave(context, status);

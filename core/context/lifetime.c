@@ -19,6 +19,8 @@ static void close_devices(yoke_context *context) {
 }
 
 static void free_context(yoke_context *context) {
+    if (context->layer)
+        context->layer->hooks->free(context->layer);
     setup_free(context);
     memory_free(context);
 }
@@ -113,6 +115,7 @@ static yoke_status close_everything(yoke_context *context) {
     memory_drop_orphans(context);
     end_threads(context, &closing);
     scope_close(&context->root, &closing);
+    layer_close(context);
     /* The failure that lost the data has been reported, just now or before. */
     if (closing.status != YOKE_ERROR_DATA_LOST)
         error_save(&failure, error_restore(&closing));

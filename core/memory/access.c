@@ -19,7 +19,8 @@ static yoke_status checked_range(const yoke_buffer *buffer, size_t start, size_t
     TRY(thread_check_live(buffer->base.context, "the host's access to a buffer"));
     if (access & YOKE_WRITE)
         TRY(buffer_check_writable(buffer));
-    return buffer_range(buffer, start, count, span);
+    TRY(buffer_range(buffer, start, count, span));
+    return access & YOKE_WRITE ? storage_before_write(buffer->storage) : YOKE_OK;
 }
 
 /* Waits for the writers first, unless their data is about to be replaced. */

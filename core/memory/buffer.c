@@ -64,6 +64,8 @@ static yoke_status give_back(storage *self) {
 static yoke_status buffer_close(object *base) {
     yoke_buffer *self = (yoke_buffer *)base;
     buffer_unmap_all(self);
+    if (self->borrows && !base->context->closed) /* a lazy array that fails here says so later */
+        (void)storage_before_write(self->storage);
     yoke_status status = self->borrows ? give_back(self->storage) : YOKE_OK;
     storage_drop(self->storage);
     return status;

@@ -87,6 +87,7 @@ static yoke_status lend(const yoke_buffer *buffer, yoke_device *device, intptr_t
     storage *self = buffer->storage;
     yoke_context *context = self->context;
     TRY(thread_check_live(context, "lending a buffer"));
+    TRY(storage_before_write(self));
     if (device) {
         TRY(device_resolve(context, device, &device));
         TRY(check_native(device));

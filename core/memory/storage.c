@@ -182,6 +182,16 @@ const char *storage_name(const storage *self, const char *fallback) {
     return self->first_param ? self->first_param : "buffer";
 }
 
+yoke_status storage_tell_layer(storage *self) {
+    yoke_context *context = self->context;
+    self->watched = false;
+    context_unlock(context);
+    yoke_status status = context->layer->hooks->before_write(context->layer, self->id);
+    context_lock(context);
+    self->watched |= status != YOKE_OK;
+    return status;
+}
+
 yoke_status storage_check(const storage *self, range span, yoke_access access, const char *name) {
     if (self->ended)
         return error_set(YOKE_ERROR_RELEASED,

@@ -80,6 +80,7 @@ struct storage {
     bool wrapped;    /* the host replica is in the context's wraps */
     bool constant;   /* the host's memory may not be written */
     bool transient;  /* a plain array, for one launch */
+    bool watched;    /* lazy arrays may read it: see storage_before_write */
     bool ended;      /* the user's memory has been given back */
 
     struct job *locked_by;
@@ -132,6 +133,12 @@ static inline void storage_drop(storage *self) {
 
 /* Drops a keeper; it does not unlock. */
 void storage_drop_mapper(storage *self);
+
+yoke_status storage_tell_layer(storage *self);
+/* Lets the lazy arrays that read a held storage be evaluated before it changes. It may unlock. */
+static inline yoke_status storage_before_write(storage *self) {
+    return self->watched ? storage_tell_layer(self) : YOKE_OK;
+}
 
 /* Fails if the access conflicts with a mapping, or the storage has ended. */
 yoke_status storage_check(const storage *self, range span, yoke_access access, const char *name);

@@ -141,6 +141,9 @@ yoke_status command_run(command *self) {
 }
 
 yoke_status command_submit(command *self) {
+    for (size_t i = 0; i < self->count; i++)
+        if (self->operands[i].access & YOKE_WRITE)
+            TRY(storage_before_write(self->operands[i].storage));
     const thread_state *state = thread_find(self->queue->base.context);
     if (state && state->recording)
         return recording_add(state->recording, self);

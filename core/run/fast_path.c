@@ -32,7 +32,7 @@ static inline bool is_only_copy(const replica *where) {
 static inline bool find_use(const yoke_buffer *buffer, const yoke_queue *queue, yoke_access access,
                             repeated_use *use) {
     const storage *data = buffer->storage;
-    if (!storage_is_free(data))
+    if (!storage_is_free(data) || (data->watched && access & YOKE_WRITE))
         return false;
     replica *where = data->replicas;
     while (where && where->device != queue->device)

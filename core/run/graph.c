@@ -56,6 +56,7 @@ OBJECT_LIFETIME(graph)
 static yoke_status begin(yoke_context *context, yoke_graph **graph) {
     thread_state *state;
     TRY(thread_check_live(context, "another recording"));
+    TRY(layer_before_any_write(context));
     TRY(thread_get(context, &state));
     yoke_graph *self = calloc(1, sizeof *self);
     if (!self) {
@@ -79,10 +80,14 @@ yoke_status yoke_record_begin(yoke_context *context, yoke_graph **graph) {
 
 yoke_status yoke_record_end(yoke_graph *graph) {
     TRY(object_enter((object *)graph, &graph_class, __func__));
-    yoke_status status =
-        graph->recorder ? YOKE_OK : error_set(YOKE_ERROR_STATE, "the graph is not being recorded");
+    yoke_context *context = graph->base.context;
+    object_hold(&graph->base);
+    yoke_status status = graph->recorder
+                             ? layer_before_recording_ends(context)
+                             : error_set(YOKE_ERROR_STATE, "the graph is not being recorded");
     stop_recording(graph);
-    return context_leave(graph->base.context, status);
+    object_drop(&graph->base);
+    return context_leave(context, status);
 }
 
 /* The batch for `passes` at a time, if all the commands are launches on one queue. */
@@ -154,6 +159,8 @@ yoke_status yoke_graph_replay(yoke_graph *graph, uint64_t times) {
     yoke_context *context = graph->base.context;
     object_hold(&graph->base);
     yoke_status status = thread_check_live(context, "a replay");
+    if (!status)
+        status = layer_before_any_write(context);
     if (!status)
         status = await_turn(graph);
     if (!status) {

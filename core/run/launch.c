@@ -68,6 +68,15 @@ static __attribute__((noinline)) yoke_status launch_in_full(yoke_kernel *kernel,
     return status;
 }
 
+static bool has_ndarray(const yoke_arg *args, size_t count) {
+    if (!args || args->struct_size < offsetof(yoke_arg, count) || count > YOKE_MAX_PARAMS)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (((const yoke_arg *)abi_element(args, i))->kind == YOKE_ARG_NDARRAY)
+            return true;
+    return false;
+}
+
 yoke_status yoke_launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geometry *geometry,
                         const yoke_arg *args, size_t count) {
     if (!kernel)
@@ -81,7 +90,14 @@ yoke_status yoke_launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geome
     ALLOW_UNLOCKING(context);
     if (!done) {
         program_hold(program);
-        status = launch_in_full(kernel, queue, geometry, args, count);
+        if (context->layer && has_ndarray(args, count)) {
+            context_unlock(context);
+            status =
+                context->layer->hooks->launch(context->layer, kernel, queue, geometry, args, count);
+            context_lock(context);
+        } else {
+            status = launch_in_full(kernel, queue, geometry, args, count);
+        }
         program_drop(program);
     }
     return context_leave(context, status);
