@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/core/tests.cmake tests/core/kernels.h
+EXTRA_DIST += tests/core/tests.cmake tests/core/kernels.h tests/core/layers.sh
 
 if BUILD_TESTS
 check_PROGRAMS += tests/core/property
@@ -31,6 +31,9 @@ tests_core_fast_path_LDADD = $(TEST_LIBS)
 check_PROGRAMS += tests/core/vendor
 tests_core_vendor_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_core_vendor_LDADD = $(TEST_LIBS)
+check_PROGRAMS += tests/core/lock_rules
+tests_core_lock_rules_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/core
+tests_core_lock_rules_LDADD = $(TEST_LIBS)
 check_LTLIBRARIES += tests/core/knobs.la
 tests_core_knobs_la_SOURCES = tests/core/knobs.c tests/core/knobs.h
 tests_core_knobs_la_LDFLAGS = $(plugin_flags) -rpath $(plugindir)

@@ -3,3 +3,6 @@ if(BUILD_MOCK)
     yoke_test(core-${name} LABELS core COMMAND ${BUILD}/tests/core/${name})
   endforeach()
 endif()
+
+yoke_test(core-lock_rules COMMAND ${BUILD}/tests/core/lock_rules)
+yoke_test(core-layers ENV CC=${CC} COMMAND sh ${SRC}/tests/core/layers.sh)
