@@ -32,6 +32,8 @@ include common/local.mk
 include common/spirv/local.mk
 include compilers/local.mk
 include compilers/glsl/local.mk
+include compilers/nvrtc/local.mk
+include compilers/opencl_ptx/local.mk
 include core/local.mk
 include core/base/local.mk
 include core/observe/local.mk
@@ -44,7 +46,6 @@ include core/context/local.mk
 include plugins/mock/local.mk
 include plugins/opencl/local.mk
 include plugins/cuda/local.mk
-include plugins/cuda/clc/local.mk
 include plugins/spirv/local.mk
 include conf/local.mk
 include tools/local.mk

@@ -8,8 +8,10 @@ common_libcommon_la_SOURCES = \
 	common/includes.c common/includes.h \
 	common/layout.c common/layout.h \
 	common/opencl_c.c common/opencl_c.h \
+	common/process.c common/process.h \
 	common/signature.c common/signature.h \
 	common/sized.h \
+	common/span.h \
 	common/spelling.c common/spelling.h \
 	common/staging.c common/staging.h \
 	common/text.c common/text.h \

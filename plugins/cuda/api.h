@@ -1,4 +1,4 @@
-/* The parts of NVIDIA's Driver API and NVRTC that yoke uses, so that it builds with no toolkit.
+/* The parts of NVIDIA's Driver API that yoke uses, so that it builds with no toolkit.
  * tests/cuda/test_declarations.c compares them with NVIDIA's headers. */
 #ifndef CUDA_API_H
 #define CUDA_API_H
@@ -86,9 +86,7 @@
     X(CU_STREAM_NON_BLOCKING, 1)                                                                   \
     X(CU_EVENT_DEFAULT, 0)                                                                         \
     X(CU_EVENT_DISABLE_TIMING, 2)                                                                  \
-    X(CU_MEMHOSTREGISTER_PORTABLE, 1)                                                              \
-    X(NVRTC_SUCCESS, 0)                                                                            \
-    X(NVRTC_ERROR_OUT_OF_MEMORY, 1)
+    X(CU_MEMHOSTREGISTER_PORTABLE, 1)
 
 /* X(name without "cu", the symbol's version, parameters); all are in CUDA 12.0. */
 #define DRIVER_FUNCTIONS(X)                                                                        \
@@ -177,24 +175,6 @@
     X(FuncGetName, , (const char **, CUfunction))                                                  \
     X(FuncGetParamInfo, , (CUfunction, size_t, size_t *, size_t *))
 
-/* X(name without "nvrtc", parameters) */
-#define NVRTC_FUNCTIONS(X)                                                                         \
-    X(Version, (int *, int *))                                                                     \
-    X(GetNumSupportedArchs, (int *))                                                               \
-    X(GetSupportedArchs, (int *))                                                                  \
-    X(CreateProgram,                                                                               \
-      (nvrtcProgram *, const char *, const char *, int, const char *const *, const char *const *)) \
-    X(DestroyProgram, (nvrtcProgram *))                                                            \
-    X(AddNameExpression, (nvrtcProgram, const char *))                                             \
-    X(CompileProgram, (nvrtcProgram, int, const char *const *))                                    \
-    X(GetLoweredName, (nvrtcProgram, const char *, const char **))                                 \
-    X(GetProgramLogSize, (nvrtcProgram, size_t *))                                                 \
-    X(GetProgramLog, (nvrtcProgram, char *))                                                       \
-    X(GetPTXSize, (nvrtcProgram, size_t *))                                                        \
-    X(GetPTX, (nvrtcProgram, char *))                                                              \
-    X(GetCUBINSize, (nvrtcProgram, size_t *))                                                      \
-    X(GetCUBIN, (nvrtcProgram, char *))
-
 typedef struct kernel_node_params {
     struct CUfunc_st *function;
     unsigned grid[3];
@@ -213,7 +193,7 @@ enum { DRIVER_CONSTANTS(DECLARE_CONSTANT) };
 #undef DECLARE_CONSTANT
 
 typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUpointer_attribute, CUlimit,
-    CUfunc_cache, CUsharedconfig, CUjit_option, CUjitInputType, nvrtcResult;
+    CUfunc_cache, CUsharedconfig, CUjit_option, CUjitInputType;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
@@ -225,7 +205,6 @@ typedef struct CUlinkState_st *CUlinkState;
 typedef struct CUgraph_st *CUgraph;
 typedef struct CUgraphNode_st *CUgraphNode;
 typedef struct CUgraphExec_st *CUgraphExec;
-typedef struct nvrtc_program *nvrtcProgram;
 typedef kernel_node_params CUDA_KERNEL_NODE_PARAMS;
 #endif
 

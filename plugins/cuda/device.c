@@ -1,7 +1,6 @@
 /* Lists and opens devices. */
 #include "device.h"
 
-#include "blob.h"
 #include "common/staging.h"
 
 #include <stdlib.h>
@@ -47,28 +46,49 @@ static CUresult describe(yoke_plugin_backend *backend, int index) {
     return CUDA_SUCCESS;
 }
 
-static void find_compilers(yoke_plugin_backend *backend) {
+static int compute_capability(CUdevice device) {
+    return (int)(10 * query(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                 query(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+}
+
+static int oldest_capability(int count) {
+    int oldest = INT_MAX;
+    for (int i = 0, device = 0; i < count && cu.DeviceGet(&device, i) == CUDA_SUCCESS; i++)
+        if (compute_capability(device) < oldest)
+            oldest = compute_capability(device);
+    return oldest;
+}
+
+static void find_compilers(yoke_plugin_backend *backend, int count) {
     const yoke_host *host = backend->host;
-    clc_find_tools(host, &backend->clc);
-    nvrtc_open(&backend->nvrtc, host->setting(host, "nvrtc"), host->setting(host, "toolkit"),
-               backend->version / 1000);
-    (void)snprintf(backend->native_id, sizeof backend->native_id, BLOB_FORMAT " %s",
-                   backend->nvrtc.id);
+    opencl_ptx_settings opencl = {.clang = host->setting(host, "clang"),
+                                  .libclc = host->setting(host, "libclc"),
+                                  .libdevice = host->setting(host, "libdevice"),
+                                  .toolkit = host->setting(host, "toolkit"),
+                                  .compile_seconds =
+                                      (int)host->setting_number(host, "compile_seconds")};
+    opencl_ptx_find_tools(&backend->opencl, &opencl);
+    nvrtc_settings cuda = {.library = host->setting(host, "nvrtc"),
+                           .toolkit = opencl.toolkit,
+                           .driver_major = backend->version / 1000,
+                           .oldest_sm = oldest_capability(count)};
+    nvrtc_open(&backend->nvrtc, &cuda);
+    phrase_add(&backend->native_id, "yoke " PACKAGE_VERSION ", " SIGNATURE_FORMAT ", %s",
+               backend->nvrtc.id.text);
 
     const char **language = backend->languages;
-    if (backend->clc.usable)
+    if (backend->opencl.usable)
         *language++ = "opencl";
     if (backend->nvrtc.usable)
         *language++ = "cuda";
     *language++ = "ptx";
     *language = "cubin";
 
-    const char *first = backend->clc.advice;
-    const char *second = backend->nvrtc.advice;
-    char advice[sizeof backend->clc.advice + sizeof backend->nvrtc.advice + 2];
-    (void)snprintf(advice, sizeof advice, "%s%s%s", first, *first && *second ? "; " : "", second);
-    if (*advice)
-        host->advise(host, advice);
+    phrase advice = backend->opencl.advice;
+    const phrase *more = &backend->nvrtc.advice;
+    phrase_add(&advice, "%s%s", advice.length && more->length ? "; " : "", more->text);
+    if (advice.length)
+        host->advise(host, advice.text);
 }
 
 static yoke_status list_devices(yoke_plugin_backend *backend, int count) {
@@ -104,7 +124,7 @@ yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
         backend_close(opened);
         return status;
     }
-    find_compilers(opened);
+    find_compilers(opened, devices);
     *backend = opened;
     *infos = opened->infos;
     *count = (size_t)devices;
@@ -132,8 +152,7 @@ yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_
         free(opened);
         return driver_fail(backend->host, result, "open the device");
     }
-    opened->sm = (int)(10 * query(opened->handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                       query(opened->handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+    opened->sm = compute_capability(opened->handle);
     for (unsigned axis = 0; axis < 3; axis++)
         opened->max_grid[axis] = query(opened->handle, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis);
     opened->staging = transfer_create_staging(opened);

@@ -2,8 +2,9 @@
 #ifndef CUDA_DEVICE_H
 #define CUDA_DEVICE_H
 
-#include "clc/clc.h"
-#include "cuda_c.h"
+#include "common/failure.h"
+#include "compilers/nvrtc/nvrtc.h"
+#include "compilers/opencl_ptx/opencl_ptx.h"
 #include "driver.h"
 
 #include <pthread.h>
@@ -20,8 +21,8 @@ struct yoke_plugin_backend {
     char driver[64];
     const char *languages[5];
     nvrtc nvrtc;
-    clc_tools clc;
-    char native_id[sizeof(nvrtc){0}.id + 32];
+    opencl_ptx_tools opencl;
+    phrase native_id; /* for the cache's key, of every language but OpenCL C */
 };
 
 struct yoke_plugin_device {
@@ -95,7 +96,9 @@ void device_close(yoke_plugin_device *device);
 yoke_status device_sync(yoke_plugin_device *device);
 const void *device_extension(yoke_plugin_device *device, const char *name);
 
-/* compile.c */
+/* compile.c. This note on a signature_list says that the code has kernels beyond those listed,
+ * which only the driver can list. */
+enum { NOTE_HAS_UNLISTED_KERNELS = 1 };
 yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build *build);
 const char *program_compiler_id(yoke_plugin_device *device, const char *language);
 

@@ -2,22 +2,18 @@
 
 #include <string.h>
 
-static yoke_status emit_log(const yoke_plugin_build *build, const char *log) {
-    size_t length = strnlen(log, JIT_LOG_BYTES);
-    if (length == 0)
-        return YOKE_OK;
-    yoke_status status = build->emit(build, YOKE_OUTPUT_LOG, log, length);
-    return status == YOKE_OK ? build->emit(build, YOKE_OUTPUT_LOG, "\n", 1) : status;
+static void add_message(text *log, const char *message) {
+    if (*message)
+        text_add(log, "%.*s\n", JIT_LOG_BYTES, message);
 }
 
-/* Emits the logs, and turns the result of building `name` into a status. */
-static yoke_status conclude(const yoke_plugin_device *device, const yoke_plugin_build *build,
-                            const jit_options *options, CUresult result, const char *name) {
-    yoke_status status = emit_log(build, options->errors);
-    if (status == YOKE_OK)
-        status = emit_log(build, options->info);
-    if (status != YOKE_OK || result == CUDA_SUCCESS)
-        return status;
+/* Appends the driver's messages to `log`, and turns the result of building `name` into a status. */
+static yoke_status conclude(const yoke_plugin_device *device, const jit_options *options,
+                            CUresult result, const char *name, text *log) {
+    add_message(log, options->errors);
+    add_message(log, options->info);
+    if (result == CUDA_SUCCESS)
+        return YOKE_OK;
     if (driver_status(result, YOKE_ERROR_BUILD) != YOKE_ERROR_BUILD)
         return driver_fail(device->host, result, "build a program");
 
@@ -32,7 +28,7 @@ static yoke_status conclude(const yoke_plugin_device *device, const yoke_plugin_
 }
 
 yoke_status jit_link(yoke_plugin_device *device, const yoke_plugin_build *build,
-                     const jit_input *inputs, size_t count) {
+                     const jit_input *inputs, compiler_output *output) {
     jit_options options;
     yoke_status status = jit_options_read(device->host, build, &options);
     if (status != YOKE_OK)
@@ -42,7 +38,7 @@ yoke_status jit_link(yoke_plugin_device *device, const yoke_plugin_build *build,
     CUlinkState linker = NULL;
     const char *name = inputs[0].name;
     CUresult result = cu.LinkCreate(options.count, options.keys, options.values, &linker);
-    for (size_t i = 0; i < count && result == CUDA_SUCCESS; i++) {
+    for (size_t i = 0; i < build->source_count && result == CUDA_SUCCESS; i++) {
         result = cu.LinkAddData(linker, inputs[i].type, (void *)inputs[i].data, inputs[i].size,
                                 inputs[i].name, 0, NULL, NULL);
         if (result != CUDA_SUCCESS)
@@ -52,9 +48,9 @@ yoke_status jit_link(yoke_plugin_device *device, const yoke_plugin_build *build,
     size_t size = 0;
     if (result == CUDA_SUCCESS)
         result = cu.LinkComplete(linker, &cubin, &size);
-    status = conclude(device, build, &options, result, name);
+    status = conclude(device, &options, result, name, &output->log);
     if (status == YOKE_OK)
-        status = build->emit(build, YOKE_OUTPUT_BLOB, cubin, size);
+        text_append(&output->code, cubin, size);
     if (linker)
         (void)cu.LinkDestroy(linker);
     device_leave(device, previous);
@@ -71,5 +67,10 @@ yoke_status jit_load(yoke_plugin_device *device, const yoke_plugin_build *build,
     CUresult result =
         cu.ModuleLoadDataEx(&loaded, image, options.count, options.keys, options.values);
     *module = result == CUDA_SUCCESS ? loaded : NULL;
-    return conclude(device, build, &options, result, build->sources[0]->name);
+    text log = {0};
+    status = conclude(device, &options, result, build->sources[0]->name, &log);
+    yoke_status logged =
+        log.size ? build->emit(build, YOKE_OUTPUT_LOG, log.data, log.size) : YOKE_OK;
+    text_free(&log);
+    return status != YOKE_OK ? status : logged;
 }

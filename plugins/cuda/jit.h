@@ -27,10 +27,12 @@ typedef struct jit_input {
     const char *name;
 } jit_input;
 
-/* Both emit the driver's log. jit_link emits a cubin for the device as the rest of the blob.
- * jit_load needs the device's context current, and leaves a `*module` to unload unless NULL. */
+/* Links one input for each of the build's sources. It appends the driver's messages to the output's
+ * log, and a cubin for the device to its code. */
 yoke_status jit_link(yoke_plugin_device *device, const yoke_plugin_build *build,
-                     const jit_input *inputs, size_t count);
+                     const jit_input *inputs, compiler_output *output);
+/* Emits the driver's messages. It needs the device's context current, and leaves a `*module` to
+ * unload unless that is NULL. */
 yoke_status jit_load(yoke_plugin_device *device, const yoke_plugin_build *build, const void *image,
                      CUmodule *module);
 

@@ -1,11 +1,12 @@
 /* Launches, singly and as graphs. */
 #include "device.h"
+#include "grid.h"
 
 #include <stdlib.h>
 
 /* A launch as the driver takes it. It points into itself and into the launch's values. */
 typedef struct call {
-    clc_grid shape;
+    grid_shape shape;
     void *params[YOKE_MAX_PARAMS + 1];
     CUdeviceptr addresses[YOKE_MAX_PARAMS];
 } call;
@@ -24,7 +25,7 @@ CUresult kernel_allow_shared(const yoke_plugin_device *device, yoke_plugin_kerne
 }
 
 static yoke_status shape_native(const yoke_plugin_device *device, const yoke_plugin_launch *launch,
-                                clc_grid *shape) {
+                                grid_shape *shape) {
     for (int axis = 0; axis < 3; axis++) {
         uint64_t groups = launch->size[axis] / launch->group[axis];
         if (groups > device->max_grid[axis]) {
@@ -56,17 +57,17 @@ static yoke_status prepare(const yoke_plugin_device *device, const yoke_plugin_l
     }
     if (!launch->kernel->is_opencl)
         return shape_native(device, launch, &prepared->shape);
-    clc_grid_first(&prepared->shape, launch->kernel->info, launch, prepared->params);
+    grid_first(&prepared->shape, launch->kernel->info, launch, prepared->params);
     return YOKE_OK;
 }
 
 /* OpenCL C takes several grids for a launch that is too large for one. */
 static bool next_grid(const yoke_plugin_launch *launch, call *prepared) {
-    return launch->kernel->is_opencl && clc_grid_next(&prepared->shape, launch);
+    return launch->kernel->is_opencl && grid_next(&prepared->shape, launch);
 }
 
 static yoke_status fail_launch(const yoke_plugin_device *device, const yoke_plugin_launch *launch,
-                               const clc_grid *shape, CUresult result) {
+                               const grid_shape *shape, CUresult result) {
     char action[512];
     (void)snprintf(action, sizeof action,
                    "launch %s as %u x %u x %u groups of %u x %u x %u with %u bytes of dynamic "
@@ -82,7 +83,7 @@ yoke_status kernel_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *la
     yoke_status status = prepare(device, launch, &prepared);
     if (status != YOKE_OK)
         return status;
-    const clc_grid *shape = &prepared.shape;
+    const grid_shape *shape = &prepared.shape;
     CUcontext previous = device_enter(device);
     CUresult result = kernel_allow_shared(device, launch->kernel, shape->shared_bytes);
     for (bool more = result == CUDA_SUCCESS; more;) {

@@ -71,7 +71,36 @@ static const yoke_plugin_key keys[] = {
         .default_value = "",
         .help = "the CUDA toolkit's folder, for NVRTC and headers; empty: look in the usual places",
     },
-    CLC_KEYS,
+    {
+        .struct_size = sizeof(yoke_plugin_key),
+        .name = "clang",
+        .type = YOKE_KEY_TEXT,
+        .default_value = "",
+        .help = "clang for OpenCL C: a name on PATH or an absolute path; empty: the newest",
+    },
+    {
+        .struct_size = sizeof(yoke_plugin_key),
+        .name = "libclc",
+        .type = YOKE_KEY_PATH,
+        .default_value = "",
+        .help = "libclc's nvptx64--nvidiacl.bc; empty: look in the usual places",
+    },
+    {
+        .struct_size = sizeof(yoke_plugin_key),
+        .name = "libdevice",
+        .type = YOKE_KEY_PATH,
+        .default_value = "",
+        .help = "CUDA's libdevice.10.bc, or off; empty: look in the usual places",
+    },
+    {
+        .struct_size = sizeof(yoke_plugin_key),
+        .name = "compile_seconds",
+        .type = YOKE_KEY_INTEGER,
+        .default_value = "300",
+        .help = "how long clang may take over one program",
+        .min = 1,
+        .max = 86400,
+    },
 };
 
 const yoke_plugin *yoke_plugin_entry(void) {

@@ -1,25 +1,17 @@
 /* Loads blobs as modules, and describes their kernels. */
-#include "blob.h"
 #include "jit.h"
 
+#include "compilers/cpp/mangled.h"
+#include "compilers/cpp/names.h"
+#include "compilers/cpp/types.h"
 #include <stdlib.h>
 
 struct yoke_plugin_program {
     CUmodule module;
-    clc_program opencl;    /* one of these two */
-    signature_list native; /* describes the kernels */
+    signature_list signatures; /* its pool holds the two arrays below */
     yoke_plugin_kernel_info *infos;
     yoke_plugin_kernel *kernels;
-    size_t count;
 };
-
-static yoke_status allocate_kernels(const yoke_host *host, yoke_plugin_program *program,
-                                    size_t count) {
-    program->infos = calloc(count + 1, sizeof *program->infos);
-    program->kernels = calloc(count + 1, sizeof *program->kernels);
-    program->count = count;
-    return program->infos && program->kernels ? YOKE_OK : out_of_memory(host);
-}
 
 /* Completes kernel `index` with what the driver says of `entry`. Looking it up also loads it, which
  * the driver would otherwise do in the first launch, waiting for the device. */
@@ -55,48 +47,33 @@ static yoke_status bind_kernel(const yoke_host *host, yoke_plugin_program *progr
     return driver_check(host, result, "load a kernel");
 }
 
-static yoke_status load_opencl(yoke_plugin_device *device, const yoke_plugin_build *build,
-                               const void *blob, size_t size, yoke_plugin_program *program) {
-    yoke_status status = clc_program_read(device->host, blob, size, &program->opencl);
-    if (status == YOKE_OK)
-        status = jit_load(device, build, program->opencl.image, &program->module);
-    if (status == YOKE_OK)
-        status = allocate_kernels(device->host, program, program->opencl.kernel_count);
-    for (size_t k = 0; k < program->count && status == YOKE_OK; k++) {
-        program->infos[k] = program->opencl.kernels[k];
-        program->kernels[k].is_opencl = true;
-        status = bind_kernel(device->host, program, k, program->infos[k].name);
-    }
-    return status;
-}
-
 /* A binary tells the size of each parameter, and a C++ symbol their types. */
 static yoke_status reflect_kernel(const yoke_host *host, yoke_plugin_program *program,
                                   CUfunction function) {
     const char *entry = NULL;
     CUresult result = cu.FuncGetName(&entry, function);
-    if (result == CUDA_SUCCESS && signatures_find(&program->native, entry))
+    if (result == CUDA_SUCCESS && signatures_find(&program->signatures, entry))
         return YOKE_OK;
     if (result == CUDA_SUCCESS)
         result = cu.ModuleGetFunction(&function, program->module, entry);
     if (result != CUDA_SUCCESS)
         return driver_fail(host, result, "load a kernel");
 
-    signature *kernel = signatures_add(&program->native, entry, strlen(entry));
+    signature *kernel = signatures_add(&program->signatures, entry, strlen(entry));
     if (!kernel)
-        return out_of_memory(host);
+        return host_out_of_memory(host);
     for (;;) {
         size_t offset = 0;
         size_t size = 0;
         result = cu.FuncGetParamInfo(function, kernel->param_count, &offset, &size);
         if (result != CUDA_SUCCESS)
             break;
-        if (!signature_add_bytes(kernel, (uint32_t)size))
-            return out_of_memory(host);
+        if (!signatures_add_bytes(&program->signatures, kernel, (uint32_t)size))
+            return host_out_of_memory(host);
     }
     if (result != CUDA_ERROR_INVALID_VALUE) /* which follows the last */
         return driver_fail(host, result, "read a kernel's parameters");
-    return mangled_describe(kernel) ? YOKE_OK : out_of_memory(host);
+    return mangled_describe(&program->signatures, kernel) ? YOKE_OK : host_out_of_memory(host);
 }
 
 static yoke_status reflect_module(const yoke_host *host, const yoke_plugin_build *build,
@@ -111,7 +88,7 @@ static yoke_status reflect_module(const yoke_host *host, const yoke_plugin_build
     CUresult result = cu.ModuleGetFunctionCount(&count, program->module);
     CUfunction *functions = calloc((size_t)count + 1, sizeof *functions);
     if (!functions)
-        return out_of_memory(host);
+        return host_out_of_memory(host);
     if (result == CUDA_SUCCESS && count > 0)
         result = cu.ModuleEnumerateFunctions(functions, count, program->module);
     yoke_status status = driver_check(host, result, "list a module's kernels");
@@ -121,39 +98,43 @@ static yoke_status reflect_module(const yoke_host *host, const yoke_plugin_build
     return status;
 }
 
-static void describe_native(const signature *kernel, yoke_plugin_kernel_info *info) {
-    *info = (yoke_plugin_kernel_info){
-        .struct_size = sizeof *info,
-        .name = kernel->name,
-        .params = kernel->params,
-        .param_count = kernel->param_count,
-        .flags = YOKE_KERNEL_WHOLE_GROUPS | YOKE_KERNEL_TAKES_SHARED_BYTES,
-    };
-    memcpy(info->required_group, kernel->required_group, sizeof info->required_group);
-    if (kernel->param_count > YOKE_MAX_PARAMS) {
+static void describe_native(yoke_plugin_kernel_info *info) {
+    info->flags |= YOKE_KERNEL_WHOLE_GROUPS | YOKE_KERNEL_TAKES_SHARED_BYTES;
+    if (info->param_count > YOKE_MAX_PARAMS) {
         info->problem = "it has more than 256 parameters: gather some in a struct";
         info->param_count = 0;
     }
 }
 
-static yoke_status load_native(yoke_plugin_device *device, const yoke_plugin_build *build,
-                               const void *blob, size_t size, yoke_plugin_program *program) {
-    const yoke_host *host = device->host;
-    blob_contents contents = {0};
-    yoke_status status = blob_read(host, blob, size, &contents);
-    program->native = contents.kernels;
-    if (status == YOKE_OK)
-        status = jit_load(device, build, contents.image, &program->module);
-    if (status == YOKE_OK && contents.has_more)
-        status = reflect_module(host, build, program);
-    if (status == YOKE_OK && !signatures_name(&program->native))
-        status = out_of_memory(host);
-    if (status == YOKE_OK)
-        status = allocate_kernels(host, program, program->native.count);
-    for (size_t k = 0; k < program->count && status == YOKE_OK; k++) {
-        describe_native(&program->native.items[k], &program->infos[k]);
-        status = bind_kernel(host, program, k, program->native.items[k].entry);
+static yoke_status bind_kernels(const yoke_host *host, yoke_plugin_program *program,
+                                bool is_opencl) {
+    signature_list *list = &program->signatures;
+    if (!is_opencl && !signatures_name(list))
+        return host_out_of_memory(host);
+    program->infos = signatures_describe(list);
+    program->kernels = arena_array(&list->pool, list->count, sizeof *program->kernels);
+    yoke_status status = program->infos && program->kernels ? YOKE_OK : host_out_of_memory(host);
+    for (size_t k = 0; k < list->count && status == YOKE_OK; k++) {
+        program->kernels[k].is_opencl = is_opencl;
+        if (!is_opencl)
+            describe_native(&program->infos[k]);
+        status = bind_kernel(host, program, k, list->items[k].entry);
     }
+    return status;
+}
+
+static yoke_status load(yoke_plugin_device *device, const yoke_plugin_build *build,
+                        const void *blob, size_t size, yoke_plugin_program *program) {
+    const yoke_host *host = device->host;
+    yoke_status status = signatures_read(host, &program->signatures, &blob, &size);
+    if (status == YOKE_OK && size == 0)
+        status = host->fail(YOKE_ERROR_BUILD, 0, "the compiled program is damaged");
+    if (status == YOKE_OK)
+        status = jit_load(device, build, blob, &program->module);
+    if (status == YOKE_OK && program->signatures.note == NOTE_HAS_UNLISTED_KERNELS)
+        status = reflect_module(host, build, program);
+    if (status == YOKE_OK)
+        status = bind_kernels(host, program, is_language(build->sources[0], "opencl"));
     return status;
 }
 
@@ -162,11 +143,9 @@ yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *bu
                          const yoke_plugin_kernel_info **kernels, size_t *count) {
     yoke_plugin_program *loaded = calloc(1, sizeof *loaded);
     if (!loaded)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     CUcontext previous = device_enter(device);
-    yoke_status status = is_language(build->sources[0], "opencl")
-                             ? load_opencl(device, build, blob, blob_size, loaded)
-                             : load_native(device, build, blob, blob_size, loaded);
+    yoke_status status = load(device, build, blob, blob_size, loaded);
     device_leave(device, previous);
     if (status != YOKE_OK) {
         program_unload(device, loaded);
@@ -174,7 +153,7 @@ yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *bu
     }
     *program = loaded;
     *kernels = loaded->infos;
-    *count = loaded->count;
+    *count = loaded->signatures.count;
     return YOKE_OK;
 }
 
@@ -184,10 +163,7 @@ void program_unload(yoke_plugin_device *device, yoke_plugin_program *program) {
         (void)cu.ModuleUnload(program->module);
         device_leave(device, previous);
     }
-    clc_program_free(&program->opencl);
-    signatures_free(&program->native);
-    free(program->kernels);
-    free(program->infos);
+    signatures_free(&program->signatures);
     free(program);
 }
 

@@ -14,7 +14,8 @@ PTXAS = shutil.which("ptxas") or shutil.which("/usr/local/cuda/bin/ptxas")
 BUILD_ERROR, IO_ERROR = 2, 14
 
 Tools = namedtuple("Tools", "usable version clang libclc libdevice id advice")
-Kernel = namedtuple("Kernel", "masks group problem params")
+Kernel = namedtuple("Kernel", "flags group problem params fields")
+MASKS, IGNORES_Y, IGNORES_Z = 1 << 1, 1 << 5, 1 << 6
 Param = namedtuple("Param", "type_name kind access type width size alignment")
 
 
@@ -34,8 +35,10 @@ class Built:
             elif kind == "dependency":
                 self.dependencies.append(fields[0])
             elif kind == "kernel":
-                params = {}
-                self.kernels[fields[0]] = Kernel(fields[1] == "1", fields[2], fields[3], params)
+                params, members = {}, {}
+                self.kernels[fields[0]] = Kernel(int(fields[1]), *fields[2:], params, members)
+            elif kind == "field":
+                members[fields[0]] = tuple(map(int, fields[1:]))
             else:
                 params[fields[0]] = Param(fields[1], *map(int, fields[2:]))
 

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 import pytest
-from route import Built
+from route import IGNORES_Y, IGNORES_Z, MASKS, Built
 
 BUFFER, VALUE, LOCAL = 1, 2, 3
 READ, READ_WRITE = 1, 3
-UNKNOWN, I8, U8, U16, I32, U32, I64, F16, F32, F64 = 0, 2, 3, 5, 6, 7, 8, 10, 11, 12
+UNKNOWN, I8, U8, I16, U16, I32, U32, I64, F16, F32, F64 = 0, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12
 STRUCT = 2**31
 TOP = Path(__file__).parents[2]
 
@@ -79,6 +79,43 @@ def test_parameters_have_their_types_without_typedefs(built):
     ]
 
 
+def test_a_struct_has_the_compilers_fields(tmp_path, tools):
+    source = """
+    typedef struct { char tag; float3 at[2]; } inner;
+    struct outer {
+        short s; inner nested[3]; enum { ON } state; union { int i; uchar b[4]; } either;
+        double grid[2][3]; struct { uint hidden; };
+    };
+    kernel void k(global struct outer *p, inner v) {}"""
+    # type, offset, size, and then the length and stride of each axis
+    assert Built(tmp_path, source).assembled().kernels["k"].fields == {
+        "p.s": (I16, 0, 2),
+        "p.nested": (STRUCT | 48, 16, 144, 3, 48),
+        "p.nested.tag": (I8, 0, 1),
+        "p.nested.at": (F32, 16, 32, 2, 16, 3, 4),
+        "p.state": (I32, 160, 4),
+        "p.either": (STRUCT | 4, 164, 4),
+        "p.either.i": (I32, 0, 4),
+        "p.either.b": (U8, 0, 4, 4, 1),
+        "p.grid": (F64, 168, 48, 2, 24, 3, 8),
+        "p.hidden": (U32, 216, 4),
+        "v.tag": (I8, 0, 1),
+        "v.at": (F32, 16, 32, 2, 16, 3, 4),
+    }
+
+
+def test_the_dimensions_that_a_kernel_never_asks_for_are_known(tmp_path, tools):
+    source = """
+    size_t row(void) { return get_group_id(1); }
+    kernel void x(global int *out) { out[get_global_id(0)] = get_global_size(1); }
+    kernel void xy(global int *out) { out[get_global_id(0)] = row(); }
+    kernel void z(global int *out) { out[get_local_id(2)] = 1; }
+    kernel void any_of_them(global int *out, int d) { out[get_global_id(d)] = 1; }"""
+    kernels = Built(tmp_path, source).assembled().kernels
+    both = IGNORES_Y | IGNORES_Z
+    assert [kernel.flags & both for kernel in kernels.values()] == [both, IGNORES_Z, IGNORES_Y, 0]
+
+
 def test_the_entry_takes_as_many_bytes_as_the_signature_tells(built):
     listed = re.search(r"\.entry kinds\((.*?)\)", built.ptx, re.S)[1]
     declared = re.findall(r"\.[busf](\d+) [^,]*?_param_\d+(?:\[(\d+)\])?", listed)
@@ -97,7 +134,7 @@ def test_the_entry_takes_only_the_range_that_is_read(tmp_path, tools, call, size
 
 
 def test_only_kernels_that_cannot_see_their_group_are_padded(built):
-    padded = {name for name, kernel in built.kernels.items() if kernel.masks}
+    padded = {name for name, kernel in built.kernels.items() if kernel.flags & MASKS}
     assert padded >= {"alone", "calls_alone"}
     assert not padded & {"kinds", "asks", "calls_asks", "counts", "waits", "shares", "fixed_group"}
 
@@ -136,8 +173,8 @@ def test_a_private_tile_stays_in_registers_without_a_pragma(tmp_path, tools):
 
 
 @pytest.mark.parametrize("name", ["samples", "takes_a_sampler"])
-def test_a_kernel_with_images_points_to_the_opencl_backend(built, name):
-    assert "backend = opencl" in built.kernels[name].problem
+def test_a_kernel_with_images_is_refused_alone(built, name):
+    assert "images or samplers" in built.kernels[name].problem
     assert f".entry {name}(" not in built.ptx
     assert not built.kernels["alone"].problem
 

@@ -53,7 +53,7 @@ def test_old_clangs_wrappers_and_the_current_folder_are_passed_over(tmp_path):
 def test_a_build_without_clang_says_what_to_install(tmp_path):
     built = Built(tmp_path, "kernel void k(void) {}", keys=["clang="], env={"PATH": ""})
     assert built.status == BUILD_ERROR
-    assert "user.cl: OpenCL C needs clang 14 to 19 and libclc" in built.log
+    assert "user.cl: OpenCL C needs clang 14 to 23 and libclc" in built.log
 
 
 def test_libclc_must_be_bitcode_that_clang_can_read(tmp_path, tools):

@@ -3,81 +3,73 @@
  * the tools, dependencies and signatures as lines of tab-separated fields, then an empty line and
  * the PTX. The log and any error go to stderr. Beside the plugin's keys, it takes `sm` and `ptx`.
  */
-#include "clc/clc.h"
-#include "clc/text.h"
+#include "compilers/opencl_ptx/opencl_ptx.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 static char **settings;
-static clc_text blob;
+static phrase message;
 
-static yoke_status fail(yoke_status status, int64_t native, const char *message) {
+static yoke_status fail(yoke_status status, int64_t native, const char *said) {
     (void)native;
-    (void)fprintf(stderr, "%s\n", message);
+    phrase_add(&message, "%s\n", said);
     return status;
 }
 
-static const char *setting(const yoke_host *host, const char *key) {
-    static const yoke_plugin_key keys[] = {CLC_KEYS};
-    (void)host;
-    const char *value = !strcmp(key, "sm") ? "90" : "0";
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-        if (!strcmp(keys[i].name, key))
-            value = keys[i].default_value;
+static const char *setting(const char *key, const char *value) {
     for (char **given = settings; *given && strchr(*given, '='); given++)
-        if (clc_starts(*given, key) && (*given)[strlen(key)] == '=')
+        if (text_starts(*given, key) && (*given)[strlen(key)] == '=')
             value = *given + strlen(key) + 1;
     return value;
 }
 
-static int64_t setting_number(const yoke_host *host, const char *key) {
-    return strtol(setting(host, key), NULL, 10);
+static int setting_number(const char *key, const char *value) {
+    return (int)strtol(setting(key, value), NULL, 10);
 }
 
-static const yoke_host host = {
-    .struct_size = sizeof host, .fail = fail, .setting = setting, .setting_number = setting_number};
-
-static yoke_status emit(const yoke_plugin_build *build, yoke_output_kind kind, const void *data,
-                        size_t size) {
-    (void)build;
-    if (kind == YOKE_OUTPUT_BLOB)
-        clc_text_add(&blob, data, size);
-    if (kind == YOKE_OUTPUT_LOG)
-        (void)fwrite(data, 1, size, stderr);
-    if (kind == YOKE_OUTPUT_DEPENDENCY)
-        printf("dependency\t%.*s\n", (int)size, (const char *)data);
-    return YOKE_OK;
+/* One line for each field, with its path from the parameter. */
+static void print_fields(const char *path, const yoke_layout *layout) {
+    for (uint32_t i = 0; layout && i < layout->field_count; i++) {
+        const yoke_layout *field = yoke_layout_field(layout, i);
+        phrase inner = {0};
+        phrase_add(&inner, "%s.%s", path, field->name);
+        printf("field\t%s\t%u\t%" PRIu64 "\t%" PRIu64, inner.text, field->type, field->offset,
+               field->size);
+        for (uint32_t axis = 0; axis < field->axes; axis++)
+            printf("\t%" PRIu64 "\t%" PRIu64, field->shape[axis], field->strides[axis]);
+        printf("\n");
+        print_fields(inner.text, field);
+    }
 }
 
-static void print_kernel(const yoke_plugin_kernel_info *kernel) {
+static void print_kernel(const signature *kernel) {
     const uint64_t *group = kernel->required_group;
-    printf("kernel\t%s\t%d\t%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\t%s\n", kernel->name,
-           !!(kernel->flags & YOKE_KERNEL_MASKS), group[0], group[1], group[2],
-           kernel->problem ? kernel->problem : "");
-    for (const yoke_param *p = kernel->params; p < kernel->params + kernel->param_count; p++)
+    printf("kernel\t%s\t%u\t%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\t%s\n", kernel->entry,
+           kernel->flags, group[0], group[1], group[2], kernel->problem ? kernel->problem : "");
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        const yoke_param *p = &kernel->params[i];
         printf("param\t%s\t%s\t%u\t%u\t%u\t%u\t%u\t%" PRIu64 "\n", p->name, p->type_name, p->kind,
                p->access, p->type, p->width, p->size, p->alignment);
+        print_fields(p->name, p->layout);
+    }
 }
 
-static yoke_status compile(const clc_tools *tools, const yoke_plugin_source *source) {
-    yoke_plugin_build build = {
-        .struct_size = sizeof build, .sources = &source, .source_count = 1, .emit = emit};
-    clc_target target = {(int)setting_number(&host, "sm"), (int)setting_number(&host, "ptx")};
-    char *ptx = NULL;
-    yoke_status status = clc_compile(&host, tools, target, &build, &ptx);
-    if (status)
-        return status;
-    clc_text_add(&blob, ptx, strlen(ptx) + 1);
-    free(ptx);
-    clc_program program;
-    status = clc_program_read(&host, blob.data, blob.size, &program);
-    for (size_t i = 0; i < program.kernel_count; i++)
-        print_kernel(&program.kernels[i]);
-    if (!status)
-        printf("\n%s", (const char *)program.image);
-    clc_program_free(&program);
+static yoke_status compile(const opencl_ptx_tools *tools, const yoke_plugin_source *source) {
+    static const yoke_host host = {.struct_size = sizeof host, .fail = fail};
+    yoke_plugin_build build = {.struct_size = sizeof build, .sources = &source, .source_count = 1};
+    opencl_ptx_target target = {tools, setting_number("sm", "90"), setting_number("ptx", "0")};
+    compiler_output output = {0};
+    yoke_status status = opencl_ptx_compile(&host, &target, &build, &output);
+    (void)fprintf(stderr, "%s%s", text_string(&output.log), message.text);
+    const text *paths = &output.dependencies;
+    for (size_t at = 0; at < paths->size; at += strlen(paths->data + at) + 1)
+        printf("dependency\t%s\n", paths->data + at);
+    for (size_t i = 0; i < output.kernels.count; i++)
+        print_kernel(&output.kernels.items[i]);
+    printf("\n%s", text_string(&output.code));
+    compiler_output_free(&output);
     return status;
 }
 
@@ -85,27 +77,25 @@ int main(int argc, char **argv) {
     settings = ++argv;
     while (*argv && strchr(*argv, '='))
         argv++;
-    FILE *file = argc > 1 && *argv ? fopen(*argv, "r") : NULL;
-    if (!file) {
+    text code = {0};
+    if (argc < 2 || !*argv || text_load(&code, *argv, SIZE_MAX) != 0) {
         (void)fprintf(stderr, "usage: to_ptx [KEY=VALUE ...] FILE [OPTION ...]\n");
         return YOKE_ERROR_IO;
     }
-    char *text = NULL;
-    size_t capacity = 0;
-    ssize_t size = getdelim(&text, &capacity, '\0', file);
-    (void)fclose(file);
     yoke_plugin_source source = {.struct_size = sizeof source,
                                  .language = "opencl",
                                  .name = *argv,
-                                 .data = size > 0 ? text : "",
-                                 .size = size > 0 ? (size_t)size : 0,
+                                 .data = text_string(&code),
+                                 .size = code.size,
                                  .options = (const char *const *)argv + 1};
-    static clc_tools tools;
-    clc_find_tools(&host, &tools);
-    printf("tools\t%d\t%d\t%s\t%s\t%s\t%s\t%s\n", tools.usable, tools.clang_version, tools.clang,
-           tools.libclc, tools.libdevice, tools.id, tools.advice);
+    static opencl_ptx_tools tools;
+    opencl_ptx_settings keys = {setting("clang", ""), setting("libclc", ""),
+                                setting("libdevice", ""), setting("toolkit", ""),
+                                setting_number("compile_seconds", "300")};
+    opencl_ptx_find_tools(&tools, &keys);
+    printf("tools\t%d\t%d\t%s\t%s\t%s\t%s\t%s\n", tools.usable, tools.clang.version,
+           tools.clang.path, tools.libclc, tools.libdevice, tools.id.text, tools.advice.text);
     yoke_status status = compile(&tools, &source);
-    free(text);
-    clc_text_free(&blob);
+    text_free(&code);
     return (int)status;
 }

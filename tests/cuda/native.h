@@ -1,17 +1,13 @@
-/* What tests of the driver-free code share: a host and a build that keep what they are told. */
+/* What tests of the driver-free code share: a host that keeps its last message, and checks. */
 #ifndef TESTS_CUDA_NATIVE_H
 #define TESTS_CUDA_NATIVE_H
 
 #include <yoke/plugin.h> /* before cmocka, whose macro `fail` has the name of a field in it */
 
-#include "signature.h"
+#include "compilers/cpp/names.h"
 #include "support.h"
 
 static char last_message[2048];
-static struct {
-    char data[1 << 16];
-    size_t size;
-} outputs[YOKE_OUTPUT_DEPENDENCY + 1];
 
 static inline yoke_status keep_message(yoke_status status, int64_t native, const char *message) {
     (void)native;
@@ -19,25 +15,7 @@ static inline yoke_status keep_message(yoke_status status, int64_t native, const
     return status;
 }
 
-static inline yoke_status keep_output(const yoke_plugin_build *build, yoke_output_kind kind,
-                                      const void *data, size_t size) {
-    (void)build;
-    assert_true(size < sizeof outputs[kind].data - outputs[kind].size);
-    memcpy(outputs[kind].data + outputs[kind].size, data, size);
-    outputs[kind].size += size;
-    return YOKE_OK;
-}
-
 static const yoke_host test_host = {.struct_size = sizeof test_host, .fail = keep_message};
-
-/* Forgets the outputs of the last build. */
-static inline yoke_plugin_build build_of(const yoke_plugin_source *const *source) {
-    memset(outputs, 0, sizeof outputs);
-    return (yoke_plugin_build){.struct_size = sizeof(yoke_plugin_build),
-                               .sources = source,
-                               .source_count = 1,
-                               .emit = keep_output};
-}
 
 #define assert_contains(text, part)                                                                \
     do {                                                                                           \
@@ -47,17 +25,17 @@ static inline yoke_plugin_build build_of(const yoke_plugin_source *const *source
 
 /* "y: float* = write float32 x1 (4)": all that the core checks an argument against. */
 static inline const char *param_text(const signature *kernel, size_t index) {
-    static char text[512];
+    static char line[512];
     assert_true(index < kernel->param_count);
     const yoke_param *p = &kernel->params[index];
     const char *use = p->kind == YOKE_PARAM_WORD    ? "word"
                       : p->kind == YOKE_PARAM_VALUE ? "value"
                       : p->access == YOKE_READ      ? "read"
                                                     : "write";
-    (void)snprintf(text, sizeof text, "%s: %s = %s %s%s x%u (%u)", p->name, p->type_name, use,
+    (void)snprintf(line, sizeof line, "%s: %s = %s %s%s x%u (%u)", p->name, p->type_name, use,
                    p->flags & YOKE_PARAM_SIGNLESS ? "signless " : "",
                    p->type == YOKE_UNKNOWN ? "any" : yoke_type_name(p->type), p->width, p->size);
-    return text;
+    return line;
 }
 
 static inline const signature *kernel_called(const signature_list *list, const char *name) {

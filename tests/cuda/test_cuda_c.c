@@ -1,49 +1,46 @@
 /* CUDA C through NVRTC, with no driver. */
-#include "cuda_c.h"
+#include "compilers/nvrtc/nvrtc.h"
 #include "image.h"
 #include "native.h"
 
 enum { NEWEST_DRIVER = 20 };
 
 static nvrtc compiler;
-static nvrtc_output output;
-static signature_list kernels;
+static compiler_output output;
 static const char *const none[] = {NULL};
 
 static int forget(void **state) {
     (void)state;
-    free(output.ptx);
-    free(output.cubin);
-    output = (nvrtc_output){0};
-    signatures_free(&kernels);
+    compiler_output_free(&output);
+    output = (compiler_output){0};
     return 0;
 }
 
-static yoke_status compile_for(int sm, const char *text, const char *const *options,
+static yoke_status compile_for(int sm, const char *code, const char *const *options,
                                const char *const *expressions) {
     yoke_plugin_source source = {.language = "cuda",
                                  .name = "my kernels.cu",
-                                 .data = text,
-                                 .size = strlen(text),
+                                 .data = code,
+                                 .size = strlen(code),
                                  .options = options};
     const yoke_plugin_source *sources[] = {&source};
-    yoke_plugin_build build = build_of(sources);
-    nvrtc_job job = {&test_host, &build, &source, expressions, sm};
+    yoke_plugin_build build = {
+        .sources = sources, .source_count = 1, .name_expressions = expressions};
     forget(NULL);
-    yoke_status status = nvrtc_compile(&compiler, &job, &output, &kernels);
-    assert_true(signatures_name(&kernels));
+    yoke_status status = nvrtc_compile(&test_host, &(nvrtc_target){&compiler, sm}, &build, &output);
+    assert_true(signatures_name(&output.kernels));
     return status;
 }
 
-static void compile(const char *text, const char *const *options, const char *const *expressions) {
-    if (compile_for(80, text, options, expressions) != YOKE_OK)
-        fail_msg("%s\n%s", last_message, outputs[YOKE_OUTPUT_LOG].data);
+static void compile(const char *code, const char *const *options, const char *const *expressions) {
+    if (compile_for(80, code, options, expressions) != YOKE_OK)
+        fail_msg("%s\n%s", last_message, text_string(&output.log));
 }
 
 /* NVRTC has one code generator for the architectures from 10.0 on, and another for the older. */
 static void signatures_have_names_constness_and_sizes(void **state) {
     (void)state;
-    static const char text[] =
+    static const char code[] =
         "typedef float real; typedef struct { float x; double y; } Body; enum Side { LEFT };\n"
         "#define KERNEL(name, ...) extern \"C\" __global__ void name(__VA_ARGS__)\n"
         "KERNEL(all, real *__restrict__ y, const real *x, Body one, const Body *bodies, float3 v,\n"
@@ -52,8 +49,8 @@ static void signatures_have_names_constness_and_sizes(void **state) {
         "__global__ void plain(const double *x, const int n) {}\n"
         "__global__ void empty() {}\n";
     for (int sm = 80; sm <= 120; sm += 40) {
-        assert_int_equal(compile_for(sm, text, none, none), YOKE_OK);
-        assert_params(&kernels, "all", "y: float* = write float32 x1 (4)",
+        assert_int_equal(compile_for(sm, code, none, none), YOKE_OK);
+        assert_params(&output.kernels, "all", "y: float* = write float32 x1 (4)",
                       "x: const float* = read float32 x1 (4)", "one: Body = value struct x1 (16)",
                       "bodies: const Body* = read struct x1 (16)",
                       "v: float3 = value float32 x3 (12)",
@@ -61,9 +58,9 @@ static void signatures_have_names_constness_and_sizes(void **state) {
                       "raw: void* = write any x1 (0)", "rows: const int* = read int32 x1 (4)",
                       "arg9: unsigned long long = value uint64 x1 (8)",
                       "pixels: const uchar4* = read uint8 x4 (4)");
-        assert_params(&kernels, "plain", "x: const double* = read float64 x1 (8)",
+        assert_params(&output.kernels, "plain", "x: const double* = read float64 x1 (8)",
                       "n: int = value int32 x1 (4)");
-        assert_int_equal(kernel_called(&kernels, "empty")->param_count, 0);
+        assert_int_equal(kernel_called(&output.kernels, "empty")->param_count, 0);
     }
 }
 
@@ -75,14 +72,14 @@ static void templates_go_by_their_name_expressions(void **state) {
             none,
             (const char *const[]){"ns::scale<float, 2>", "ns::scale<short,3>", "ns::scale<float,2>",
                                   "pack<float, long>", NULL});
-    assert_int_equal(kernels.count, 4);
-    assert_params(&kernels, "ns::scale<float, 2>", "y: float* = write float32 x1 (4)",
+    assert_int_equal(output.kernels.count, 4);
+    assert_params(&output.kernels, "ns::scale<float, 2>", "y: float* = write float32 x1 (4)",
                   "k: float = value float32 x1 (4)");
-    assert_params(&kernels, "ns::scale<short,3>", "y: short* = write int16 x1 (2)",
+    assert_params(&output.kernels, "ns::scale<short,3>", "y: short* = write int16 x1 (2)",
                   "k: short = value int16 x1 (2)");
-    assert_string_equal(kernel_called(&kernels, "ns::scale<float,2>")->entry,
-                        kernel_called(&kernels, "ns::scale<float, 2>")->entry);
-    const signature *pack = kernel_called(&kernels, "pack<float, long>");
+    assert_string_equal(kernel_called(&output.kernels, "ns::scale<float,2>")->entry,
+                        kernel_called(&output.kernels, "ns::scale<float, 2>")->entry);
+    const signature *pack = kernel_called(&output.kernels, "pack<float, long>");
     assert_contains(param_text(pack, 1), "float = value float32");
     assert_contains(param_text(pack, 2), "long = value int64");
     assert_string_not_equal(pack->params[1].name, pack->params[2].name);
@@ -91,28 +88,28 @@ static void templates_go_by_their_name_expressions(void **state) {
 static void the_toolkits_headers_are_found(void **state) {
     (void)state;
     if (!*compiler.include) {
-        print_message("%s\n", compiler.advice);
+        print_message("%s\n", compiler.advice.text);
         skip();
     }
     compile("#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n"
             "__global__ void k(half2 *y, half a, cuda::std::uint16_t n) { y->x = a; }",
             none, none);
-    assert_params(&kernels, "k", "y: __half2* = write float16 x2 (4)",
+    assert_params(&output.kernels, "k", "y: __half2* = write float16 x2 (4)",
                   "a: __half = value float16 x1 (2)", "n: unsigned short = value uint16 x1 (2)");
 }
 
 static void the_result_is_a_cubin_or_else_ptx_for_a_newer_device(void **state) {
     (void)state;
-    static const char text[] = "__global__ void k(T *y) { *y = 1; }";
+    static const char code[] = "__global__ void k(T *y) { *y = 1; }";
     const char *const options[] = {"-DT=int", "-O3", "-lineinfo", "--dopt=on", NULL};
-    compile(text, options, none);
-    assert_int_equal(image_identify(output.cubin, output.cubin_size), IMAGE_CUBIN);
-    assert_contains(output.ptx, ".target sm_80");
-    assert_params(&kernels, "k", "y: int* = write int32 x1 (4)");
+    compile(code, options, none);
+    assert_int_equal(image_identify(output.code.data, output.code.size), IMAGE_CUBIN);
+    assert_contains(output.listing.data, ".target sm_80");
+    assert_params(&output.kernels, "k", "y: int* = write int32 x1 (4)");
 
-    assert_int_equal(compile_for(990, text, options, none), YOKE_OK);
-    assert_null(output.cubin);
-    assert_contains(output.ptx, ".entry _Z1kPi");
+    assert_int_equal(compile_for(990, code, options, none), YOKE_OK);
+    assert_string_equal(output.code.data, output.listing.data);
+    assert_contains(output.listing.data, ".entry _Z1kPi");
 }
 
 static void macros_of_any_name_can_be_defined(void **state) {
@@ -122,8 +119,8 @@ static void macros_of_any_name_can_be_defined(void **state) {
             (const char *const[]){"-DT=double", "-DN=4", "-DON", "-DGONE", "-UGONE", "-DNDEBUG",
                                   "-DTWICE(x)=(2 * (x))", NULL},
             none);
-    assert_params(&kernels, "k", "y: double* = write float64 x1 (8)");
-    assert_null(strstr(output.ptx, "assertfail"));
+    assert_params(&output.kernels, "k", "y: double* = write float64 x1 (8)");
+    assert_null(strstr(output.listing.data, "assertfail"));
 }
 
 static void errors_name_the_users_file_and_line(void **state) {
@@ -131,36 +128,36 @@ static void errors_name_the_users_file_and_line(void **state) {
     assert_int_equal(compile_for(80, "\n\n__global__ void k() { nothing = 1; }", none, none),
                      YOKE_ERROR_BUILD);
     assert_contains(last_message, "my kernels.cu does not compile");
-    assert_contains(outputs[YOKE_OUTPUT_LOG].data, "my kernels.cu(3): error");
+    assert_contains(text_string(&output.log), "my kernels.cu(3): error");
     assert_int_equal(compile_for(80, "", (const char *const[]){"--tomato", NULL}, none),
                      YOKE_ERROR_BUILD);
-    assert_contains(outputs[YOKE_OUTPUT_LOG].data, "--tomato");
+    assert_contains(text_string(&output.log), "--tomato");
     assert_int_equal(compile_for(80, "", none, (const char *const[]){"absent<int>", NULL}),
                      YOKE_ERROR_BUILD);
-    assert_contains(outputs[YOKE_OUTPUT_LOG].data, "absent");
+    assert_contains(text_string(&output.log), "absent");
 }
 
 static void a_source_with_no_debug_build_keeps_what_its_symbols_tell(void **state) {
     (void)state;
     compile("#ifdef __CUDACC_DEBUG__\n#error no\n#endif\n__global__ void k(const float *x) {}",
             none, none);
-    assert_params(&kernels, "k", "arg0: const float* = read float32 x1 (4)");
-    assert_contains(outputs[YOKE_OUTPUT_LOG].data, "does not compile with -G");
+    assert_params(&output.kernels, "k", "arg0: const float* = read float32 x1 (4)");
+    assert_contains(text_string(&output.log), "does not compile with -G");
 }
 
 static void a_wrong_library_is_explained(void **state) {
     (void)state;
     static nvrtc other;
-    nvrtc_open(&other, "/absent/libnvrtc.so", "", NEWEST_DRIVER);
+    nvrtc_open(&other, &(nvrtc_settings){"/absent/libnvrtc.so", "", NEWEST_DRIVER, 90});
     assert_false(other.usable);
-    assert_contains(other.advice, "/absent/libnvrtc.so: cannot open");
-    nvrtc_open(&other, "libm.so.6", "", NEWEST_DRIVER);
+    assert_contains(other.advice.text, "/absent/libnvrtc.so: cannot open");
+    nvrtc_open(&other, &(nvrtc_settings){"libm.so.6", "", NEWEST_DRIVER, 90});
     assert_false(other.usable);
-    assert_contains(other.advice, "lacks functions");
+    assert_contains(other.advice.text, "lacks functions");
 }
 
 int main(void) {
-    nvrtc_open(&compiler, "", "", NEWEST_DRIVER);
+    nvrtc_open(&compiler, &(nvrtc_settings){"", "", NEWEST_DRIVER, 90});
     if (!compiler.usable) {
         printf("skipped: no NVRTC is installed\n");
         return EXIT_SKIPPED;

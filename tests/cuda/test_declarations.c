@@ -17,11 +17,13 @@ int main(void) {
 
 #include "api.h"
 #include "attribute_names.h"
+#include "compilers/nvrtc/api.h"
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 #define SAME_CONSTANT(name, value) _Static_assert((name) == (value), #name);
 DRIVER_CONSTANTS(SAME_CONSTANT)
+NVRTC_CONSTANTS(SAME_CONSTANT)
 _Static_assert((int)YOKE_CUDA_PREFER_NONE == CU_FUNC_CACHE_PREFER_NONE &&
                    (int)YOKE_CUDA_PREFER_SHARED == CU_FUNC_CACHE_PREFER_SHARED &&
                    (int)YOKE_CUDA_PREFER_L1 == CU_FUNC_CACHE_PREFER_L1 &&

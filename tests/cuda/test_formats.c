@@ -1,14 +1,16 @@
 /* PTX, C++ symbols, images, blobs and JIT options, with no driver and no compiler. */
-#include "blob.h"
+#include "compilers/cpp/mangled.h"
+#include "compilers/cpp/types.h"
+#include "compilers/nvrtc/ptx.h"
 #include "image.h"
 #include "jit.h"
 #include "native.h"
 
 #include <elf.h>
 
-static signature_list read_ptx(const char *text) {
+static signature_list read_ptx(const char *ptx) {
     signature_list list = {0};
-    assert_int_equal(ptx_read_kernels(text, &list), YOKE_OK);
+    assert_int_equal(ptx_read_kernels(ptx, &list), YOKE_OK);
     assert_true(signatures_name(&list));
     return list;
 }
@@ -52,8 +54,8 @@ static void add_binary_kernel(signature_list *list, const char *symbol, const ui
     signature *kernel = signatures_add(list, symbol, strlen(symbol));
     assert_non_null(kernel);
     for (; *sizes; sizes++)
-        assert_true(signature_add_bytes(kernel, *sizes));
-    assert_true(mangled_describe(kernel));
+        assert_true(signatures_add_bytes(list, kernel, *sizes));
+    assert_true(mangled_describe(list, kernel));
 }
 #define ADD(list, symbol, ...) add_binary_kernel(list, symbol, (const uint32_t[]){__VA_ARGS__, 0})
 
@@ -112,25 +114,28 @@ static void overloads_keep_their_symbols(void **state) {
 static void a_blob_carries_signatures_and_an_aligned_image(void **state) {
     (void)state;
     signature_list list = read_ptx(".entry _Z1kPKdi(.param .u64 a, .param .u32 n) .reqntid 8 {}");
-    yoke_plugin_build build = build_of(NULL);
-    assert_int_equal(blob_emit_head(&build, &list, true), YOKE_OK);
+    text blob = {0};
+    list.note = 1;
+    signatures_write(&list, &blob);
     signatures_free(&list);
-    const char *blob = outputs[YOKE_OUTPUT_BLOB].data;
-    size_t head = outputs[YOKE_OUTPUT_BLOB].size;
-    assert_int_equal(head % 16, 0);
+    assert_int_equal(blob.size % 16, 0);
 
-    blob_contents contents = {0};
-    assert_int_equal(blob_read(&test_host, blob, head + 1, &contents), YOKE_OK);
-    assert_ptr_equal(contents.image, blob + head);
-    assert_true(contents.has_more);
-    assert_params(&contents.kernels, "k", "a: const double* = read float64 x1 (8)",
+    const void *image = blob.data;
+    size_t left = blob.size + 1;
+    assert_int_equal(signatures_read(&test_host, &list, &image, &left), YOKE_OK);
+    assert_ptr_equal(image, blob.data + blob.size);
+    assert_int_equal(list.note, 1);
+    assert_params(&list, "k", "a: const double* = read float64 x1 (8)",
                   "n: int = value int32 x1 (4)");
-    assert_int_equal(contents.kernels.items[0].required_group[0], 8);
-    signatures_free(&contents.kernels);
-    for (size_t size = 0; size <= head; size++) {
-        assert_int_equal(blob_read(&test_host, blob, size, &contents), YOKE_ERROR_BUILD);
-        signatures_free(&contents.kernels);
+    assert_int_equal(list.items[0].required_group[0], 8);
+    signatures_free(&list);
+    for (size_t size = 0; size < blob.size; size++) {
+        image = blob.data;
+        left = size;
+        assert_int_equal(signatures_read(&test_host, &list, &image, &left), YOKE_ERROR_BUILD);
+        signatures_free(&list);
     }
+    text_free(&blob);
 }
 
 static void images_that_are_cut_short_are_caught(void **state) {
@@ -161,7 +166,7 @@ static yoke_status read_jit_options(const char *language, const char *const *wor
                                     jit_options *options) {
     yoke_plugin_source source = {.language = language, .name = "k.ptx", .options = words};
     const yoke_plugin_source *sources[] = {&source};
-    yoke_plugin_build build = build_of(sources);
+    yoke_plugin_build build = {.sources = sources, .source_count = 1};
     return jit_options_read(&test_host, &build, options);
 }
 

@@ -1,6 +1,9 @@
 /* The reader of C++ symbols. */
-/* fuzz: plugins/cuda/mangled.c plugins/cuda/types.c plugins/cuda/signature.c */
-#include "../../plugins/cuda/signature.h"
+/* fuzz: compilers/cpp/mangled.c compilers/cpp/types.c compilers/cpp/names.c */
+/* fuzz: common/signature.c common/layout.c common/arena.c common/blob.c common/text.c */
+#include "compilers/cpp/mangled.h"
+#include "compilers/cpp/names.h"
+#include "compilers/cpp/types.h"
 
 #include <stdlib.h>
 
@@ -12,8 +15,8 @@ static void describe(const uint8_t *data, size_t size, size_t param_count) {
     signature *kernel = signatures_add(&kernels, (const char *)data, size);
     bool made = kernel != NULL;
     for (size_t i = 0; made && i < param_count; i++)
-        made = signature_add_bytes(kernel, 8);
-    if (made && mangled_describe(kernel) && signatures_name(&kernels)) {
+        made = signatures_add_bytes(&kernels, kernel, 8);
+    if (made && mangled_describe(&kernels, kernel) && signatures_name(&kernels)) {
         char symbol[MANGLED_NAME_MAX];
         (void)mangled_variable(kernel->name, symbol);
         for (size_t i = 0; i < param_count; i++)

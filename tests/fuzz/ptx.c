@@ -1,8 +1,11 @@
 /* The readers of PTX: its kernels, and the DWARF in its debug sections. */
-/* fuzz: plugins/cuda/ptx.c plugins/cuda/dwarf.c plugins/cuda/mangled.c plugins/cuda/types.c */
-/* fuzz: plugins/cuda/signature.c plugins/cuda/image.c */
-#include "../../plugins/cuda/image.h"
-#include "../../plugins/cuda/signature.h"
+/* fuzz: compilers/nvrtc/ptx.c compilers/cpp/dwarf.c compilers/cpp/parameters.c */
+/* fuzz: compilers/cpp/mangled.c compilers/cpp/types.c compilers/cpp/names.c */
+/* fuzz: compilers/debug_info.c plugins/cuda/image.c common/words.c common/spelling.c */
+/* fuzz: common/signature.c common/layout.c common/arena.c common/blob.c common/text.c */
+#include "compilers/nvrtc/ptx.h"
+#include "compilers/cpp/names.h"
+#include "plugins/cuda/image.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,10 +14,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     (void)image_identify(data, size);
-    char *text = strndup((const char *)data, size);
+    char *ptx = strndup((const char *)data, size);
     signature_list kernels = {0};
-    if (text && ptx_read_kernels(text, &kernels) == YOKE_OK) {
-        (void)dwarf_describe(text, &kernels);
+    if (ptx && ptx_read_kernels(ptx, &kernels) == YOKE_OK) {
+        (void)ptx_describe(ptx, &kernels);
         (void)signatures_name(&kernels);
     }
     for (size_t k = 0; k < kernels.count; k++) {
@@ -25,6 +28,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         }
     }
     signatures_free(&kernels);
-    free(text);
+    free(ptx);
     return 0;
 }

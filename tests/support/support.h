@@ -16,14 +16,14 @@
 #define EXIT_SKIPPED 77
 
 #define assert_ok(call) check_status(call, YOKE_OK, NULL, __FILE__, __LINE__)
-/* The call fails with this status, and its message contains `text`. */
-#define assert_fails(call, status, text) check_status(call, status, text, __FILE__, __LINE__)
+/* The call fails with this status, and its message contains `part`. */
+#define assert_fails(call, status, part) check_status(call, status, part, __FILE__, __LINE__)
 
-static inline void check_status(yoke_status found, yoke_status expected, const char *text,
+static inline void check_status(yoke_status found, yoke_status expected, const char *part,
                                 const char *file, int line) {
-    if (found == expected && (!text || strstr(yoke_last_error(), text)))
+    if (found == expected && (!part || strstr(yoke_last_error(), part)))
         return;
-    print_error("expected %s %s\nfound    %s %s\n", yoke_status_name(expected), text ? text : "",
+    print_error("expected %s %s\nfound    %s %s\n", yoke_status_name(expected), part ? part : "",
                 yoke_status_name(found), found ? yoke_last_error() : "");
     _fail(file, line);
     abort(); /* not reached; tells the static analyser so */

@@ -1,0 +1,33 @@
+/* A span is a piece of a longer text, which it does not own. */
+#ifndef COMMON_SPAN_H
+#define COMMON_SPAN_H
+
+#include <stdbool.h>
+#include <string.h>
+
+typedef struct span {
+    const char *start;
+    int length;
+} span;
+
+/* The arguments for "%.*s". */
+#define SPAN(piece) (piece).length, (piece).start
+
+static inline span span_between(const char *start, const char *end) {
+    return (span){start, (int)(end - start)};
+}
+
+static inline const char *span_end(span piece) {
+    return piece.start + piece.length;
+}
+
+static inline bool span_is(span piece, const char *word) {
+    return strlen(word) == (size_t)piece.length && !memcmp(piece.start, word, strlen(word));
+}
+
+/* Where `word` first occurs in the span, or NULL. */
+static inline const char *span_find(span piece, const char *word) {
+    return memmem(piece.start, (size_t)piece.length, word, strlen(word));
+}
+
+#endif

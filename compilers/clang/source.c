@@ -1,0 +1,147 @@
+#include "source.h"
+
+#include "common/failure.h"
+#include "common/words.h"
+#include "signature.h"
+
+/* More effects of an option, beside OPENCL_APPROXIMATES and its kin. */
+enum { TO_CLANG = 1 << 8, CONTRACTS = 1 << 9 };
+
+/* Those without an effect are hints, which a compiler is free to pass over. */
+static const struct {
+    const char *name;
+    int effects;
+} known_options[] = {
+    {"-cl-std=CL1.0", TO_CLANG},
+    {"-cl-std=CL1.1", TO_CLANG},
+    {"-cl-std=CL1.2", TO_CLANG},
+    {"-cl-std=CL3.0", TO_CLANG},
+    {"-cl-single-precision-constant", TO_CLANG},
+    {"-cl-no-signed-zeros", TO_CLANG},
+    {"-cl-finite-math-only", TO_CLANG},
+    {"-cl-mad-enable", TO_CLANG | CONTRACTS},
+    {"-cl-unsafe-math-optimizations", TO_CLANG | CONTRACTS | OPENCL_APPROXIMATES},
+    {"-cl-fast-relaxed-math", TO_CLANG | CONTRACTS | OPENCL_APPROXIMATES | OPENCL_FAST_MATHS},
+    {"-w", TO_CLANG},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", 0},
+    {"-cl-denorms-are-zero", OPENCL_FLUSHES},
+    {"-cl-strict-aliasing", 0},
+    {"-cl-opt-disable", 0},
+    {"-cl-kernel-arg-info", 0},
+    {"-cl-uniform-work-group-size", 0},
+    {"-cl-nv-verbose", 0},
+    {"-g", 0},
+    {"-v", 0},
+};
+
+/* The cuda plugin gives options that start like these to the driver's compiler. */
+static const char *const for_the_driver[] = {"-O", "-maxrregcount=", "-dlcm=", "-lineinfo"};
+
+static bool is_warning(const char *option) {
+    return text_starts(option, "-W") && text_is_name(option + 2, "-=#");
+}
+
+/* Negative for an option that is refused. */
+static int effects_of(const char *option) {
+    for (size_t i = 0; i < COUNT_OF(known_options); i++)
+        if (!strcmp(option, known_options[i].name))
+            return known_options[i].effects;
+    for (size_t i = 0; i < COUNT_OF(for_the_driver); i++)
+        if (text_starts(option, for_the_driver[i]))
+            return 0;
+    bool has_value = option[0] == '-' && option[1] && strchr("DUI", option[1]) && option[2];
+    return has_value || is_warning(option) ? TO_CLANG : -1;
+}
+
+static yoke_status add_options(const workspace *space, const yoke_plugin_source *source,
+                               text *command, unsigned *all) {
+    for (const char *const *option = source->options; option && *option; option++) {
+        int effects = effects_of(*option);
+        if (effects < 0)
+            return yoke_plugin_fail(
+                space->host, YOKE_ERROR_BUILD, 0,
+                "%s: the %s backend takes -D, -U, -I, -w, -W..., the "
+                "-cl-... options of OpenCL 1.2 and those of PTX for OpenCL C, but not '%s'",
+                source->name, space->section, *option);
+        if (effects & TO_CLANG)
+            COMMAND_ADD(command, *option);
+        *all |= (unsigned)effects;
+    }
+    if (*all & OPENCL_FLUSHES)
+        COMMAND_ADD(command, CLANG_FLUSH_FLOATS);
+    /* OpenCL C fuses a multiplication with an addition only within one expression. */
+    COMMAND_ADD(command, *all & CONTRACTS ? "-ffp-contract=fast" : "-ffp-contract=on");
+    return YOKE_OK;
+}
+
+void opencl_c_add_language(text *command) {
+    static const char extensions[] =
+        "-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+cl_khr_byte_addressable_store,"
+        "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
+        "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
+        "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
+        "+cl_clang_storage_class_specifiers";
+    /* Kernels in the wild read memory through any type, so types say nothing of aliasing. */
+    COMMAND_ADD(command, "-x", "cl", "-cl-std=CL1.2", "-finclude-default-header", extensions,
+                "-D__OPENCL_VERSION__=120", "-relaxed-aliasing", "-funroll-loops",
+                "-discard-value-names", "-disable-llvm-passes");
+}
+
+static yoke_status write_source(const workspace *space, const yoke_plugin_source *source) {
+    text whole = {0};
+    text_put(&whole, "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n"
+                     "#line 1 \"");
+    /* New versions of clang take no numeric escapes here. */
+    for (const char *at = source->name; *at; at++)
+        text_add(&whole, "%s%c", strchr("\"\\?", *at) ? "\\" : "", strchr("\r\n", *at) ? ' ' : *at);
+    text_put(&whole, "\"\n");
+    text_append(&whole, source->data, source->size);
+    return workspace_write(space, "source.cl", &whole);
+}
+
+static yoke_status run_clang(const workspace *space, const clang_program *clang, text *command) {
+    /* This is faster than the whole header, but in clang 14 lacks vload_half and vstore_half. */
+    if (clang->version > 14)
+        COMMAND_ADD(command, "-fdeclare-opencl-builtins");
+    COMMAND_ADD(command, "-emit-llvm", "-cl-kernel-arg-info", "-debug-info-kind=standalone",
+                "-fdebug-compilation-dir=/", "-ferror-limit", "20", "-Wno-format",
+                "-header-include-file", workspace_path(space, "headers").path, "-o",
+                workspace_path(space, "source.ll").path, WORKSPACE_INPUT);
+    return workspace_run(space, command, "source.cl", "source.ll", WORKSPACE_USER_CODE);
+}
+
+/* clang lists one path a line, with a backslash before each backslash and quote. */
+static yoke_status read_dependencies(const workspace *space, text *paths) {
+    text list = {0};
+    yoke_status status = workspace_read(space, "headers", &list);
+    for (const char *at = text_string(&list); *at; at++) {
+        at += at[0] == '\\' && at[1];
+        text_append(paths, *at == '\n' ? "" : at, 1);
+    }
+    text_free(&list);
+    return status;
+}
+
+yoke_status opencl_c_read(const workspace *space, const clang_program *clang, text *command,
+                          const yoke_plugin_build *build, opencl_c_source *read,
+                          compiler_output *output) {
+    const yoke_plugin_source *source = build->sources[0];
+    yoke_status status = add_options(space, source, command, &read->effects);
+    if (!status && build->source_count != 1)
+        status = yoke_plugin_fail(space->host, YOKE_ERROR_UNSUPPORTED, 0,
+                                  "%s: the %s backend does not link OpenCL C with other sources; "
+                                  "#include them instead",
+                                  source->name, space->section);
+    if (!status)
+        status = write_source(space, source);
+    if (!status)
+        status = run_clang(space, clang, command);
+    text_free(command);
+    if (!status)
+        status = read_dependencies(space, &output->dependencies);
+    if (!status)
+        status = workspace_read(space, "source.ll", &read->module.source);
+    if (!status && !(ir_read(&read->module) && ir_read_signatures(&read->module, &output->kernels)))
+        status = host_out_of_memory(space->host);
+    return status;
+}

@@ -1,0 +1,289 @@
+#include "ptx.h"
+
+#include "common/words.h"
+#include "compilers/cpp/mangled.h"
+#include "compilers/cpp/parameters.h"
+#include "compilers/cpp/types.h"
+#include <ctype.h>
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { IGNORES_BOTH = YOKE_KERNEL_IGNORES_Y | YOKE_KERNEL_IGNORES_Z };
+
+/* A word, a string or one mark of punctuation. Its length is 0 at the end of the text. */
+typedef struct token {
+    const char *text;
+    size_t length;
+} token;
+
+static const char *skip_blanks(const char *at) {
+    for (;;) {
+        at += strspn(at, " \t\r\n\f\v");
+        if (at[0] == '/' && at[1] == '/') {
+            at += strcspn(at, "\n");
+        } else if (at[0] == '/' && at[1] == '*') {
+            const char *end = strstr(at + 2, "*/");
+            at = end ? end + 2 : at + strlen(at);
+        } else {
+            return at;
+        }
+    }
+}
+
+static bool in_word(char c) {
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '%';
+}
+
+/* A dot starts a new word, so ".ptr.global" reads as ".ptr .global" does. */
+static token next(token previous) {
+    const char *start = skip_blanks(previous.text + previous.length);
+    const char *end = *start ? start + 1 : start;
+    if (*start == '"') {
+        end += strcspn(end, "\"\n");
+        end += *end == '"';
+    } else if (*start == '.' || in_word(*start)) {
+        while (in_word(*end))
+            end++;
+    }
+    return (token){start, (size_t)(end - start)};
+}
+
+static bool is(token word, const char *wanted) {
+    return word.length == strlen(wanted) && memcmp(word.text, wanted, word.length) == 0;
+}
+
+static bool take(token *word, const char *wanted) {
+    if (!is(*word, wanted))
+        return false;
+    *word = next(*word);
+    return true;
+}
+
+/* 0 for what is no number. */
+static uint64_t take_number(token *word) {
+    if (!isdigit((unsigned char)*word->text))
+        return 0;
+    uint64_t value = strtoull(word->text, NULL, 0);
+    *word = next(*word);
+    return value;
+}
+
+typedef struct ptx_type {
+    const char *name;
+    yoke_type type;
+    uint32_t size;
+} ptx_type;
+
+/* Compilers write .u32 for an int as well, and .b32 for anything. */
+static const ptx_type *find_type(token word) {
+    static const ptx_type types[] = {
+        {".b8", YOKE_UNKNOWN, 1},      {".b16", YOKE_UNKNOWN, 2},
+        {".b32", YOKE_UNKNOWN, 4},     {".b64", YOKE_UNKNOWN, 8},
+        {".b128", YOKE_UNKNOWN, 16},   {".u8", YOKE_U8, 1},
+        {".u16", YOKE_U16, 2},         {".u32", YOKE_U32, 4},
+        {".u64", YOKE_UNKNOWN, 8},     {".s8", YOKE_I8, 1},
+        {".s16", YOKE_I16, 2},         {".s32", YOKE_I32, 4},
+        {".s64", YOKE_I64, 8},         {".f16", YOKE_F16, 2},
+        {".f32", YOKE_F32, 4},         {".f64", YOKE_F64, 8},
+        {".f16x2", YOKE_UNKNOWN, 4},   {".texref", YOKE_UNKNOWN, 8},
+        {".surfref", YOKE_UNKNOWN, 8}, {".samplerref", YOKE_UNKNOWN, 8},
+    };
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (is(word, types[i].name))
+            return &types[i];
+    return NULL;
+}
+
+typedef struct declaration {
+    const ptx_type *type;
+    token name;
+    uint64_t elements; /* 0 unless it is an array */
+    uint64_t alignment;
+    bool is_pointer;
+} declaration;
+
+static bool read_declaration(token *word, declaration *found) {
+    if (!take(word, ".param"))
+        return false;
+    while (*word->text == '.') {
+        token attribute = *word;
+        *word = next(*word);
+        if (is(attribute, ".align"))
+            found->alignment = take_number(word);
+        else if (is(attribute, ".ptr"))
+            found->is_pointer = true;
+        else if (!found->type)
+            found->type = find_type(attribute);
+    }
+    if (!found->type || !in_word(*word->text))
+        return false;
+    found->name = *word;
+    *word = next(*word);
+    if (!take(word, "["))
+        return true;
+    found->elements = take_number(word);
+    return found->elements > 0 && found->elements < 1U << 20 && take(word, "]");
+}
+
+static bool add_typed(signature_list *list, signature *kernel, const declaration *found) {
+    const ptx_type *type = found->type;
+    uint64_t alignment = found->alignment;
+    yoke_param param = {.type_name = type->name + 1, .kind = YOKE_PARAM_VALUE, .width = 1};
+    if (found->is_pointer && type->size == 8) {
+        param.kind = YOKE_PARAM_BUFFER;
+        param.type_name = "void*";
+        param.access = YOKE_READ_WRITE;
+        param.alignment = alignment <= 256 && (alignment & (alignment - 1)) == 0 ? alignment : 0;
+    } else if (type->type == YOKE_UNKNOWN) {
+        return signatures_add_bytes(list, kernel, type->size);
+    } else {
+        param.type = type->type;
+        param.size = type->size;
+        param.flags = type->name[1] == 'u' ? YOKE_PARAM_SIGNLESS : 0;
+    }
+    return signatures_add_param(list, kernel, &param);
+}
+
+static bool add_param(signature_list *list, signature *kernel, const declaration *found) {
+    uint32_t bytes = (uint32_t)found->elements * found->type->size;
+    if (!(bytes ? signatures_add_bytes(list, kernel, bytes) : add_typed(list, kernel, found)))
+        return false;
+    /* Compilers number their parameters, as KERNEL_param_0; people name theirs. */
+    if (memmem(found->name.text, found->name.length, "_param_", strlen("_param_")))
+        return true;
+    yoke_param *param = &kernel->params[kernel->param_count - 1];
+    param->name = arena_bytes(&list->pool, found->name.text, found->name.length);
+    return param->name != NULL;
+}
+
+static yoke_status read_params(token *word, signature_list *list, signature *kernel) {
+    if (!take(word, "(") || take(word, ")"))
+        return YOKE_OK;
+    do {
+        declaration found = {0};
+        if (!read_declaration(word, &found))
+            return YOKE_ERROR_BUILD;
+        if (!add_param(list, kernel, &found))
+            return YOKE_ERROR_HOST_MEMORY;
+    } while (take(word, ","));
+    return take(word, ")") ? YOKE_OK : YOKE_ERROR_BUILD;
+}
+
+static void read_required_group(token *word, signature *kernel) {
+    kernel->required_group[0] = take_number(word);
+    for (int axis = 1; axis < 3; axis++)
+        kernel->required_group[axis] = take(word, ",") ? take_number(word) : 1;
+}
+
+/* Whether the kernel whose name is `word` has a body, and is not just declared. */
+static bool is_defined(token word) {
+    bool in_pragma = false;
+    for (; word.length && !is(word, "{") && !is(word, ".entry"); word = next(word)) {
+        if (is(word, ";") && !in_pragma)
+            return false;
+        in_pragma = is(word, ".pragma") || (in_pragma && !is(word, ";"));
+    }
+    return is(word, "{");
+}
+
+static yoke_status read_kernel(token *word, signature_list *list) {
+    signature *kernel = signatures_add(list, word->text, word->length);
+    if (!kernel)
+        return YOKE_ERROR_HOST_MEMORY;
+    kernel->flags = IGNORES_BOTH;
+    *word = next(*word);
+    yoke_status status = read_params(word, list, kernel);
+    if (status != YOKE_OK)
+        return status;
+    while (word->length && !is(*word, "{")) {
+        if (take(word, ".reqntid"))
+            read_required_group(word, kernel);
+        else
+            *word = next(*word);
+    }
+    return mangled_describe(list, kernel) ? YOKE_OK : YOKE_ERROR_HOST_MEMORY;
+}
+
+/* Each linked part that uses a template has its own copy of it. */
+static bool is_listed(const signature_list *list, token name) {
+    for (size_t k = 0; k < list->count; k++)
+        if (is(name, list->items[k].entry))
+            return true;
+    return false;
+}
+
+/* The flags YOKE_KERNEL_IGNORES_... that a word rules out: a special register that differs along a
+ * dimension, or a function from another source, which might read one. */
+static uint32_t dimensions_read(token word) {
+    static const char *const by_axis[] = {"%tid", "%ctaid", "%clusterid", "%cluster_ctaid"};
+    static const char *const mixed[] = {"%laneid", "%warpid", "%smid", "%cluster_ctarank"};
+    for (size_t i = 0; *word.text == '%' && i < COUNT_OF(by_axis); i++) {
+        token axis = next(word);
+        if (is(word, by_axis[i]) && !is(axis, ".x"))
+            return is(axis, ".y")   ? YOKE_KERNEL_IGNORES_Y
+                   : is(axis, ".z") ? YOKE_KERNEL_IGNORES_Z
+                                    : IGNORES_BOTH;
+        if (is(word, mixed[i]))
+            return IGNORES_BOTH;
+    }
+    return is(word, ".extern") && is(next(word), ".func") ? IGNORES_BOTH : 0;
+}
+
+yoke_status ptx_read_kernels(const char *ptx, signature_list *list) {
+    yoke_status status = YOKE_OK;
+    size_t first = list->count;
+    uint32_t by_functions = 0; /* any kernel may call any of them */
+    signature *inside = NULL;
+    for (token word = next((token){ptx, 0}); word.length && status == YOKE_OK;) {
+        if (is(word, ".func") || is(word, ".extern") || is(word, ".entry"))
+            inside = NULL;
+        if (inside)
+            inside->flags &= ~dimensions_read(word);
+        else
+            by_functions |= dimensions_read(word);
+        if (!take(&word, ".entry")) {
+            word = next(word);
+        } else if (is_defined(word) && !is_listed(list, word)) {
+            status = read_kernel(&word, list);
+            inside = status == YOKE_OK ? &list->items[list->count - 1] : NULL;
+        }
+    }
+    for (size_t k = first; k < list->count; k++)
+        list->items[k].flags &= ~by_functions;
+    return status;
+}
+
+/* Addresses become zeros. A value is a number or a label, which may have an offset. */
+static void read_section(const char *ptx, const char *name, text *bytes) {
+    token word = next((token){ptx, 0});
+    while (word.length && !(is(word, ".section") && is(next(word), name)))
+        word = next(word);
+    uint32_t width = 0;
+    while (word.length && !is(word, "}")) {
+        const ptx_type *type = find_type(word);
+        bool has_value = type || is(word, ",");
+        width = type ? type->size : width;
+        word = next(word);
+        if (!has_value || width > sizeof(uint64_t))
+            continue;
+        if (is(next(word), "+"))
+            word = next(next(word));
+        uint64_t value = htole64(take_number(&word));
+        text_append(bytes, &value, width);
+    }
+}
+
+yoke_status ptx_describe(const char *debug_ptx, signature_list *list) {
+    text info = {0};
+    text abbreviations = {0};
+    read_section(debug_ptx, ".debug_info", &info);
+    read_section(debug_ptx, ".debug_abbrev", &abbreviations);
+    dwarf_sections sections = {.info = {info.data, (int)info.size},
+                               .abbreviations = {abbreviations.data, (int)abbreviations.size}};
+    bool failed = info.failed || abbreviations.failed;
+    yoke_status status = failed ? YOKE_ERROR_HOST_MEMORY : dwarf_describe(&sections, list);
+    text_free(&info);
+    text_free(&abbreviations);
+    return status;
+}

@@ -1,0 +1,15 @@
+/* Reads kernels' parameter lists, and debug sections, out of PTX text. */
+#ifndef COMPILERS_NVRTC_PTX_H
+#define COMPILERS_NVRTC_PTX_H
+
+#include "common/signature.h"
+
+/* Appends the kernels that a PTX text defines, with the types that their symbols spell. Fails with
+ * YOKE_ERROR_HOST_MEMORY, or YOKE_ERROR_BUILD if the last one's parameter list is not understood,
+ * and sets no message. */
+yoke_status ptx_read_kernels(const char *ptx, signature_list *list);
+/* Gives the listed kernels' parameters their names, types and layouts, from the PTX of a debug
+ * build. Fails in the same way; YOKE_ERROR_BUILD means that it has no readable DWARF. */
+yoke_status ptx_describe(const char *debug_ptx, signature_list *list);
+
+#endif

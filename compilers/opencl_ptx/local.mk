@@ -1,0 +1,17 @@
+EXTRA_DIST += compilers/opencl_ptx/builtins.cl
+CLEANFILES += compilers/opencl_ptx/builtins.c
+
+if BUILD_CUDA
+noinst_LTLIBRARIES += compilers/opencl_ptx/libopencl_ptx.la
+compilers_opencl_ptx_libopencl_ptx_la_SOURCES = compilers/opencl_ptx/compile.c \
+	compilers/opencl_ptx/entries.c compilers/opencl_ptx/mend.c compilers/opencl_ptx/opencl_ptx.h \
+	compilers/opencl_ptx/printf.c compilers/opencl_ptx/rewrite.c compilers/opencl_ptx/steps.h \
+	compilers/opencl_ptx/tools.c
+nodist_compilers_opencl_ptx_libopencl_ptx_la_SOURCES = compilers/opencl_ptx/builtins.c
+endif
+
+compilers/opencl_ptx/builtins.c: $(srcdir)/compilers/opencl_ptx/builtins.cl
+	$(AM_V_GEN)$(MKDIR_P) compilers/opencl_ptx && \
+	{ echo 'const unsigned char opencl_ptx_builtins[] = {' && \
+	  od -An -v -tu1 $(srcdir)/compilers/opencl_ptx/builtins.cl | $(SED) 's/[0-9][0-9]*/&,/g' && \
+	  echo '0};'; } >$@.tmp && mv $@.tmp $@

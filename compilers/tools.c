@@ -1,0 +1,40 @@
+#include "tools.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool tool_file(char path[PATH_MAX], const char *format, ...) {
+    char name[PATH_MAX];
+    va_list values;
+    va_start(values, format);
+    int length = vsnprintf(name, sizeof name, format, values);
+    va_end(values);
+    struct stat info;
+    bool found = (size_t)length < sizeof name && name[0] == '/' && realpath(name, path) &&
+                 !stat(path, &info) && S_ISREG(info.st_mode) && !access(path, R_OK);
+    if (!found)
+        path[0] = '\0';
+    return found;
+}
+
+span tool_folder(const char *path) {
+    return span_between(path, strrchr(path, '/'));
+}
+
+bool tool_next_folder(span *folder) {
+    const char *at = folder->start ? span_end(*folder) : secure_getenv("PATH");
+    if (!at)
+        at = "/usr/local/bin:/usr/bin";
+    at += strspn(at, ":");
+    *folder = span_between(at, strchrnul(at, ':'));
+    return folder->length > 0;
+}
+
+void tool_identify(phrase *id, const char *path) {
+    struct stat info = {0};
+    (void)stat(path, &info);
+    phrase_add(id, ", %jd@%jd", (intmax_t)info.st_size, (intmax_t)info.st_mtime);
+}
