@@ -1,12 +1,14 @@
 #include "kernels.h"
 
 #include "common/opencl_c.h"
+#include "dimensions.h"
 #include "types.h"
 
 #include <string.h>
 
 typedef struct reader {
     const spirv_module *in;
+    const spirv_value *values;
     const spirv_type *types;
     signature_list *list;
     uint32_t alignment; /* of every buffer */
@@ -112,6 +114,7 @@ static bool add_kernel(const reader *self, const spirv_instruction *entry_point)
     signature *kernel = signatures_add(self->list, name, strlen(name));
     if (!kernel)
         return false;
+    kernel->flags = spirv_ignored_dimensions(self->in, self->values, entry_point->words[2]);
     const spirv_instruction *at = spirv_get(self->in, entry_point->words[2]);
     for (; at->opcode != SpvOpLabel && at->opcode != SpvOpFunctionEnd; at++)
         if (at->opcode == SpvOpFunctionParameter && !add_param(self, at, kernel))
@@ -121,7 +124,8 @@ static bool add_kernel(const reader *self, const spirv_instruction *entry_point)
 
 bool spirv_kernel_signatures(const spirv_module *in, signature_list *list) {
     reader self = {.in = in, .list = list, .alignment = OPENCL_C_NARROW_ALIGNMENT};
-    self.types = spirv_lay_out(in, spirv_fold(in, NULL, 0, &list->pool), &list->pool);
+    self.values = spirv_fold(in, NULL, 0, &list->pool);
+    self.types = spirv_lay_out(in, self.values, &list->pool);
     if (!self.types)
         return false;
     SPIRV_EACH(at, in) {

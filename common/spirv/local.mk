@@ -2,6 +2,7 @@
 if HAVE_SPIRV_TOOLS
 noinst_LTLIBRARIES += common/spirv/libspirv.la
 common_spirv_libspirv_la_SOURCES = \
+	common/spirv/dimensions.c common/spirv/dimensions.h \
 	common/spirv/fold.c common/spirv/fold.h \
 	common/spirv/kernels.c common/spirv/kernels.h \
 	common/spirv/module.c common/spirv/module.h \

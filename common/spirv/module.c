@@ -152,7 +152,8 @@ yoke_type spirv_scalar_type(const spirv_instruction *type) {
     for (size_t i = 0; i < sizeof widths / sizeof *widths; i++) {
         if (type->opcode == SpvOpTypeInt && type->words[2] == widths[i].bits)
             return type->words[3] ? widths[i].with_sign : widths[i].without_sign;
-        if (type->opcode == SpvOpTypeFloat && type->words[2] == widths[i].bits)
+        /* A fourth word names another encoding than IEEE's. */
+        if (type->opcode == SpvOpTypeFloat && type->count == 3 && type->words[2] == widths[i].bits)
             return widths[i].real;
     }
     return YOKE_UNKNOWN;

@@ -12,12 +12,17 @@
 #include <sys/stat.h>
 
 #define MAX_INCLUDE_DEPTH 64
+/* Headers that each include the next one twice reach any number in a few levels. */
+#define MAX_INCLUDES 16384
+#define MAX_INCLUDED_BYTES ((size_t)256 << 20)
 #define FIRST_COMPUTE_VERSION 310
 
 typedef struct includer {
     const yoke_plugin_source *source;
     compiler_output *output;
     bool is_out_of_memory;
+    size_t count, bytes; /* of all inclusions so far */
+    bool has_given_up;
     shaderc_include_result refusal; /* shaderc reads each before it asks again */
     char reason[PATH_MAX + 64];
 } includer;
@@ -71,6 +76,7 @@ static shaderc_include_result *read_file(includer *self, const char *path) {
         self->is_out_of_memory |= error == ENOMEM;
         return refuse(self, path, strerror(error));
     }
+    self->bytes += file->contents.size;
     const char *start = text_string(&file->contents);
     size_t mark = text_starts(start, "\xef\xbb\xbf") ? 3 : 0;
     memcpy(file->path, path, strlen(path) + 1);
@@ -84,8 +90,15 @@ static shaderc_include_result *include(void *user, const char *name, int type, c
                                        size_t depth) {
     includer *self = user;
     char path[PATH_MAX];
-    if (depth > MAX_INCLUDE_DEPTH)
-        return refuse(self, name, "included too deeply; give it an #ifndef guard");
+    /* glslang goes on after an error, so every later file is given as empty. */
+    if (self->has_given_up) {
+        self->refusal = (shaderc_include_result){"-", 1, "", 0, NULL};
+        return &self->refusal;
+    }
+    self->has_given_up = depth > MAX_INCLUDE_DEPTH || ++self->count > MAX_INCLUDES ||
+                         self->bytes > MAX_INCLUDED_BYTES;
+    if (self->has_given_up)
+        return refuse(self, name, "included too deeply or too often; give it an #ifndef guard");
     /* The shader's own folder is the first -I, which unlike its name is absolute. */
     bool beside_parent = type == shaderc_include_type_relative && depth > 1;
     if (!find_file(self, name, beside_parent ? parent : NULL, path))
@@ -118,6 +131,9 @@ static yoke_status take_result(const yoke_host *host, const includer *files,
                                shaderc_compilation_result_t result) {
     if (!result || files->is_out_of_memory)
         return host_out_of_memory(host);
+    if (files->has_given_up) /* shaderc may have met that in a first pass, whose errors it drops */
+        return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0, "%s: %s", files->source->name,
+                                files->reason);
     text_put(&files->output->log, shaderc_result_get_error_message(result));
     if (shaderc_result_get_compilation_status(result) != shaderc_compilation_status_success)
         return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,

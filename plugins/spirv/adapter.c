@@ -6,43 +6,9 @@
 
 const char *const spirv_languages[] = {"spirv", "spirv-asm", "glsl", NULL};
 
-/* The extensions that yoke enables, each with its member of feature_set if it has one. */
-#define FEATURES(member, type)                                                                     \
-    offsetof(feature_set, member), VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type
-static const struct {
-    const char *name;
-    size_t offset;
-    VkStructureType type;
-} wanted[] = {
-    {"VK_EXT_robustness2", FEATURES(robustness, ROBUSTNESS_2_FEATURES_EXT)},
-    {"VK_EXT_shader_atomic_float", FEATURES(atomic, SHADER_ATOMIC_FLOAT_FEATURES_EXT)},
-    {"VK_EXT_shader_atomic_float2", FEATURES(atomic2, SHADER_ATOMIC_FLOAT_2_FEATURES_EXT)},
-    {"VK_KHR_shader_clock", FEATURES(clock, SHADER_CLOCK_FEATURES_KHR)},
-    {"VK_KHR_workgroup_memory_explicit_layout",
-     FEATURES(layout, WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR)},
-    {"VK_NV_shader_sm_builtins", FEATURES(sm, SHADER_SM_BUILTINS_FEATURES_NV)},
-    {"VK_NV_cooperative_matrix", FEATURES(matrix_nv, COOPERATIVE_MATRIX_FEATURES_NV)},
-#ifdef VK_KHR_cooperative_matrix
-    {"VK_KHR_cooperative_matrix", FEATURES(matrix, COOPERATIVE_MATRIX_FEATURES_KHR)},
-#endif
-    {.name = "VK_AMD_gcn_shader"},
-    {.name = "VK_AMD_shader_core_properties"},
-    {.name = "VK_AMD_shader_trinary_minmax"},
-    {.name = "VK_EXT_external_memory_host"},
-    {.name = "VK_EXT_memory_budget"},
-    {.name = "VK_EXT_shader_subgroup_ballot"},
-    {.name = "VK_EXT_shader_subgroup_vote"},
-    {.name = "VK_GOOGLE_decorate_string"},
-    {.name = "VK_GOOGLE_hlsl_functionality1"},
-    {.name = "VK_GOOGLE_user_type"},
-    {.name = "VK_KHR_shader_non_semantic_info"},
-    {.name = "VK_NV_shader_subgroup_partitioned"},
-};
-_Static_assert(COUNT_OF(wanted) <= MAX_EXTENSIONS, "adapter.extensions is too short");
-
-bool adapter_has(const adapter *self, const char *extension) {
+bool adapter_has(const adapter *self, const char *name) {
     for (uint32_t i = 0; i < self->extension_count; i++)
-        if (strcmp(self->extensions[i], extension) == 0)
+        if (strcmp(self->extensions[i], name) == 0)
             return true;
     return false;
 }
@@ -64,7 +30,7 @@ static void chain(void **head, void *link, VkStructureType type) {
     *head = link;
 }
 
-static VkResult find_extensions(adapter *self, const instance_functions *vk) {
+static VkResult find_extensions(adapter *self, const instance_functions *vk, bool with_recent) {
     uint32_t count = 0;
     VkResult result = vk->EnumerateDeviceExtensionProperties(self->handle, NULL, &count, NULL);
     if (result != VK_SUCCESS)
@@ -73,19 +39,30 @@ static VkResult find_extensions(adapter *self, const instance_functions *vk) {
     if (!present)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     result = vk->EnumerateDeviceExtensionProperties(self->handle, NULL, &count, present);
-    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+    for (size_t i = 0; i < extension_count; i++) {
+        const extension *wanted = &extensions[i];
         uint32_t at = 0;
-        while (at < count && strcmp(present[at].extensionName, wanted[i].name) != 0)
+        while (at < count && strcmp(present[at].extensionName, wanted->name) != 0)
             at++;
-        if (at == count)
+        if (at == count || (wanted->is_recent && !with_recent))
             continue;
-        self->extensions[self->extension_count++] = wanted[i].name;
-        if (wanted[i].offset)
-            chain(&self->features.base.pNext, (char *)&self->features + wanted[i].offset,
-                  wanted[i].type);
+        self->extensions[self->extension_count++] = wanted->name;
+        if (wanted->features_type)
+            chain(&self->features.base.pNext, &self->features.of_extension[i],
+                  (VkStructureType)wanted->features_type);
     }
     free(present);
     return result;
+}
+
+#define HAS_FEATURE(self, name, type, member)                                                      \
+    has_feature(self, name, offsetof(type, member) - offsetof(extension_features, has))
+
+static bool has_feature(const adapter *self, const char *name, size_t offset) {
+    size_t i = 0;
+    while (strcmp(extensions[i].name, name) != 0)
+        i++;
+    return self->features.of_extension[i].has[offset / sizeof(VkBool32)];
 }
 
 static void find_features(adapter *self, const instance_functions *vk) {
@@ -96,6 +73,12 @@ static void find_features(adapter *self, const instance_functions *vk) {
     if (adapter_has_vulkan_1_3(self))
         chain(&set->base.pNext, &set->v13, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
     vk->GetPhysicalDeviceFeatures2(self->handle, &set->base);
+    self->has_null_descriptor = HAS_FEATURE(self, "VK_EXT_robustness2",
+                                            VkPhysicalDeviceRobustness2FeaturesEXT, nullDescriptor);
+    self->has_workgroup_scalar_layout =
+        HAS_FEATURE(self, "VK_KHR_workgroup_memory_explicit_layout",
+                    VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR,
+                    workgroupMemoryExplicitLayoutScalarBlockLayout);
     /* No shader sees these, and each makes a driver do more work. */
     set->v11.protectedMemory = VK_FALSE;
     set->v12.bufferDeviceAddressCaptureReplay = VK_FALSE;
@@ -154,6 +137,7 @@ static void find_properties(adapter *self, const instance_functions *vk) {
     vk->GetPhysicalDeviceProperties2(self->handle, &all);
     self->v11.pNext = self->v12.pNext = NULL;
 
+    self->rounds_ranges = self->v12.driverID == VK_DRIVER_ID_MESA_RADV;
     self->import_alignment = import.minImportedHostPointerAlignment;
     self->info.max_allocation_bytes =
         smaller(smaller(v13.maxBufferSize, self->v11.maxMemoryAllocationSize),
@@ -211,13 +195,15 @@ static void fill_info(adapter *self) {
 }
 
 VkResult adapter_describe(adapter *self, const instance_functions *vk, VkPhysicalDevice handle,
-                          bool zero_copy) {
+                          bool zero_copy, bool validate) {
     self->handle = handle;
     vk->GetPhysicalDeviceProperties(handle, &self->properties);
     find_families(self, vk);
     if (self->properties.apiVersion < VK_API_VERSION_1_2 || self->compute.index == NO_FAMILY)
         return VK_ERROR_INCOMPATIBLE_DRIVER;
-    VkResult result = find_extensions(self, vk);
+    /* The layer is taken to be as old as the headers. */
+    bool with_recent = !validate || VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE) >= 4;
+    VkResult result = find_extensions(self, vk, with_recent);
     if (result != VK_SUCCESS)
         return result;
     find_features(self, vk);

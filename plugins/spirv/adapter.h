@@ -2,9 +2,8 @@
 #ifndef SPIRV_ADAPTER_H
 #define SPIRV_ADAPTER_H
 
-#include "loader.h"
+#include "extensions.h"
 
-#define MAX_EXTENSIONS 32
 #define NO_FAMILY UINT32_MAX
 
 /* Every feature that a compute shader can use, chained from `base`. */
@@ -13,16 +12,7 @@ typedef struct feature_set {
     VkPhysicalDeviceVulkan11Features v11;
     VkPhysicalDeviceVulkan12Features v12;
     VkPhysicalDeviceVulkan13Features v13;
-    VkPhysicalDeviceRobustness2FeaturesEXT robustness;
-    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic;
-    VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomic2;
-    VkPhysicalDeviceShaderClockFeaturesKHR clock;
-    VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR layout;
-    VkPhysicalDeviceShaderSMBuiltinsFeaturesNV sm;
-    VkPhysicalDeviceCooperativeMatrixFeaturesNV matrix_nv;
-#ifdef VK_KHR_cooperative_matrix
-    VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrix;
-#endif
+    extension_features of_extension[MAX_EXTENSIONS]; /* as in `extensions` */
 } feature_set;
 
 typedef struct queue_family {
@@ -41,6 +31,8 @@ typedef struct adapter {
     feature_set features;
     const char *extensions[MAX_EXTENSIONS]; /* those that it has and yoke enables */
     uint32_t extension_count;
+    bool has_null_descriptor, has_workgroup_scalar_layout; /* features of two of those */
+    bool rounds_ranges;             /* a shader sees a buffer's range rounded up to 4 bytes */
     queue_family compute, transfer; /* the second is one for copies alone */
     uint32_t heap;                  /* where buffers live */
     bool host_visible;              /* buffers are mapped, so transfers need no staging */
@@ -57,10 +49,11 @@ typedef struct adapter {
 extern const char *const spirv_languages[];
 
 /* Fills a zeroed `self`. Gives VK_ERROR_INCOMPATIBLE_DRIVER, with `properties` set, for a device
- * without Vulkan 1.2 or a compute queue. Without `zero_copy`, any device counts as discrete. */
+ * without Vulkan 1.2 or a compute queue. Without `zero_copy`, any device counts as discrete. With
+ * `validate`, extensions that the validation layer may not know are left out. */
 VkResult adapter_describe(adapter *self, const instance_functions *vk, VkPhysicalDevice handle,
-                          bool zero_copy);
-bool adapter_has(const adapter *self, const char *extension);
+                          bool zero_copy, bool validate);
+bool adapter_has(const adapter *self, const char *name);
 bool adapter_has_vulkan_1_3(const adapter *self);
 /* The first of the `allowed` memory types that has `flags`, or -1. */
 int adapter_memory_type(const adapter *self, uint32_t allowed, VkMemoryPropertyFlags flags);

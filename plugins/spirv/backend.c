@@ -54,7 +54,8 @@ static yoke_status describe_devices(yoke_plugin_backend *backend, const VkPhysic
     for (uint32_t i = 0; i < count; i++) {
         adapter *next = &backend->adapters[backend->count];
         memset(next, 0, sizeof *next);
-        VkResult result = adapter_describe(next, &backend->vk, handles[i], zero_copy);
+        VkResult result = adapter_describe(next, &backend->vk, handles[i], zero_copy,
+                                           backend->messenger != VK_NULL_HANDLE);
         if (result == VK_SUCCESS)
             backend->infos[backend->count++] = next->info;
         else if (result == VK_ERROR_INCOMPATIBLE_DRIVER)

@@ -1,5 +1,5 @@
 /* The rules are those of the Vulkan specification's appendix "Vulkan Environment for SPIR-V", for
- * what a compute shader can use. */
+ * what a compute shader can use. Those of Vulkan itself are here, and the rest in extensions.c. */
 #include "capabilities.h"
 
 #include <string.h>
@@ -54,36 +54,10 @@ static const struct {
     ON(VulkanMemoryModelDeviceScope, FEATURE(v12.vulkanMemoryModelDeviceScope)),
     ON(Int64Atomics, FEATURE(v12.shaderBufferInt64Atomics)),
     ON(Int64Atomics, FEATURE(v12.shaderSharedInt64Atomics)),
-    ON(AtomicFloat16AddEXT, FEATURE(atomic2.shaderBufferFloat16AtomicAdd)),
-    ON(AtomicFloat16AddEXT, FEATURE(atomic2.shaderSharedFloat16AtomicAdd)),
-    ON(AtomicFloat32AddEXT, FEATURE(atomic.shaderBufferFloat32AtomicAdd)),
-    ON(AtomicFloat32AddEXT, FEATURE(atomic.shaderSharedFloat32AtomicAdd)),
-    ON(AtomicFloat64AddEXT, FEATURE(atomic.shaderBufferFloat64AtomicAdd)),
-    ON(AtomicFloat64AddEXT, FEATURE(atomic.shaderSharedFloat64AtomicAdd)),
-    ON(AtomicFloat16MinMaxEXT, FEATURE(atomic2.shaderBufferFloat16AtomicMinMax)),
-    ON(AtomicFloat16MinMaxEXT, FEATURE(atomic2.shaderSharedFloat16AtomicMinMax)),
-    ON(AtomicFloat32MinMaxEXT, FEATURE(atomic2.shaderBufferFloat32AtomicMinMax)),
-    ON(AtomicFloat32MinMaxEXT, FEATURE(atomic2.shaderSharedFloat32AtomicMinMax)),
-    ON(AtomicFloat64MinMaxEXT, FEATURE(atomic2.shaderBufferFloat64AtomicMinMax)),
-    ON(AtomicFloat64MinMaxEXT, FEATURE(atomic2.shaderSharedFloat64AtomicMinMax)),
     ON(DotProductKHR, FEATURE(v13.shaderIntegerDotProduct)),
     ON(DotProductInputAllKHR, FEATURE(v13.shaderIntegerDotProduct)),
     ON(DotProductInput4x8BitKHR, FEATURE(v13.shaderIntegerDotProduct)),
     ON(DotProductInput4x8BitPackedKHR, FEATURE(v13.shaderIntegerDotProduct)),
-    ON(WorkgroupMemoryExplicitLayoutKHR, FEATURE(layout.workgroupMemoryExplicitLayout)),
-    ON(WorkgroupMemoryExplicitLayout8BitAccessKHR,
-       FEATURE(layout.workgroupMemoryExplicitLayout8BitAccess)),
-    ON(WorkgroupMemoryExplicitLayout16BitAccessKHR,
-       FEATURE(layout.workgroupMemoryExplicitLayout16BitAccess)),
-    ON(ShaderClockKHR, FEATURE(clock.shaderSubgroupClock)),
-    ON(ShaderSMBuiltinsNV, FEATURE(sm.shaderSMBuiltins)),
-    ON(CooperativeMatrixNV, FEATURE(matrix_nv.cooperativeMatrix)),
-#ifdef VK_KHR_cooperative_matrix
-    ON(CooperativeMatrixKHR, FEATURE(matrix.cooperativeMatrix)),
-#endif
-    /* A valid module declares these with their extensions, which are checked below. */
-    ON(SubgroupBallotKHR, ALWAYS),
-    ON(SubgroupVoteKHR, ALWAYS),
 
     SUBGROUP(GroupNonUniform, BASIC_BIT),
     SUBGROUP(GroupNonUniformVote, VOTE_BIT),
@@ -102,71 +76,83 @@ static const struct {
     FLOATS(RoundingModeRTZ),
 };
 
-/* Each comes with a Vulkan version, or else with a Vulkan extension. */
+/* The SPIR-V extensions that come with a version of Vulkan. */
 static const struct {
     const char *name;
     uint32_t since;
-    const char *with;
-} extensions[] = {
-    {"SPV_KHR_16bit_storage", VK_API_VERSION_1_2, NULL},
-    {"SPV_KHR_8bit_storage", VK_API_VERSION_1_2, NULL},
-    {"SPV_KHR_device_group", VK_API_VERSION_1_2, NULL},
-    {"SPV_KHR_float_controls", VK_API_VERSION_1_2, NULL},
-    {"SPV_KHR_storage_buffer_storage_class", VK_API_VERSION_1_2, NULL},
-    {"SPV_KHR_variable_pointers", VK_API_VERSION_1_2, NULL},
-    {"SPV_KHR_vulkan_memory_model", VK_API_VERSION_1_2, NULL},
-    {"SPV_EXT_descriptor_indexing", VK_API_VERSION_1_2, NULL},
-    {"SPV_KHR_integer_dot_product", VK_API_VERSION_1_3, NULL},
-    {"SPV_KHR_subgroup_uniform_control_flow", VK_API_VERSION_1_3, NULL},
-    {"SPV_KHR_non_semantic_info", VK_API_VERSION_1_3, "VK_KHR_shader_non_semantic_info"},
-    {"SPV_AMD_gcn_shader", 0, "VK_AMD_gcn_shader"},
-    {"SPV_AMD_shader_trinary_minmax", 0, "VK_AMD_shader_trinary_minmax"},
-    {"SPV_EXT_shader_atomic_float_add", 0, "VK_EXT_shader_atomic_float"},
-    {"SPV_EXT_shader_atomic_float_min_max", 0, "VK_EXT_shader_atomic_float2"},
-    {"SPV_EXT_shader_atomic_float16_add", 0, "VK_EXT_shader_atomic_float2"},
-    {"SPV_GOOGLE_decorate_string", 0, "VK_GOOGLE_decorate_string"},
-    {"SPV_GOOGLE_hlsl_functionality1", 0, "VK_GOOGLE_hlsl_functionality1"},
-    {"SPV_GOOGLE_user_type", 0, "VK_GOOGLE_user_type"},
-    {"SPV_KHR_cooperative_matrix", 0, "VK_KHR_cooperative_matrix"},
-    {"SPV_KHR_shader_ballot", 0, "VK_EXT_shader_subgroup_ballot"},
-    {"SPV_KHR_shader_clock", 0, "VK_KHR_shader_clock"},
-    {"SPV_KHR_subgroup_vote", 0, "VK_EXT_shader_subgroup_vote"},
-    {"SPV_KHR_workgroup_memory_explicit_layout", 0, "VK_KHR_workgroup_memory_explicit_layout"},
-    {"SPV_NV_cooperative_matrix", 0, "VK_NV_cooperative_matrix"},
-    {"SPV_NV_shader_sm_builtins", 0, "VK_NV_shader_sm_builtins"},
-    {"SPV_NV_shader_subgroup_partitioned", 0, "VK_NV_shader_subgroup_partitioned"},
+} built_in[] = {
+    {"SPV_KHR_16bit_storage", VK_API_VERSION_1_2},
+    {"SPV_KHR_8bit_storage", VK_API_VERSION_1_2},
+    {"SPV_KHR_device_group", VK_API_VERSION_1_2},
+    {"SPV_KHR_float_controls", VK_API_VERSION_1_2},
+    {"SPV_KHR_storage_buffer_storage_class", VK_API_VERSION_1_2},
+    {"SPV_KHR_variable_pointers", VK_API_VERSION_1_2},
+    {"SPV_KHR_vulkan_memory_model", VK_API_VERSION_1_2},
+    {"SPV_EXT_descriptor_indexing", VK_API_VERSION_1_2},
+    {"SPV_KHR_integer_dot_product", VK_API_VERSION_1_3},
+    {"SPV_KHR_subgroup_uniform_control_flow", VK_API_VERSION_1_3},
+    {"SPV_KHR_non_semantic_info", VK_API_VERSION_1_3},
 };
 
-static bool has_capability(const adapter *device, uint32_t capability) {
+/* In rising order, so that the best answer of several rows wins. */
+typedef enum support { UNKNOWN_TO_YOKE, ABSENT, PRESENT } support;
+
+static void hear_row(support *answer, bool applies, bool is_present) {
+    if (applies && *answer != PRESENT)
+        *answer = is_present ? PRESENT : ABSENT;
+}
+
+static support capability_support(const adapter *device, uint32_t capability) {
+    support answer = UNKNOWN_TO_YOKE;
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         uint32_t bits = ANY_BIT;
         if (rules[i].offset != ALWAYS)
             memcpy(&bits, (const char *)device + rules[i].offset, sizeof bits);
-        if (rules[i].capability == capability && (bits & rules[i].mask))
-            return true;
+        hear_row(&answer, rules[i].capability == capability, bits & rules[i].mask);
     }
-    return false;
+    for (size_t i = 0; i < extension_count; i++) {
+        bool is_enabled = adapter_has(device, extensions[i].name);
+        for (size_t feature = 0; feature < MAX_EXTENSION_FEATURES; feature++)
+            hear_row(&answer, extensions[i].capabilities[feature] == capability,
+                     extensions[i].features_type ? device->features.of_extension[i].has[feature]
+                                                 : is_enabled);
+    }
+    return answer;
 }
 
-static bool has_extension(const adapter *device, const char *name) {
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (strcmp(extensions[i].name, name) == 0)
-            return (extensions[i].since && device->properties.apiVersion >= extensions[i].since) ||
-                   (extensions[i].with && adapter_has(device, extensions[i].with));
-    return false;
+static support extension_support(const adapter *device, const char *name) {
+    support answer = UNKNOWN_TO_YOKE;
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
+        hear_row(&answer, strcmp(built_in[i].name, name) == 0,
+                 device->properties.apiVersion >= built_in[i].since);
+    for (const extension *row = extensions; row < extensions + extension_count; row++)
+        for (size_t i = 0; i < COUNT_OF(row->spirv_names) && row->spirv_names[i]; i++)
+            hear_row(&answer, strcmp(row->spirv_names[i], name) == 0,
+                     adapter_has(device, row->name));
+    return answer;
 }
 
-static yoke_status refuse(const yoke_host *host, const adapter *device, const char *file,
-                          const char *kind, const char *name) {
-    return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
-                            "%s needs the %s %.*s, which is not available on %s", file, kind,
-                            (int)strcspn(name, "\n"), name, device->info.name);
+/* `name` ends at a NUL or a newline. */
+static yoke_status require(const yoke_host *host, const adapter *device, const char *file,
+                           const char *kind, const char *name, support answer) {
+    int length = (int)strcspn(name, "\n");
+    if (answer == UNKNOWN_TO_YOKE)
+        return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
+                                "%s needs the %s %.*s, which is not available: yoke does not "
+                                "enable it on any device",
+                                file, kind, length, name);
+    if (answer == ABSENT)
+        return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
+                                "%s needs the %s %.*s, which is not available on %s", file, kind,
+                                length, name, device->info.name);
+    return YOKE_OK;
 }
 
 yoke_status capabilities_check(const yoke_host *host, const adapter *device, const spirv_module *in,
                                const char *file, const char *assembly) {
     static const char mnemonic[] = "OpCapability ";
     SPIRV_EACH_GLOBAL(at, in) {
+        yoke_status status = YOKE_OK;
         if (at->opcode == SpvOpCapability) {
             const char *line = strstr(assembly, mnemonic);
             assembly = line ? line + strlen(mnemonic) : "";
@@ -175,11 +161,15 @@ yoke_status capabilities_check(const yoke_host *host, const adapter *device, con
                                         "%s uses buffer references, through which yoke cannot see "
                                         "what is read and written: bind each buffer",
                                         file);
-            if (!has_capability(device, at->words[1]))
-                return refuse(host, device, file, "capability", assembly);
+            status = require(host, device, file, "capability", assembly,
+                             capability_support(device, at->words[1]));
         }
-        if (at->opcode == SpvOpExtension && !has_extension(device, (const char *)(at->words + 1)))
-            return refuse(host, device, file, "extension", (const char *)(at->words + 1));
+        const char *name = (const char *)(at->words + 1);
+        if (at->opcode == SpvOpExtension)
+            status =
+                require(host, device, file, "extension", name, extension_support(device, name));
+        if (status)
+            return status;
         if (at->opcode == SpvOpDecorationGroup)
             return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
                                     "%s uses decoration groups, which SPIR-V has deprecated: pass "

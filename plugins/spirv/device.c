@@ -98,7 +98,7 @@ void device_close(yoke_plugin_device *device) {
 }
 
 VkDescriptorBufferInfo device_empty_buffer(const yoke_plugin_device *device) {
-    if (device->adapter->features.robustness.nullDescriptor)
+    if (device->adapter->has_null_descriptor)
         return (VkDescriptorBufferInfo){VK_NULL_HANDLE, 0, VK_WHOLE_SIZE};
     return (VkDescriptorBufferInfo){device->byte_table.buffer, BYTE_VALUES, 1};
 }

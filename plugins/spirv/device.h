@@ -24,10 +24,11 @@ struct yoke_plugin_device {
     /* Byte i holds i, for the ends of fills. Its next byte stands in for an empty buffer. */
     block byte_table;
 
-    pthread_mutex_t lock; /* guards the three fields below */
+    pthread_mutex_t lock; /* guards the fields down to the next blank line */
     size_class classes[SIZE_CLASSES];
     struct stamp_pool *stamp_pools;
     struct stamp *idle_stamps;
+    uint64_t last_stamp_ticks, last_stamp_ns; /* the last timestamp read, and the host's time */
 
     _Atomic uint64_t allocations, heap_bytes, submissions, barriers;
 };

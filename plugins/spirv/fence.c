@@ -1,9 +1,11 @@
 #include "fence.h"
 
 #include "device.h"
+#include "printout.h"
 #include "queue.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #define STAMPS_PER_POOL 256
 
@@ -23,7 +25,9 @@ struct yoke_plugin_fence {
     const lane *lane;
     uint64_t value;
     VkResult failure;
-    stamp *stamp; /* or NULL */
+    stamp *stamp;                           /* or NULL */
+    uint64_t made_ns;                       /* by the host's clock, if it has a stamp */
+    _Atomic(yoke_plugin_memory *) printout; /* until it is printed */
 };
 
 static VkResult add_stamps(yoke_plugin_device *device) {
@@ -74,6 +78,9 @@ static yoke_status write_stamp(yoke_plugin_queue *queue, yoke_plugin_fence *fenc
     device->vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, taken->pool,
                                  taken->index);
     fence->stamp = taken;
+    struct timespec now;
+    (void)clock_gettime(CLOCK_BOOTTIME, &now);
+    fence->made_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
     return YOKE_OK;
 }
 
@@ -94,11 +101,15 @@ yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_f
     self->value = queue->value;
     self->failure = queue->failure;
     queue->failure = VK_SUCCESS;
+    self->printout = queue->printout;
+    queue->printout = NULL;
     *fence = self;
     return YOKE_OK;
 }
 
 void fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence) {
+    if (fence->printout)
+        printout_finish(device, fence->printout, !lane_wait(fence->lane, fence->value, UINT64_MAX));
     if (fence->stamp) {
         pthread_mutex_lock(&device->lock);
         fence->stamp->next = device->idle_stamps;
@@ -114,9 +125,32 @@ yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uin
         return YOKE_ERROR_TIMEOUT;
     if (result)
         return vulkan_status(device->host, result, "wait for the device");
+    printout_finish(device, atomic_exchange(&fence->printout, NULL), true);
     if (fence->failure)
         return vulkan_status(device->host, fence->failure, "submit commands");
     return backend_verdict(device->backend);
+}
+
+/* A timestamp may have as few as 36 bits, and so wrap every minute. The host's clock tells how
+ * often it has done so since the last one that was read. */
+static uint64_t unwrap(yoke_plugin_device *device, uint64_t ticks, uint64_t made_ns) {
+    uint32_t bits = device->adapter->compute.timestamp_bits;
+    if (bits >= 64)
+        return ticks;
+    uint64_t turn = (uint64_t)1 << bits;
+    pthread_mutex_lock(&device->lock);
+    if (device->last_stamp_ns) {
+        double elapsed_ns = (double)(int64_t)(made_ns - device->last_stamp_ns);
+        uint64_t guess = device->last_stamp_ticks +
+                         (uint64_t)(int64_t)(elapsed_ns / device->limits->timestampPeriod);
+        ticks = guess - turn / 2 + (ticks - (guess - turn / 2)) % turn;
+    } else {
+        ticks = ticks % turn + turn; /* an earlier fence may be asked later */
+    }
+    device->last_stamp_ticks = ticks;
+    device->last_stamp_ns = made_ns;
+    pthread_mutex_unlock(&device->lock);
+    return ticks;
 }
 
 yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns) {
@@ -127,6 +161,8 @@ yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uin
     VkResult result = device->vk.GetQueryPoolResults(
         device->handle, fence->stamp->pool, fence->stamp->index, 1, sizeof ticks, &ticks,
         sizeof ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    if (!result)
+        ticks = unwrap(device, ticks, fence->made_ns);
     /* Some drivers count from 1970, which is past a double's precision. */
     *ns = (uint64_t)((long double)ticks * device->limits->timestampPeriod);
     return vulkan_status(device->host, result, "read a timestamp");

@@ -76,22 +76,35 @@ static bool is_array(const spirv_instruction *type) {
     return type->opcode == SpvOpTypeArray || type->opcode == SpvOpTypeRuntimeArray;
 }
 
+/* Gives the parameter a layout, unless its type and width say it all. False without memory. */
+static bool set_layout(arena *pool, yoke_layout layout, yoke_param *param) {
+    bool is_plain = !YOKE_IS_STRUCT(param->type) && layout.size == param->size;
+    layout.name = NULL;
+    layout.offset = 0;
+    return is_plain || layout.type == YOKE_UNKNOWN || layout_copy(pool, &layout, &param->layout);
+}
+
 /* A block of one member is an array of that member's elements. One of several takes any type. */
-static void describe_elements(const entry_point *entry, const spirv_instruction *block,
+static bool describe_elements(const entry_point *entry, const spirv_instruction *block,
                               yoke_param *param) {
     const spirv_module *in = entry->in;
+    const yoke_layout *whole = &entry->types[block->result].layout;
     set_type(param, YOKE_UNKNOWN, 1, 0);
-    if (block->count != 3)
-        return;
+    if (whole->field_count != 1)
+        return set_layout(entry->pool, *whole, param);
     const spirv_instruction *type = spirv_get(in, block->words[2]);
-    uint64_t size = entry->types[type->result].layout.size;
-    for (; is_array(type); type = spirv_get(in, type->words[2]))
-        size = spirv_decoration_value(in, type->result, SPIRV_WHOLE, SpvDecorationArrayStride);
-    if (type->opcode == SpvOpTypeMatrix) {
+    yoke_layout element = whole->fields[0];
+    for (; is_array(type) && element.axes > 0; type = spirv_get(in, type->words[2]))
+        element = spirv_element_of(&element);
+    uint64_t size = element.size;
+    if (type->opcode == SpvOpTypeMatrix && element.axes == 2) {
         type = spirv_get(in, spirv_get(in, type->words[2])->words[2]);
         size = entry->types[type->result].layout.size;
+        element.size = larger(element.size, element.shape[0] * element.strides[0]);
     }
     describe(in, type, size, param);
+    /* Elements that start at an offset are no plain array. */
+    return whole->fields[0].offset != 0 || set_layout(entry->pool, element, param);
 }
 
 /* NULL without memory. */
@@ -129,12 +142,13 @@ static const char *buffer_name(const spirv_module *in, const spirv_instruction *
     return name ? name : spirv_name(in, block->result, SPIRV_WHOLE);
 }
 
-/* Several variables may be views of one binding. */
+/* Several variables may be views of one binding. No one layout then holds for it. */
 static void merge_alias(yoke_param *param, const yoke_param *alias) {
     if (param->type != alias->type)
         set_type(param, YOKE_UNKNOWN, 1, 0);
     else if (alias->size < param->size)
         set_type(param, alias->type, alias->width, alias->size);
+    param->layout = NULL;
     param->access |= alias->access;
     param->min_bytes = larger(param->min_bytes, alias->min_bytes);
 }
@@ -154,7 +168,8 @@ static yoke_status add_buffer(const yoke_host *host, const entry_point *entry,
         .kind = YOKE_PARAM_BUFFER,
         .access = uniform || is_readonly(entry->in, variable, block) ? YOKE_READ : YOKE_READ_WRITE,
         .min_bytes = entry->types[block->result].layout.size};
-    describe_elements(entry, block, &param);
+    if (!describe_elements(entry, block, &param))
+        return host_out_of_memory(host);
     uint32_t at = 0;
     while (at < self->param_count && self->slots[at].place < number)
         at++;
@@ -181,6 +196,10 @@ static yoke_status add_values(const yoke_host *host, const entry_point *entry,
                               const spirv_instruction *block, interface *self) {
     const spirv_module *in = entry->in;
     const yoke_layout *whole = &entry->types[block->result].layout;
+    if (whole->field_count + 2 != block->count)
+        return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
+                                "%s: the push constants have a member of no known size",
+                                self->name);
     for (uint32_t member = 0; member < whole->field_count; member++) {
         if (self->param_count == YOKE_MAX_PARAMS)
             return refuse_count(host, self);
@@ -191,6 +210,8 @@ static yoke_status add_values(const yoke_host *host, const entry_point *entry,
         *param =
             (yoke_param){.name = spirv_name(in, block->result, member), .kind = YOKE_PARAM_VALUE};
         describe(in, spirv_get(in, block->words[2 + member]), field->size, param);
+        if (!set_layout(entry->pool, *field, param))
+            return host_out_of_memory(host);
     }
     self->push_bytes = round_up(whole->size, 4);
     return YOKE_OK;

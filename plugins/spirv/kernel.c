@@ -1,5 +1,6 @@
 #include "kernel.h"
 
+#include "common/spirv/dimensions.h"
 #include "device.h"
 
 #include <inttypes.h>
@@ -41,10 +42,10 @@ static yoke_status check_params(yoke_plugin_kernel *self) {
         takes->params[i].alignment = limits->minUniformBufferOffsetAlignment;
     }
     const demand demands[] = {
-        {"storage buffers", takes->buffer_count - uniforms,
+        {"storage buffers", kernel_descriptor_count(self) - uniforms,
          LIMIT(maxPerStageDescriptorStorageBuffers)},
         {"uniform blocks", uniforms, LIMIT(maxPerStageDescriptorUniformBuffers)},
-        {"buffers", takes->buffer_count, LIMIT(maxPerStageResources)},
+        {"buffers", kernel_descriptor_count(self), LIMIT(maxPerStageResources)},
         {"bytes in a uniform block", uniform_bytes, LIMIT(maxUniformBufferRange)},
         {"bytes of push constants", takes->push_bytes, "maxPushConstantsSize",
          smaller(limits->maxPushConstantsSize, YOKE_MAX_VALUE_BYTES)}};
@@ -68,15 +69,18 @@ static yoke_status check_group(const yoke_plugin_kernel *self, yoke_status failu
     return check_demands(self, failure, demands, COUNT_OF(demands));
 }
 
-/* The size of a group and its shared memory, as one set of constants gives them. */
-static uint64_t measure_group(const yoke_plugin_kernel *self, const spirv_value *values,
-                              const spirv_type *types, uint32_t group[3]) {
+/* Works out the size of a group and its shared memory for one set of constants, and checks them. */
+static yoke_status measure_group(const yoke_plugin_kernel *self, yoke_status failure,
+                                 const spirv_value *values, const spirv_type *types,
+                                 uint32_t group[3], uint64_t *shared_bytes) {
     const spirv_module *in = &self->shader->module;
+    bool is_defined = true;
     for (int d = 0; d < 3; d++) {
         group_source source = constants_group_source(in, self->entry->words[2], d);
         group[d] = source.constant ? (uint32_t)values[source.constant].lanes[0] : source.literal;
+        is_defined &= !source.constant || values[source.constant].known;
     }
-    uint64_t total = 0;
+    *shared_bytes = 0;
     SPIRV_EACH_GLOBAL(at, in) {
         if (at->opcode != SpvOpVariable || at->words[3] != SpvStorageClassWorkgroup ||
             !self->used[at->result])
@@ -84,9 +88,15 @@ static uint64_t measure_group(const yoke_plugin_kernel *self, const spirv_value 
         uint32_t type = spirv_pointee(in, at)->result;
         bool overlaid = spirv_decoration(in, type, SPIRV_WHOLE, SpvDecorationBlock);
         uint64_t bytes = types[type].layout.size;
-        total = overlaid ? larger(total, bytes) : total + bytes;
+        *shared_bytes = overlaid ? larger(*shared_bytes, bytes) : *shared_bytes + bytes;
+        is_defined &= types[type].alignment != 0;
     }
-    return total;
+    if (!is_defined)
+        return yoke_plugin_fail(self->shader->device->host, failure, 0,
+                                "%s: with these specialization constants, the size of its group or "
+                                "of a shared array is undefined, as after a division by zero",
+                                self->interface.name);
+    return check_group(self, failure, group, *shared_bytes);
 }
 
 static void find_knobs(yoke_plugin_kernel *self) {
@@ -109,25 +119,26 @@ yoke_status kernel_read(yoke_plugin_kernel *self, shader *in, const spirv_instru
     if (!self->used)
         return host_out_of_memory(host);
     find_knobs(self);
-    self->shared_bytes = measure_group(self, in->values, in->types, self->group);
     entry_point source = {&in->module, in->types, &in->pool, self->used, alone};
     yoke_status status = interface_read(host, &source, &self->interface);
     if (!status)
         status = check_params(self);
-    return status ? status : check_group(self, YOKE_ERROR_BUILD, self->group, self->shared_bytes);
+    return status ? status
+                  : measure_group(self, YOKE_ERROR_BUILD, in->values, in->types, self->group,
+                                  &self->shared_bytes);
 }
 
 static VkResult create_layouts(yoke_plugin_kernel *self) {
     const yoke_plugin_device *device = self->shader->device;
     const interface *takes = &self->interface;
-    VkDescriptorSetLayoutBinding bindings[YOKE_MAX_PARAMS];
-    for (uint32_t i = 0; i < takes->buffer_count; i++)
+    VkDescriptorSetLayoutBinding bindings[YOKE_MAX_PARAMS + 1];
+    for (uint32_t i = 0; i < kernel_descriptor_count(self); i++)
         bindings[i] =
-            (VkDescriptorSetLayoutBinding){takes->slots[i].place, kernel_descriptor_type(self, i),
+            (VkDescriptorSetLayoutBinding){kernel_binding(self, i), kernel_descriptor_type(self, i),
                                            1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
     VkDescriptorSetLayoutCreateInfo set = {.sType =
                                                VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                           .bindingCount = takes->buffer_count,
+                                           .bindingCount = kernel_descriptor_count(self),
                                            .pBindings = bindings};
     VkResult result =
         device->vk.CreateDescriptorSetLayout(device->handle, &set, NULL, &self->set_layout);
@@ -144,9 +155,10 @@ static VkResult create_layouts(yoke_plugin_kernel *self) {
 
 yoke_status kernel_build(yoke_plugin_kernel *self) {
     VkPipeline handle = VK_NULL_HANDLE;
+    variant first = {{self->group[0], self->group[1], self->group[2]}, 0};
     yoke_status status =
         vulkan_status(self->shader->device->host, create_layouts(self), "make a pipeline layout");
-    return status ? status : kernel_pipeline(self, self->group, &handle);
+    return status ? status : kernel_pipeline(self, &first, &handle);
 }
 
 void kernel_deinit(yoke_plugin_kernel *self) {
@@ -174,6 +186,8 @@ yoke_plugin_kernel_info kernel_info(yoke_plugin_kernel *self) {
                                     .param_count = self->interface.param_count,
                                     .flags = YOKE_KERNEL_WHOLE_GROUPS,
                                     .local_bytes = self->shared_bytes};
+    info.flags |= spirv_ignored_dimensions(&self->shader->module, self->shader->values,
+                                           self->entry->words[2]);
     if (has_knobs(self))
         info.flags |= YOKE_KERNEL_PICKS_GROUP;
     for (int d = 0; !has_knobs(self) && d < 3; d++)
@@ -219,14 +233,16 @@ static yoke_status check_specialized(const yoke_plugin_kernel *self, const const
     if (!types)
         return host_out_of_memory(host);
     uint32_t found[3];
-    uint64_t shared_bytes = measure_group(self, values, types, found);
+    uint64_t shared_bytes = 0;
+    yoke_status status =
+        measure_group(self, YOKE_ERROR_ARGUMENT, values, types, found, &shared_bytes);
     if (memcmp(found, group, sizeof found) != 0)
         return yoke_plugin_fail(host, YOKE_ERROR_ARGUMENT, 0,
                                 "%s cannot have a group of %u x %u x %u, only %u x %u x %u: give "
                                 "each size that varies a local_size_*_id of its own",
                                 self->interface.name, group[0], group[1], group[2], found[0],
                                 found[1], found[2]);
-    return check_group(self, YOKE_ERROR_ARGUMENT, group, shared_bytes);
+    return status;
 }
 
 static yoke_status create_pipeline(const yoke_plugin_kernel *self, const constants *given,
@@ -261,24 +277,28 @@ static yoke_status create_pipeline(const yoke_plugin_kernel *self, const constan
     return status;
 }
 
-/* Builds a pipeline with the shader's constants, and the knobs turned to `group`. */
-static yoke_status specialize(const yoke_plugin_kernel *self, const uint32_t group[3],
-                              arena *scratch, VkPipeline *handle) {
+/* Builds a pipeline with the shader's constants, and those that the variant sets. */
+static yoke_status specialize(const yoke_plugin_kernel *self, const variant *wanted, arena *scratch,
+                              VkPipeline *handle) {
     const constants *fixed = &self->shader->constants;
-    constants given = {arena_array(scratch, fixed->count + 3, sizeof(spirv_setting)), fixed->count};
+    const uint32_t *group = wanted->group;
+    size_t room = fixed->count + COUNT_OF(self->knobs) + self->shader->lengths.count;
+    constants given = {arena_array(scratch, room, sizeof(spirv_setting)), fixed->count};
     if (!given.settings)
         return host_out_of_memory(self->shader->device->host);
     memcpy(given.settings, fixed->settings, fixed->count * sizeof(spirv_setting));
     for (int d = 0; d < 3; d++)
         if (self->knobs[d])
             constants_set(&given, *self->knobs[d], sizeof group[d], group[d]);
+    lengths_specialize(&self->shader->lengths, wanted->excess, &given);
     yoke_status status = check_specialized(self, &given, group, scratch);
     return status ? status : create_pipeline(self, &given, scratch, handle);
 }
 
-yoke_status kernel_pipeline(yoke_plugin_kernel *self, const uint32_t group[3], VkPipeline *handle) {
+yoke_status kernel_pipeline(yoke_plugin_kernel *self, const variant *wanted, VkPipeline *handle) {
     for (const pipeline *at = self->pipelines; at; at = at->next) {
-        if (memcmp(at->group, group, sizeof at->group) == 0) {
+        if (memcmp(at->variant.group, wanted->group, sizeof wanted->group) == 0 &&
+            at->variant.excess == wanted->excess) {
             *handle = at->handle;
             return YOKE_OK;
         }
@@ -287,13 +307,14 @@ yoke_status kernel_pipeline(yoke_plugin_kernel *self, const uint32_t group[3], V
     if (!made)
         return host_out_of_memory(self->shader->device->host);
     arena scratch = {0};
-    yoke_status status = specialize(self, group, &scratch, handle);
+    yoke_status status = specialize(self, wanted, &scratch, handle);
     arena_free(&scratch);
     if (status) {
         free(made);
         return status;
     }
-    *made = (pipeline){self->pipelines, {group[0], group[1], group[2]}, *handle};
-    self->pipelines = made;
+    *made = (pipeline){self->pipelines, *wanted, *handle};
+    while (!atomic_compare_exchange_weak(&self->pipelines, &made->next, made))
+        continue;
     return YOKE_OK;
 }

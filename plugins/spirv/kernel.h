@@ -4,6 +4,10 @@
 
 #include "constants.h"
 #include "interface.h"
+#include "lengths.h"
+#include "printer.h"
+
+#include <stdatomic.h>
 
 /* What the kernels of one program share. */
 typedef struct shader {
@@ -13,13 +17,21 @@ typedef struct shader {
     const spirv_value *values; /* by id, with those constants */
     const spirv_type *types;   /* likewise */
     arena pool;
+    lengths lengths;
+    printer printer;
     VkShaderModule handle;
     VkPipelineCache cache;
 } shader;
 
+/* What a launch decides of its pipeline. */
+typedef struct variant {
+    uint32_t group[3];
+    uint64_t excess; /* see lengths.h */
+} variant;
+
 typedef struct pipeline {
     struct pipeline *next;
-    uint32_t group[3];
+    variant variant;
     VkPipeline handle;
 } pipeline;
 
@@ -33,7 +45,7 @@ struct yoke_plugin_kernel {
     uint64_t shared_bytes;
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout layout;
-    pipeline *pipelines;
+    _Atomic(pipeline *) pipelines; /* the list only grows, at its head */
 };
 
 /* Reads and checks a zeroed kernel without the driver. `name` lasts as long as the kernel. Call
@@ -48,13 +60,28 @@ yoke_plugin_kernel_info kernel_info(yoke_plugin_kernel *self);
 /* The group that a launch runs with. */
 void kernel_group_for(const yoke_plugin_kernel *self, const yoke_plugin_launch *launch,
                       uint32_t group[3]);
-/* Finds or builds the pipeline. One thread at a time may call it for a program. */
-yoke_status kernel_pipeline(yoke_plugin_kernel *self, const uint32_t group[3], VkPipeline *handle);
+/* Finds or builds the pipeline. Any number of threads may call it at once. */
+yoke_status kernel_pipeline(yoke_plugin_kernel *self, const variant *wanted, VkPipeline *handle);
+
+static inline bool kernel_prints(const yoke_plugin_kernel *self) {
+    return self->shader->printer.variable != 0;
+}
+
+/* Its descriptors are its buffers, and then the printout if it prints. */
+static inline uint32_t kernel_descriptor_count(const yoke_plugin_kernel *self) {
+    return self->interface.buffer_count + kernel_prints(self);
+}
+
+static inline uint32_t kernel_binding(const yoke_plugin_kernel *self, uint32_t index) {
+    return index < self->interface.buffer_count ? self->interface.slots[index].place
+                                                : self->shader->printer.binding;
+}
 
 static inline VkDescriptorType kernel_descriptor_type(const yoke_plugin_kernel *self,
                                                       uint32_t index) {
-    return self->interface.slots[index].uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
-                                                : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    return index < self->interface.buffer_count && self->interface.slots[index].uniform
+               ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+               : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "device.h"
 #include "kernel.h"
+#include "printout.h"
 #include "queue.h"
 
 #include <inttypes.h>
@@ -16,10 +17,11 @@ struct yoke_plugin_graph {
 /* A launch that has passed every check. */
 typedef struct dispatch {
     const yoke_plugin_kernel *kernel;
+    variant variant;
     VkPipeline pipeline;
     uint32_t counts[3];
-    VkDescriptorBufferInfo buffers[YOKE_MAX_PARAMS];
-    span spans[YOKE_MAX_PARAMS];
+    VkDescriptorBufferInfo buffers[YOKE_MAX_PARAMS + 1];
+    span spans[YOKE_MAX_PARAMS + 1];
     size_t span_count;
 } dispatch;
 
@@ -49,7 +51,9 @@ static yoke_status count_groups(const yoke_plugin_device *device, const yoke_plu
 static yoke_status describe_buffers(const yoke_plugin_device *device,
                                     const yoke_plugin_launch *launch, dispatch *out) {
     const interface *takes = &launch->kernel->interface;
+    const lengths *narrow = &launch->kernel->shader->lengths;
     out->span_count = 0;
+    out->variant.excess = 0;
     for (uint32_t i = 0; i < takes->buffer_count; i++) {
         const yoke_plugin_arg *arg = &launch->args[i];
         const yoke_param *param = &takes->params[i];
@@ -58,6 +62,8 @@ static yoke_status describe_buffers(const yoke_plugin_device *device,
             takes->slots[i].uniform ? smaller(arg->length, param->min_bytes) : arg->length;
         if (!arg->memory || range == 0) {
             out->buffers[i] = device_empty_buffer(device);
+            if (out->buffers[i].buffer)
+                out->variant.excess |= lengths_excess(narrow, takes->slots[i].place, 0, 1);
             continue;
         }
         if (range > device->limits->maxStorageBufferRange)
@@ -66,17 +72,26 @@ static yoke_status describe_buffers(const yoke_plugin_device *device,
                                     "device's maxStorageBufferRange is %u: launch on views of it",
                                     takes->name, param->name, range,
                                     device->limits->maxStorageBufferRange);
+        uint64_t bound =
+            device->adapter->rounds_ranges && narrow->count ? round_up(range, 4) : range;
+        out->variant.excess |= lengths_excess(narrow, takes->slots[i].place, range, bound);
         out->buffers[i] = (VkDescriptorBufferInfo){arg->memory->block.buffer,
-                                                   arg->memory->offset + arg->offset, range};
+                                                   arg->memory->offset + arg->offset, bound};
         out->spans[out->span_count++] =
             span_of(arg->memory, arg->offset, range, param->access & YOKE_WRITE);
     }
     return YOKE_OK;
 }
 
+static void describe_printout(const yoke_plugin_memory *printout, dispatch *out) {
+    out->buffers[out->kernel->interface.buffer_count] =
+        (VkDescriptorBufferInfo){printout->block.buffer, 0, printout->block.bytes};
+    out->spans[out->span_count++] = span_of(printout, 0, printout->block.bytes, true);
+}
+
 static VkResult bind_buffers(recorder *into, const dispatch *what) {
     const yoke_plugin_kernel *kernel = what->kernel;
-    uint32_t count = kernel->interface.buffer_count;
+    uint32_t count = kernel_descriptor_count(kernel);
     size_t bytes = count * sizeof what->buffers[0];
     bool same_kernel = into->pipeline == what->pipeline && into->layout == kernel->layout;
     if (count == 0 || (same_kernel && memcmp(into->buffers, what->buffers, bytes) == 0))
@@ -85,11 +100,11 @@ static VkResult bind_buffers(recorder *into, const dispatch *what) {
     VkResult result = recorder_new_set(into, kernel->set_layout, count, &set);
     if (result)
         return result;
-    VkWriteDescriptorSet writes[YOKE_MAX_PARAMS];
+    VkWriteDescriptorSet writes[YOKE_MAX_PARAMS + 1];
     for (uint32_t i = 0; i < count; i++)
         writes[i] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                            .dstSet = set,
-                                           .dstBinding = kernel->interface.slots[i].place,
+                                           .dstBinding = kernel_binding(kernel, i),
                                            .descriptorCount = 1,
                                            .descriptorType = kernel_descriptor_type(kernel, i),
                                            .pBufferInfo = &what->buffers[i]};
@@ -115,17 +130,19 @@ static void push_values(recorder *into, const yoke_plugin_launch *launch) {
 }
 
 /* Adds the launch's weight to `weight`. A failure records nothing. */
-static yoke_status record(recorder *into, const yoke_plugin_launch *launch, uint64_t *weight) {
+static yoke_status record(recorder *into, const yoke_plugin_launch *launch,
+                          const yoke_plugin_memory *printout, uint64_t *weight) {
     const yoke_plugin_device *device = into->device;
     dispatch what;
     what.kernel = launch->kernel;
-    uint32_t group[3];
-    kernel_group_for(launch->kernel, launch, group);
-    yoke_status status = count_groups(device, launch, group, &what);
+    kernel_group_for(launch->kernel, launch, what.variant.group);
+    yoke_status status = count_groups(device, launch, what.variant.group, &what);
     if (!status)
         status = describe_buffers(device, launch, &what);
+    if (!status && printout)
+        describe_printout(printout, &what);
     if (!status)
-        status = kernel_pipeline(launch->kernel, group, &what.pipeline);
+        status = kernel_pipeline(launch->kernel, &what.variant, &what.pipeline);
     if (!status)
         status = vulkan_status(device->host, bind_buffers(into, &what), "bind the buffers");
     if (status)
@@ -137,6 +154,8 @@ static yoke_status record(recorder *into, const yoke_plugin_launch *launch, uint
         push_values(into, launch);
     recorder_order(into, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, what.spans, what.span_count);
     device->vk.CmdDispatch(into->commands, what.counts[0], what.counts[1], what.counts[2]);
+    if (printout)
+        recorder_show_host(into, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
     *weight += weight_of(smaller(launch->size[0] * launch->size[1], UINT32_MAX) * launch->size[2]);
     return YOKE_OK;
 }
@@ -144,14 +163,22 @@ static yoke_status record(recorder *into, const yoke_plugin_launch *launch, uint
 yoke_status launch_kernel(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
     uint64_t weight = 0;
     yoke_status status = queue_begin(queue);
+    bool prints = kernel_prints(launch->kernel);
+    if (!status && prints && !queue->printout)
+        status =
+            vulkan_status(queue->device->host, printout_create(queue->device, &queue->printout),
+                          "make room for what a shader prints");
     if (!status)
-        status = record(&queue->open->recorder, launch, &weight);
+        status = record(&queue->open->recorder, launch, prints ? queue->printout : NULL, &weight);
     return status ? status : queue_added(queue, weight);
 }
 
 yoke_status graph_create(yoke_plugin_queue *queue, const yoke_plugin_launch *const *launches,
                          size_t count, yoke_plugin_graph **graph) {
     const yoke_host *host = queue->device->host;
+    for (size_t i = 0; i < count; i++)
+        if (kernel_prints(launches[i]->kernel))
+            return host->fail(YOKE_ERROR_UNSUPPORTED, 0, "spirv: a graph cannot print");
     yoke_plugin_graph *self = calloc(1, sizeof *self);
     if (!self)
         return host_out_of_memory(host);
@@ -160,7 +187,7 @@ yoke_status graph_create(yoke_plugin_queue *queue, const yoke_plugin_launch *con
         result = recorder_begin(&self->recorder);
     yoke_status status = vulkan_status(host, result, "begin a graph");
     for (size_t i = 0; i < count && !status; i++)
-        status = record(&self->recorder, launches[i], &self->weight);
+        status = record(&self->recorder, launches[i], NULL, &self->weight);
     if (!status)
         status = vulkan_status(host, recorder_end(&self->recorder), "record a graph");
     if (status)

@@ -9,14 +9,19 @@ plugins_spirv_la_SOURCES = \
 	plugins/spirv/constants.c plugins/spirv/constants.h \
 	plugins/spirv/copy.c plugins/spirv/copy.h \
 	plugins/spirv/device.c plugins/spirv/device.h \
+	plugins/spirv/extensions.c plugins/spirv/extensions.h \
 	plugins/spirv/fence.c plugins/spirv/fence.h \
 	plugins/spirv/interface.c plugins/spirv/interface.h \
 	plugins/spirv/kernel.c plugins/spirv/kernel.h \
 	plugins/spirv/lane.c plugins/spirv/lane.h \
 	plugins/spirv/launch.c plugins/spirv/launch.h \
+	plugins/spirv/lengths.c plugins/spirv/lengths.h \
 	plugins/spirv/loader.c plugins/spirv/loader.h \
 	plugins/spirv/memory.c plugins/spirv/memory.h \
+	plugins/spirv/patch.c plugins/spirv/patch.h \
 	plugins/spirv/plugin.c \
+	plugins/spirv/printer.c plugins/spirv/printer.h \
+	plugins/spirv/printout.c plugins/spirv/printout.h \
 	plugins/spirv/program.c plugins/spirv/program.h \
 	plugins/spirv/queue.c plugins/spirv/queue.h \
 	plugins/spirv/recorder.c plugins/spirv/recorder.h \

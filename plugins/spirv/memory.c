@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #define SLOT_ALIGNMENT 256 /* the most that Vulkan lets a device ask of a buffer's offset */
 #define LARGEST_SLOT (4 * MIB)
@@ -115,7 +116,7 @@ yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugi
     if (bytes <= LARGEST_SLOT)
         result = take_slot(device, bytes, self);
     if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-        result = block_create(device, BLOCK_DEVICE, bytes, &self->block);
+        result = block_create(device, BLOCK_DEVICE, round_up(bytes, 4), &self->block);
     if (result) {
         free(self);
         char action[64];
@@ -140,17 +141,27 @@ static const char *import_obstacle(const yoke_plugin_device *device, uintptr_t a
     return NULL;
 }
 
+/* A GPU's driver pins imported pages for writing. With read-only ones, Intel's fails only at the
+ * first submission, and loses the device. Before Linux 5.14 all pages count as read-only. */
+static bool may_pin(const adapter *from, void *pages, uint64_t bytes) {
+    enum { POPULATE_WRITE = 23 }; /* MADV_POPULATE_WRITE, which changes no byte */
+    return from->info.kind == YOKE_DEVICE_CPU || madvise(pages, bytes, POPULATE_WRITE) == 0;
+}
+
 yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
                           yoke_access access, yoke_plugin_memory **memory) {
-    (void)access;
     const char *obstacle = import_obstacle(device, (uintptr_t)host, bytes);
+    uint64_t page = device->adapter->import_alignment;
+    uint64_t skipped = obstacle ? 0 : (uintptr_t)host % page;
+    if (!obstacle && access == YOKE_READ &&
+        !may_pin(device->adapter, (char *)host - skipped, skipped + bytes))
+        obstacle = "spirv: a GPU cannot import read-only pages";
     if (obstacle)
         return device->host->fail(YOKE_ERROR_UNSUPPORTED, 0, obstacle);
     yoke_plugin_memory *self = calloc(1, sizeof *self);
     if (!self)
         return host_out_of_memory(device->host);
-    uint64_t page = device->adapter->import_alignment;
-    self->offset = (uintptr_t)host % page;
+    self->offset = skipped;
     VkResult result = block_import(device, (char *)host - self->offset,
                                    round_up(self->offset + bytes, page), &self->block);
     if (result) {

@@ -11,6 +11,7 @@
 struct yoke_plugin_program {
     shader shader;
     signature_list signatures;
+    text code; /* what the driver gets */
     const char *main_name;
     yoke_plugin_kernel *kernels;
     yoke_plugin_kernel_info *infos;
@@ -25,6 +26,7 @@ void program_unload(yoke_plugin_device *device, yoke_plugin_program *program) {
     spirv_free(&program->shader.module);
     arena_free(&program->shader.pool);
     signatures_free(&program->signatures);
+    text_free(&program->code);
     free(program);
 }
 
@@ -81,6 +83,18 @@ static yoke_status refuse_blob(const yoke_host *host) {
     return host->fail(YOKE_ERROR_BUILD, 0, "spirv: the compiled program is damaged");
 }
 
+/* False without memory. */
+static bool patch_module(shader *in, text *code) {
+    patch changes = {.in = &in->module};
+    const spirv_instruction *all = in->module.instructions;
+    for (size_t i = in->module.global_count; i < in->module.instruction_count; i++)
+        if (!lengths_patch(&in->lengths, &changes, in->types, &all[i]) &&
+            !printer_patch(&in->printer, &changes, &all[i]))
+            patch_keep(&changes, &all[i]);
+    patch_finish(&changes, code);
+    return !code->failed;
+}
+
 /* All that needs no driver. With `assembly`, it also checks the module's capabilities. */
 static yoke_status read_program(yoke_plugin_program *self, const yoke_plugin_build *build,
                                 const void *code, size_t bytes, const char *assembly) {
@@ -101,7 +115,8 @@ static yoke_status read_program(yoke_plugin_program *self, const yoke_plugin_bui
         return status;
     in->values = spirv_fold(&in->module, in->constants.settings, in->constants.count, &in->pool);
     in->types = spirv_lay_out(&in->module, in->values, &in->pool);
-    return in->types ? read_kernels(self, build->sources[0]) : host_out_of_memory(host);
+    return in->types && patch_module(in, &self->code) ? read_kernels(self, build->sources[0])
+                                                      : host_out_of_memory(host);
 }
 
 /* A driver ignores cache data that another wrote. */
@@ -109,8 +124,8 @@ static yoke_status build_program(yoke_plugin_program *self, const void *cached, 
     shader *in = &self->shader;
     yoke_plugin_device *device = in->device;
     VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                     .codeSize = in->module.word_count * sizeof(uint32_t),
-                                     .pCode = in->module.words};
+                                     .codeSize = self->code.size,
+                                     .pCode = (const uint32_t *)(void *)self->code.data};
     VkPipelineCacheCreateInfo cache = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                        .initialDataSize = bytes,
                                        .pInitialData = cached};

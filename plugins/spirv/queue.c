@@ -1,6 +1,7 @@
 #include "queue.h"
 
 #include "device.h"
+#include "printout.h"
 
 #include <stdlib.h>
 
@@ -37,7 +38,8 @@ static void destroy_batches(batch *first) {
 }
 
 void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue) {
-    (void)lane_wait(queue->lane, queue->value, UINT64_MAX);
+    VkResult result = lane_wait(queue->lane, queue->value, UINT64_MAX);
+    printout_finish(device, queue->printout, result == VK_SUCCESS);
     destroy_batches(queue->open);
     destroy_batches(queue->oldest);
     pthread_mutex_lock(&device->lock);

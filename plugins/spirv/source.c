@@ -45,8 +45,7 @@ static bool is_valid(const adapter *device, const text *code, phrase *reason) {
     spirv_rules rules = {.vulkan_minor = adapter_has_vulkan_1_3(device) ? 3 : 2,
                          .scalar_block_layout = has->v12.scalarBlockLayout,
                          .uniform_buffer_standard_layout = has->v12.uniformBufferStandardLayout,
-                         .workgroup_scalar_block_layout =
-                             has->layout.workgroupMemoryExplicitLayoutScalarBlockLayout,
+                         .workgroup_scalar_block_layout = device->has_workgroup_scalar_layout,
                          .local_size_id = has->v13.maintenance4};
     return spirv_is_valid(&rules, words_of(code), count_of(code), reason);
 }

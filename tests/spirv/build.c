@@ -106,6 +106,58 @@ static void errors_name_the_users_file_and_line(void **state) {
     assert_fails(load(*state, "k.spvasm", NULL), YOKE_ERROR_BUILD, "k.spvasm:3:1: error");
 }
 
+static void headers_that_multiply_are_refused(void **state) {
+    write_text("common.h", "#include \"a.h\"\n#include \"b.h\"\n");
+    write_text("a.h", "#include \"common.h\"\n");
+    write_text("b.h", "#include \"common.h\"\n");
+    write_text("k.comp", GLSL "#include \"common.h\"\n" STORE("1"));
+    assert_fails(load(*state, "k.comp", NULL), YOKE_ERROR_BUILD, "give it an #ifndef guard");
+    write_text("common.h", "#ifndef C\n#define C 5\n#include \"a.h\"\n#include \"b.h\"\n#endif\n");
+    write_text("k.comp", GLSL "#include \"common.h\"\n" STORE("C"));
+    assert_int_equal(stored_by(*state, "k.comp", NULL), 5);
+
+    /* No cycle: each of 40 headers includes the next one twice. */
+    for (int level = 0; level <= 40; level++) {
+        char name[16], text[64];
+        (void)snprintf(name, sizeof name, "%d.h", level);
+        (void)snprintf(text, sizeof text, "#include \"%d.h\"\n#include \"%d.h\"\n", level + 1,
+                       level + 1);
+        write_text(name, level < 40 ? text : "");
+    }
+    write_text("k.comp", GLSL "#include \"0.h\"\n" STORE("1"));
+    assert_fails(load(*state, "k.comp", NULL), YOKE_ERROR_BUILD, "too often");
+}
+
+/* Each item takes the number of its neighbour in the subgroup. */
+static void a_capability_newer_than_the_headers_runs_or_blames_the_device(void **state) {
+    yoke_program *program = NULL;
+    yoke_status status = yoke_program_from_source(
+        *state,
+        "OpCapability Shader\nOpCapability GroupNonUniform\nOpCapability GroupNonUniformRotateKHR\n"
+        "OpExtension \"SPV_KHR_subgroup_rotate\"\nOpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint GLCompute %main \"rotate\" %id\nOpExecutionMode %main LocalSize 4 1 1\n"
+        "OpDecorate %id BuiltIn LocalInvocationIndex\nOpDecorate %row ArrayStride 4\n"
+        "OpDecorate %B Block\nOpMemberDecorate %B 0 Offset 0\n"
+        "OpDecorate %y DescriptorSet 0\nOpDecorate %y Binding 0\n"
+        "%void = OpTypeVoid\n%fn = OpTypeFunction %void\n%u = OpTypeInt 32 0\n"
+        "%row = OpTypeRuntimeArray %u\n%B = OpTypeStruct %row\n%in = OpTypePointer Input %u\n"
+        "%pB = OpTypePointer StorageBuffer %B\n%pu = OpTypePointer StorageBuffer %u\n"
+        "%c0 = OpConstant %u 0\n%c1 = OpConstant %u 1\n%subgroup = OpConstant %u 3\n"
+        "%y = OpVariable %pB StorageBuffer\n%id = OpVariable %in Input\n"
+        "%main = OpFunction %void None %fn\n%top = OpLabel\n%i = OpLoad %u %id\n"
+        "%next = OpGroupNonUniformRotateKHR %u %subgroup %i %c1\n"
+        "%to = OpAccessChain %pu %y %c0 %i\nOpStore %to %next\nOpReturn\nOpFunctionEnd\n",
+        "spirv-asm", NULL, &program);
+    if (status != YOKE_OK) {
+        assert_fails(status, YOKE_ERROR_BUILD, "RotateKHR, which is not available on ");
+        print_message("%s\n", yoke_last_error());
+        return;
+    }
+    yoke_buffer *y = zeros(*state, 4, YOKE_U32);
+    assert_ok(YOKE_LAUNCH(kernel_in(program, "rotate"), YOKE_SIZE(4), y));
+    assert_int_equal(word_at(y, 2), 3);
+}
+
 static void a_shader_must_start_with_a_late_version(void **state) {
     static const char *const bad[] = {STORE("1"), "#version 140\n" STORE("1"), "/* #version 450",
                                       ""};
@@ -250,6 +302,8 @@ int main(void) {
         TEST(defines_reach_the_shader),
         TEST(includes_need_no_extension_line),
         TEST(errors_name_the_users_file_and_line),
+        TEST(headers_that_multiply_are_refused),
+        TEST(a_capability_newer_than_the_headers_runs_or_blames_the_device),
         TEST(a_shader_must_start_with_a_late_version),
         TEST(a_shader_saved_on_windows_builds),
         TEST(binaries_run_as_glslang_built_them),

@@ -1,9 +1,12 @@
 /* The plugin's operations without the core, for what the core never asks or hides. */
-#include "../../plugins/spirv/queue.h" /* before cmocka, which has a macro `fail` */
+/* These come before cmocka, which has a macro `fail`. */
+#include "plugins/spirv/device.h"
+#include "plugins/spirv/queue.h"
 
 #include "support.h"
 
 #include <dlfcn.h>
+#include <sys/mman.h>
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_device, close_device)
 /* The core is not involved, so a failure's message is in `message`. */
@@ -177,6 +180,138 @@ static void memory_is_imported_from_inside_a_page(void **state) {
     ops->memory_destroy(device, memory);
 }
 
+/* The tests below make the device pass for one with another driver. */
+static adapter *disguise(void) {
+    return (adapter *)device->adapter;
+}
+
+static void a_gpu_imports_no_read_only_pages(void **state) {
+    (void)state;
+    if (!(info->flags & YOKE_DEVICE_SHARES_HOST_MEMORY)) {
+        print_message("the device imports no host memory\n");
+        skip();
+    }
+    disguise()->info.kind = YOKE_DEVICE_GPU;
+    char *pages = mmap(NULL, MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    yoke_plugin_memory *memory = NULL;
+    assert_int_equal(ops->memory_import(device, pages + 256, 9000, YOKE_READ, &memory),
+                     YOKE_ERROR_UNSUPPORTED);
+    assert_non_null(strstr(message, "read-only"));
+    assert_int_equal(munmap(pages, MIB), 0);
+}
+
+static uint64_t timestamp(void) {
+    yoke_plugin_fence *fence = NULL;
+    uint64_t ns = 0;
+    assert_done(ops->fence_create(queue, YOKE_FENCE_TIMED, &fence));
+    assert_done(ops->fence_wait(device, fence, YOKE_FOREVER));
+    assert_done(ops->fence_time(device, fence, &ns));
+    ops->fence_destroy(device, fence);
+    return ns;
+}
+
+/* The clock of 36 bits is made to wrap three times, by moving the last reading back. */
+static void time_goes_on_where_timestamps_wrap(void **state) {
+    (void)state;
+    disguise()->compute.timestamp_bits = 36;
+    const double turn_ns = 0x1p36 * device->limits->timestampPeriod;
+    uint64_t first = timestamp();
+    device->last_stamp_ns -= (uint64_t)(3 * turn_ns);
+    double turns = (double)(timestamp() - first) / turn_ns;
+    assert_true(turns >= 3 && turns < 3.5);
+}
+
+static char blob[1 << 16];
+static size_t blob_size;
+
+static yoke_status keep_blob(const yoke_plugin_build *build, yoke_output_kind kind,
+                             const void *data, size_t size) {
+    (void)build;
+    if (kind == YOKE_OUTPUT_BLOB) {
+        assert_true(size <= sizeof blob - blob_size);
+        memcpy(blob + blob_size, data, size);
+        blob_size += size;
+    }
+    return YOKE_OK;
+}
+
+static const yoke_plugin_kernel_info *load_shader(const char *code, yoke_plugin_program **program) {
+    static const char *const none[] = {NULL};
+    const yoke_plugin_source source = {sizeof source, "glsl", "k.comp", code,
+                                       strlen(code),  none,   "k"};
+    const yoke_plugin_build build = {.struct_size = sizeof build,
+                                     .sources = (const yoke_plugin_source *[]){&source},
+                                     .source_count = 1,
+                                     .emit = keep_blob};
+    const yoke_plugin_kernel_info *kernel = NULL;
+    size_t count = 0;
+    blob_size = 0;
+    assert_done(ops->compile(device, &build));
+    assert_done(ops->load(device, &build, blob, blob_size, program, &kernel, &count));
+    return kernel;
+}
+
+static void lengths_are_exact_where_the_driver_rounds_ranges(void **state) {
+    (void)state;
+    yoke_plugin_program *program = NULL;
+    const yoke_plugin_kernel_info *kernel =
+        load_shader("#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+                    "layout(binding = 0) buffer Y { int y[]; };\n"
+                    "layout(binding = 1) readonly buffer A { uint8_t a[]; };\n"
+                    "layout(binding = 2) readonly buffer B { uint16_t b[]; };\n"
+                    "void main() { y[0] = a.length(); y[1] = b.length(); }",
+                    &program);
+    yoke_plugin_memory *y = allocate(8), *x = allocate(16);
+    for (uint64_t trial = 0; trial < 12; trial++) {
+        uint64_t count = trial / 2;
+        disguise()->rounds_ranges = trial % 2 || disguise()->v12.driverID == VK_DRIVER_ID_MESA_RADV;
+        const yoke_plugin_arg args[] = {{.memory = y, .length = 8},
+                                        {.memory = count ? x : NULL, .length = count},
+                                        {.memory = x, .length = 2 * count + 2}};
+        const yoke_plugin_launch launch = {.struct_size = sizeof launch,
+                                           .kernel = kernel->kernel,
+                                           .dims = 1,
+                                           .arg_count = COUNT_OF(args),
+                                           .size = {1, 1, 1},
+                                           .group = {1, 1, 1},
+                                           .args = args};
+        int32_t found[2];
+        assert_done(ops->launch(queue, &launch));
+        assert_done(finish());
+        assert_done(ops->download(device, found, y, 0, sizeof found, 0));
+        assert_int_equal(found[0], count);
+        assert_int_equal(found[1], count + 1);
+    }
+    ops->memory_destroy(device, x);
+    ops->memory_destroy(device, y);
+    ops->unload(device, program);
+}
+
+static void a_shader_tells_which_dimensions_it_ignores(void **state) {
+    (void)state;
+    enum { Y = YOKE_KERNEL_IGNORES_Y, Z = YOKE_KERNEL_IGNORES_Z };
+    static const struct {
+        const char *value;
+        uint32_t flags;
+    } cases[] = {{"gl_GlobalInvocationID.x + gl_NumWorkGroups.y", Y | Z},
+                 {"gl_WorkGroupID.xy.y", Z},
+                 {"uvec2(gl_GlobalInvocationID.xz)[y[1]]", Y},
+                 {"depth()", Y},
+                 {"gl_GlobalInvocationID[y[1]]", 0},
+                 {"gl_LocalInvocationIndex", 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char code[256];
+        (void)snprintf(code, sizeof code,
+                       "#version 450\nlayout(binding = 0) buffer Y { uint y[]; };\n"
+                       "uint depth() { return gl_LocalInvocationID.z; }\n"
+                       "void main() { y[0] = %s; }",
+                       cases[i].value);
+        yoke_plugin_program *program = NULL;
+        assert_int_equal(load_shader(code, &program)->flags & (Y | Z), cases[i].flags);
+        ops->unload(device, program);
+    }
+}
+
 /* The other tests' silence means something only if this one holds. */
 static void validation_fails_on_a_missing_barrier(void **state) {
     (void)state;
@@ -203,9 +338,16 @@ int main(int argc, char **argv) {
     }
     ops = ((const yoke_plugin *(*)(void))dlsym(plugin, "yoke_plugin_entry"))()->ops;
     const struct CMUnitTest tests[] = {
-        TEST(small_buffers_share_few_allocations),     TEST(neighbours_of_any_size_do_not_overlap),
-        TEST(fills_and_copies_keep_to_their_bytes),    TEST(a_large_transfer_arrives_whole),
-        TEST(too_large_an_allocation_names_the_limit), TEST(memory_is_imported_from_inside_a_page),
+        TEST(small_buffers_share_few_allocations),
+        TEST(neighbours_of_any_size_do_not_overlap),
+        TEST(fills_and_copies_keep_to_their_bytes),
+        TEST(a_large_transfer_arrives_whole),
+        TEST(too_large_an_allocation_names_the_limit),
+        TEST(memory_is_imported_from_inside_a_page),
+        TEST(a_gpu_imports_no_read_only_pages),
+        TEST(time_goes_on_where_timestamps_wrap),
+        TEST(lengths_are_exact_where_the_driver_rounds_ranges),
+        TEST(a_shader_tells_which_dimensions_it_ignores),
         TEST(validation_fails_on_a_missing_barrier),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

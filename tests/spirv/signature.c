@@ -56,6 +56,50 @@ static void element_types_follow_the_layout(void **state) {
     }
 }
 
+/* As "float32[3:16][3:4]/48", or "{name@offset layout ...}/size" for a struct. */
+static void spell(const yoke_layout *layout, FILE *to) {
+    (void)fputs(layout->field_count ? "{" : yoke_type_name(layout->type), to);
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const yoke_layout *field = yoke_layout_field(layout, i);
+        (void)fprintf(to, "%s%s@%d ", i ? ", " : "", field->name, (int)field->offset);
+        spell(field, to);
+    }
+    (void)fputs(layout->field_count ? "}" : "", to);
+    for (uint32_t axis = 0; axis < layout->axes; axis++)
+        (void)fprintf(to, "[%d:%d]", (int)layout->shape[axis], (int)layout->strides[axis]);
+    (void)fprintf(to, "/%d", (int)layout->size);
+}
+
+/* The numbers are worked out from the rules of std140, std430 and the scalar layout. */
+static void layouts_follow_the_block_s_rules(void **state) {
+    static const char *const cases[][2] = {
+        {"(binding = 0) buffer B { mat3 v[]; }", "float32[3:16][3:4]/48"},
+        {"(binding = 0) buffer B { mat3 v; }", "float32[3:16][3:4]/48"},
+        {"(binding = 0, row_major) buffer B { mat2x3 v[2][2]; }", "float32[3:8][2:4]/24"},
+        {"(binding = 0, scalar) buffer B { mat3 v[]; }", "float32[3:12][3:4]/36"},
+        {"(binding = 0) uniform B { float v[4]; }", "float32/16"},
+        {"(binding = 0) uniform B { vec2 v[4]; }", "float32[2:4]/16"},
+        {"(binding = 0) buffer B { Point v[]; }", "{id@0 int32/4, at@16 float32[3:4]/12}/32"},
+        {"(binding = 0) buffer B { uint n; Point p[2]; vec3 v[]; }",
+         "{n@0 uint32/4, p@16 {id@0 int32/4, at@16 float32[3:4]/12}[2:32]/64, "
+         "v@80 float32[0:16][3:4]/0}/80"},
+        {"(push_constant) uniform B { layout(offset = 16) mat2 v; }", "float32[2:8][2:4]/16"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char text[256], found[256] = "";
+        (void)snprintf(text, sizeof text,
+                       GLSL "#extension GL_EXT_scalar_block_layout : require\n"
+                            "struct Point { int id; vec3 at; };\nlayout%s;\nvoid main() {}",
+                       cases[i][0]);
+        yoke_param param = param_of(glsl_kernel(*state, text), 0);
+        assert_non_null(param.layout);
+        FILE *to = fmemopen(found, sizeof found, "w");
+        spell(param.layout, to);
+        assert_int_equal(fclose(to), 0);
+        assert_string_equal(found, cases[i][1]);
+    }
+}
+
 static void wrong_buffers_are_refused(void **state) {
     yoke_kernel *kernel =
         glsl_kernel(*state, GLSL "layout(binding = 0) buffer Y { uint y[8]; };\nvoid main() {}");
@@ -184,6 +228,54 @@ static void bad_constants_are_refused(void **state) {
     }
 }
 
+/* C works out each length too, except for GLSL's % of a negative number. */
+#define FOLDS(expression)                                                                          \
+    { #expression, (expression) }
+
+static void lengths_fold_with_their_sign_and_width(void **state) {
+    const int N = -7;
+    const unsigned U = 0xF0000005;
+    const int64_t W = -((int64_t)3 << 33);
+    const struct {
+        const char *text;
+        int64_t value;
+    } cases[] = {
+        FOLDS(N < 0 ? 4 : 1 << 20),
+        FOLDS((N >= 1 ? 1 : 2) + (N > 2 ? 4 : 8) + (!(N <= 0) ? 16 : 32)),
+        FOLDS(U > 9U ? 3 : 4),
+        FOLDS(-N),
+        FOLDS(~N),
+        FOLDS(20 + N / 2),
+        FOLDS(20 + (N >> 1)),
+        FOLDS((U >> 28) + U % 7U),
+        FOLDS((N ^ -2) | (N & 8)),
+        FOLDS((N < 0) != (U < 5U) ? 5 : 6),
+        {"N % 5", 3},
+        {"int(-W >> 32)", -W >> 32},
+        {"int(int64_t(N) < W ? 1 : 2)", 2},
+        {"ivec3(1, -N, 3).zyx.y", -N},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char text[512];
+        (void)snprintf(text, sizeof text,
+                       GLSL ALL_TYPES "layout(constant_id = 0) const int N = 1;\n"
+                                      "layout(constant_id = 1) const uint U = 0xF0000005u;\n"
+                                      "layout(constant_id = 2) const int64_t W = -(3l << 33);\n"
+                                      "shared int tile[%s];\nvoid main() { tile[0] = 1; }",
+                       cases[i].text);
+        int64_t bytes = 0;
+        yoke_kernel *kernel = specialized(*state, text, (const char *[]){"N=-7", NULL});
+        assert_ok(yoke_kernel_attribute(kernel, NULL, "local_bytes", &bytes));
+        assert_int_equal(bytes, 4 * cases[i].value);
+    }
+    yoke_program *program = NULL;
+    assert_fails(build_glsl(*state,
+                            GLSL "layout(constant_id = 0) const int N = 1;\n"
+                                 "shared int tile[8 / N];\nvoid main() { tile[0] = 1; }",
+                            (const char *[]){"N=0", NULL}, &program),
+                 YOKE_ERROR_BUILD, "division by zero");
+}
+
 #define TELL_GROUP                                                                                 \
     "layout(binding = 0) buffer Y { uint y[]; };\n"                                                \
     "void main() { y[0] = gl_WorkGroupSize.x * 1000 + gl_WorkGroupSize.y; }"
@@ -243,6 +335,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(buffers_come_by_set_and_binding),
         TEST(element_types_follow_the_layout),
+        TEST(layouts_follow_the_block_s_rules),
+        TEST(lengths_fold_with_their_sign_and_width),
         TEST(wrong_buffers_are_refused),
         TEST(views_of_one_binding_are_one_parameter),
         TEST(push_constants_land_at_their_offsets),

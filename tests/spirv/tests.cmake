@@ -10,7 +10,7 @@ function(spirv_test name program)
 endfunction()
 
 spirv_test(spirv-absent absent)
-foreach(program build signature run direct)
+foreach(program build signature run direct printing)
   spirv_test(spirv-${program} ${program} ENV YOKE_SPIRV_VALIDATE=on YOKE_DEVICE=cpu)
   spirv_test(spirv-gpu-${program} ${program} LABELS gpu ENV TEST_NEEDS_GPU=1)
 endforeach()

@@ -1,0 +1,131 @@
+#include "printout.h"
+
+#include "printer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PRINTOUT_BYTES ((PRINT_WORDS + 2) * sizeof(uint32_t))
+
+VkResult printout_create(yoke_plugin_device *device, yoke_plugin_memory **printout) {
+    yoke_plugin_memory *self = calloc(1, sizeof *self);
+    if (!self)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkResult result = block_create(device, BLOCK_STAGING, PRINTOUT_BYTES, &self->block);
+    if (result) {
+        free(self);
+        return result;
+    }
+    memset(self->block.mapped, 0, sizeof(uint32_t));
+    *printout = self;
+    return VK_SUCCESS;
+}
+
+/* The scalars of a record that are still to be printed. */
+typedef struct scalars {
+    const char *letters;
+    const uint32_t *words, *end;
+} scalars;
+
+/* Prints the next scalar by `spec`, which is a conversion up to its precision. A number is
+ * converted to the kind that `conversion` asks for, where C would misread its bits. */
+static void print_scalar(text *line, const char *spec, char conversion, scalars *from) {
+    char letter = *from->letters;
+    size_t count = strchr("IUF", letter) ? 2 : 1;
+    if (!letter || from->words + count > from->end) {
+        text_put(line, "(missing)");
+        return;
+    }
+    union {
+        uint64_t bits;
+        int32_t narrow;
+        float single;
+        double real;
+    } value = {0};
+    memcpy(&value, from->words, count * sizeof(uint32_t));
+    from->words += count;
+    from->letters++;
+    bool is_float = letter == 'f' || letter == 'F', wants_float = strchr("aAeEfFgG", conversion);
+    bool shows_sign = wants_float || conversion == 'd' || conversion == 'i';
+    long long whole = letter == 'i' && shows_sign ? value.narrow : (long long)value.bits;
+    double real = letter == 'U' ? (double)value.bits : (double)whole;
+    if (is_float)
+        real = letter == 'f' ? value.single : value.real;
+    char format[32];
+    (void)snprintf(format, sizeof format, "%s%s%c", spec, is_float || wants_float ? "" : "ll",
+                   is_float && !wants_float ? 'g' : conversion);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+    if (is_float || wants_float)
+        text_add(line, format, real);
+    else
+        text_add(line, format, whole);
+#pragma GCC diagnostic pop
+}
+
+/* Skips a width or a precision of up to three digits. */
+static const char *skip_digits(const char *at) {
+    return at + smaller(strspn(at, "0123456789"), 3);
+}
+
+/* Prints the conversion that starts at `percent`, such as "%8.3v4f", and returns what follows. */
+static const char *print_conversion(text *line, const char *percent, scalars *from) {
+    const char *at = skip_digits(percent + 1 + smaller(strspn(percent + 1, "-+ #0"), 5));
+    if (*at == '.')
+        at = skip_digits(at + 1);
+    char spec[16];
+    (void)snprintf(spec, sizeof spec, "%.*s", (int)(at - percent), percent);
+    int lanes = 1;
+    if (at[0] == 'v' && at[1] >= '2' && at[1] <= '4') {
+        lanes = at[1] - '0';
+        at += 2;
+    }
+    at += strspn(at, "lh");
+    if (!*at || !strchr("diouxXaAeEfFgG", *at)) {
+        text_put(line, "%");
+        return percent + 1 + (percent[1] == '%');
+    }
+    for (int lane = 0; lane < lanes; lane++) {
+        text_put(line, lane ? ", " : "");
+        print_scalar(line, spec, *at, from);
+    }
+    /* GL_EXT_debug_printf also spells a 64-bit number %ul. */
+    return at + 1 + (at[0] == 'u' && at[1] == 'l' && from->letters[-1] < 'a');
+}
+
+/* Each record makes whole lines, as under the validation layer. */
+static void print_record(text *lines, const uint32_t *words, uint32_t count) {
+    const char *letters = (const char *)(words + 1), *end = (const char *)(words + count);
+    const char *format = memchr(letters, 0, (size_t)(end - letters));
+    const char *last = format ? memchr(format + 1, 0, (size_t)(end - format - 1)) : NULL;
+    if (!last)
+        return;
+    scalars from = {letters, words + 2 + (size_t)(last - letters) / sizeof *words, words + count};
+    for (const char *at = format + 1; *at;) {
+        size_t plain = strcspn(at, "%");
+        text_append(lines, at, plain);
+        at = at[plain] ? print_conversion(lines, at + plain, &from) : at + plain;
+    }
+    text_put(lines, last[-1] == '\n' ? "" : "\n");
+}
+
+static void print_records(const uint32_t *words) {
+    text lines = {0};
+    uint32_t claimed = *words++, end = (uint32_t)smaller(claimed, PRINT_WORDS);
+    for (uint32_t at = 0; at < end && words[at] > 0 && words[at] <= end - at; at += words[at])
+        print_record(&lines, words + at, words[at]);
+    if (claimed > PRINT_WORDS || lines.failed)
+        text_put(&lines, "yoke: the rest of the shaders' output is lost: print less between two "
+                         "waits\n");
+    (void)fwrite(text_string(&lines), 1, lines.size, stdout);
+    (void)fflush(stdout);
+    text_free(&lines);
+}
+
+void printout_finish(yoke_plugin_device *device, yoke_plugin_memory *printout, bool have_ended) {
+    if (!printout)
+        return;
+    if (have_ended)
+        print_records((const uint32_t *)(void *)printout->block.mapped);
+    memory_destroy(device, printout);
+}
