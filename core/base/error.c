@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,6 +9,8 @@
 
 static _Thread_local char last_message[MESSAGE_BYTES];
 static _Thread_local int64_t last_native;
+static _Thread_local char last_warning[512];
+static _Thread_local bool has_warning;
 
 /* The values may point into the current message. */
 __attribute__((format(printf, 1, 0))) static void set_message(const char *format, va_list values) {
@@ -45,6 +48,20 @@ void error_save(saved_error *saved, yoke_status status) {
     saved->native = last_native;
     (void)snprintf(saved->message, sizeof saved->message, "%.*s", (int)sizeof saved->message - 1,
                    last_message);
+}
+
+void warning_format(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(last_warning, sizeof last_warning, format, values);
+    va_end(values);
+    has_warning = true;
+}
+
+const char *yoke_take_warning(void) {
+    const char *warning = has_warning ? last_warning : NULL;
+    has_warning = false;
+    return warning;
 }
 
 const char *yoke_last_error(void) {

@@ -22,6 +22,9 @@
 __attribute__((format(printf, 1, 2))) void error_format(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void error_reword(const char *format, ...);
 
+/* Leaves a warning for yoke_take_warning. */
+__attribute__((format(printf, 1, 2))) void warning_format(const char *format, ...);
+
 /* The `fail` service of plugins. */
 yoke_status error_from_plugin(yoke_status status, int64_t native, const char *message);
 

@@ -148,6 +148,7 @@ void storage_drop_mapper(storage *self) {
         return;
     if (self->host)
         replica_free_host(self->context, self->host);
+    free(self->array.padded_copy);
     free(self->label);
     free(self->first_param);
     free(self->loss);

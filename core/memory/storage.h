@@ -57,6 +57,14 @@ typedef struct mapping {
     yoke_access access;
 } mapping;
 
+/* The caller's memory behind a plain array. */
+typedef struct plain_array {
+    char *data;
+    uint64_t bytes;
+    const yoke_layout *padding; /* of the elements of `padded_copy` */
+    char *padded_copy; /* if set, the host replica is this, and is freed with the storage */
+} plain_array;
+
 struct storage {
     yoke_context *context;
     list link; /* in the context's storages, while it has users */
@@ -82,6 +90,8 @@ struct storage {
     bool transient;  /* a plain array, for one launch */
     bool watched;    /* lazy arrays may read it: see storage_before_write */
     bool ended;      /* the user's memory has been given back */
+
+    plain_array array; /* if transient */
 
     struct job *locked_by;
     storage *next_locked;

@@ -4,6 +4,7 @@
 
 #include "base/abi.h"
 #include "common/spelling.h"
+#include "fields.h"
 #include "signature.h"
 #include <stdlib.h>
 
@@ -13,6 +14,12 @@ typedef struct handle {
     yoke_kernel kernel;
     bool by_name; /* the caller gave the order, so variants are matched by their names */
 } handle;
+
+/* A layout that yoke_program_layout has given out. */
+struct given_layout {
+    struct given_layout *next;
+    const yoke_layout *original, *layout;
+};
 
 /* The caller's order of parameters; NULL `names` means the source's. */
 typedef struct order {
@@ -137,7 +144,7 @@ static bool is_kernel(const yoke_kernel *kernel, const char *name, order wanted)
     return true;
 }
 
-/* The strings are copied, since the handle outlives the build. */
+/* The strings and layouts are copied, since the handle outlives the build. */
 static yoke_param *copy_params(arena *memory, const yoke_plugin_kernel_info *info, order wanted) {
     yoke_param *params = arena_array(memory, info->param_count, sizeof *params);
     for (size_t i = 0; params && i < info->param_count; i++) {
@@ -146,7 +153,8 @@ static yoke_param *copy_params(arena *memory, const yoke_plugin_kernel_info *inf
         params[i] = info->params[from];
         params[i].name = arena_copy(memory, params[i].name);
         params[i].type_name = arena_copy(memory, params[i].type_name);
-        if (!params[i].name || !params[i].type_name)
+        if (!params[i].name || !params[i].type_name ||
+            !layout_copy(memory, params[i].layout, &params[i].layout))
             return NULL;
     }
     return params;
@@ -226,6 +234,50 @@ yoke_status yoke_program_kernel_name(yoke_program *program, size_t index, const 
         return error_null("name");
     TRY(program_enter(program, NULL, __func__));
     return program_leave(program, name_at(program, index, name));
+}
+
+static const yoke_layout *find_struct(const module *built, const char *name) {
+    const yoke_layout *found = NULL;
+    for (size_t k = 0; k < built->kernel_count && *name; k++)
+        for (size_t i = 0; i < built->kernels[k].param_count && !found; i++)
+            found = fields_find_struct(built->kernels[k].params[i].layout, name);
+    return found;
+}
+
+/* The layout must last as long as the program's handle, so it is copied, once. */
+static yoke_status find_layout(yoke_program *program, yoke_device *device, const char *name,
+                               const yoke_layout **layout) {
+    module *built;
+    TRY(program_module(program, device, &built));
+    const yoke_layout *found = find_struct(built, text_starts(name, "struct ") ? name + 7 : name);
+    if (!found)
+        return error_set(YOKE_ERROR_NOT_FOUND,
+                         "%s: no kernel has a parameter that is, points to or holds a struct '%s'",
+                         built->sources[0]->name, name);
+    struct given_layout *copy = program->layouts;
+    while (copy && copy->original != found)
+        copy = copy->next;
+    if (!copy) {
+        yoke_layout element = *found;
+        element.name = NULL;
+        element.offset = element.size = element.axes = 0;
+        copy = arena_array(&program->memory, 1, sizeof *copy);
+        if (!copy || !layout_copy(&program->memory, &element, &copy->layout))
+            return error_host_memory();
+        copy->original = found;
+        copy->next = program->layouts;
+        program->layouts = copy;
+    }
+    *layout = copy->layout;
+    return YOKE_OK;
+}
+
+yoke_status yoke_program_layout(yoke_program *program, yoke_device *device, const char *name,
+                                const yoke_layout **layout) {
+    if (!name || !layout)
+        return error_null(name ? "layout" : "name");
+    TRY(program_enter(program, &device, __func__));
+    return program_leave(program, find_layout(program, device, name, layout));
 }
 
 const char *yoke_kernel_name(const yoke_kernel *kernel) {

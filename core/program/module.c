@@ -1,6 +1,7 @@
 #include "module.h"
 
 #include "base/abi.h"
+#include "fields.h"
 #include "kernel.h"
 #include "show.h"
 #include <stdlib.h>
@@ -92,6 +93,19 @@ const yoke_plugin_kernel_info *module_kernel(const module *self, const char *nam
     return NULL;
 }
 
+/* A layout that the plugin got wrong is left out, so that the struct is still checked by size. */
+static yoke_status copy_layout(arena *memory, yoke_param *param) {
+    yoke_layout vector = layout_of_vector(param->type, param->width, param->size);
+    const yoke_layout *layout = param->layout;
+    if (!layout && param->width > 1) {
+        vector.flags = param->flags & YOKE_PARAM_SIGNLESS ? YOKE_LAYOUT_SIGNLESS : 0;
+        layout = &vector;
+    }
+    if (layout && fields_validate(layout) != YOKE_OK)
+        layout = NULL;
+    return layout_copy(memory, layout, &param->layout) ? YOKE_OK : error_host_memory();
+}
+
 static yoke_status copy_params(arena *memory, yoke_plugin_kernel_info *info) {
     yoke_param *params = arena_array(memory, info->param_count, sizeof *params);
     if (!params)
@@ -112,6 +126,7 @@ static yoke_status copy_params(arena *memory, yoke_plugin_kernel_info *info) {
             param->width = 1;
         if (param->kind == YOKE_PARAM_BUFFER && param->access == 0)
             param->access = YOKE_READ_WRITE;
+        TRY(copy_layout(memory, param));
     }
     info->params = params;
     return YOKE_OK;

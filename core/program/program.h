@@ -23,7 +23,8 @@ struct yoke_program {
     device_build *builds;
     yoke_kernel *kernels;
     const char **names; /* of the kernels, as far as they have been asked for */
-    arena memory;       /* lasts as long as the handle */
+    struct given_layout *layouts;
+    arena memory; /* lasts as long as the handle */
 };
 
 /* Builds if it must, which unlocks meanwhile. The caller holds the program. */

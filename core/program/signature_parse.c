@@ -2,6 +2,7 @@
  * float *y, const float *x, int n". */
 #include "signature.h"
 
+#include "common/layout.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,13 +14,24 @@ typedef struct parser {
     const char *function, *signature;
     const char *token;
     size_t length;
+    arena *memory;
+    struct named_struct *structs; /* those defined so far */
+    unsigned depth;
 } parser;
+
+/* A struct as C lays it out. */
+typedef struct named_struct {
+    struct named_struct *next;
+    yoke_layout layout;
+    uint64_t alignment;
+} named_struct;
 
 typedef struct declaration {
     bool constant, local, global, pointer;
     const char *base; /* the type's name, without its width; NULL for a struct */
     yoke_type type;
     uint32_t width;
+    const named_struct *record; /* NULL unless its fields are known */
 } declaration;
 
 static const struct {
@@ -103,16 +115,115 @@ static void read_qualifiers(parser *p, declaration *d) {
     }
 }
 
-static yoke_status read_struct(parser *p, declaration *d) {
-    if (!take(p, "("))
-        return expected(p, "the struct's size in bytes, as in struct(24)");
+static yoke_status read_type(parser *p, declaration *d);
+
+static bool at_name(const parser *p) {
+    return strspn(p->token, NAME_CHARACTERS) > 0 && (*p->token < '0' || *p->token > '9');
+}
+
+static yoke_status read_size(parser *p, unsigned long *size) {
     bool number = p->length <= 9 && strspn(p->token, "0123456789") == p->length;
-    unsigned long bytes = number ? strtoul(p->token, NULL, 10) : 0;
-    if (bytes == 0)
-        return expected(p, "a size of 1 to 999999999 bytes");
-    d->type = YOKE_STRUCT(bytes);
+    *size = number ? strtoul(p->token, NULL, 10) : 0;
+    if (*size == 0)
+        return expected(p, "a size of 1 to 999999999 bytes or elements");
     advance(p);
-    return take(p, ")") ? YOKE_OK : expected(p, "')'");
+    return YOKE_OK;
+}
+
+static uint32_t element_size(const declaration *d) {
+    return (uint32_t)type_size(d->type) * (d->width == 3 ? 4 : d->width);
+}
+
+/* Reads "name", "name[3]" or "name[2][3]". */
+static yoke_status read_field(parser *p, const declaration *d, yoke_layout *field) {
+    if (!at_name(p))
+        return expected(p, "a field's name");
+    *field = d->record ? d->record->layout : layout_of_vector(d->type, d->width, element_size(d));
+    field->name = arena_bytes(p->memory, p->token, p->length);
+    advance(p);
+    unsigned long lengths[YOKE_MAX_AXES - 1];
+    size_t axes = 0;
+    for (; axes < COUNT_OF(lengths) && take(p, "["); axes++) {
+        TRY(read_size(p, &lengths[axes]));
+        if (!take(p, "]"))
+            return expected(p, "']'");
+    }
+    while (axes > 0 && field->size < YOKE_STRUCT_FLAG)
+        layout_repeat(field, lengths[--axes], 0);
+    return field->name ? YOKE_OK : error_host_memory();
+}
+
+static uint64_t round_up(uint64_t size, uint64_t alignment) {
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+/* Reads "float x, y;" and places the fields as C would. A vector is aligned to its size. */
+static yoke_status read_members(parser *p, named_struct *record, text *fields) {
+    declaration d = {.width = 1};
+    TRY(read_type(p, &d));
+    if (d.pointer || d.type == YOKE_UNKNOWN || (YOKE_IS_STRUCT(d.type) && !d.record))
+        return expected(
+            p, "a number, a vector or a struct with fields as the field's type, before this");
+    uint64_t alignment = d.record ? d.record->alignment : element_size(&d);
+    record->alignment = alignment > record->alignment ? alignment : record->alignment;
+    do {
+        yoke_layout field;
+        TRY(read_field(p, &d, &field));
+        field.offset = round_up(record->layout.size, alignment);
+        record->layout.size = field.offset + field.size;
+        if (record->layout.size >= YOKE_STRUCT_FLAG / 2)
+            return expected(p, "a struct of less than 1 GiB");
+        record->layout.field_count++;
+        text_append(fields, &field, sizeof field);
+    } while (take(p, ","));
+    return take(p, ";") ? YOKE_OK : expected(p, "';'");
+}
+
+static yoke_status define_struct(parser *p, const char *name, declaration *d) {
+    named_struct *record = arena_array(p->memory, 1, sizeof *record);
+    if (!record)
+        return error_host_memory();
+    if (++p->depth > LAYOUT_MAX_DEPTH)
+        return expected(p, "structs that nest less deeply");
+    text fields = {0};
+    yoke_status status;
+    do
+        status = read_members(p, record, &fields);
+    while (status == YOKE_OK && !take(p, "}"));
+    p->depth--;
+    record->layout.fields = (const void *)arena_take(p->memory, &fields);
+    TRY(status);
+    record->layout.struct_size = sizeof record->layout;
+    record->layout.type_name = name;
+    record->layout.size = round_up(record->layout.size, record->alignment);
+    d->type = record->layout.type = YOKE_STRUCT(record->layout.size);
+    record->next = p->structs;
+    d->record = p->structs = record;
+    return record->layout.fields ? YOKE_OK : error_host_memory();
+}
+
+/* After "struct": "(24)", "body { ... }", "{ ... }", or "body" if that has been defined. */
+static yoke_status read_struct(parser *p, declaration *d) {
+    if (take(p, "(")) {
+        unsigned long bytes;
+        TRY(read_size(p, &bytes));
+        d->type = YOKE_STRUCT(bytes);
+        return take(p, ")") ? YOKE_OK : expected(p, "')'");
+    }
+    parser at_tag = *p;
+    const char *name = arena_bytes(p->memory, p->token, at_name(p) ? p->length : 0);
+    if (!name)
+        return error_host_memory();
+    if (*name)
+        advance(p);
+    if (take(p, "{"))
+        return define_struct(p, name, d);
+    for (d->record = p->structs; d->record && *name; d->record = d->record->next) {
+        d->type = d->record->layout.type;
+        if (strcmp(d->record->layout.type_name, name) == 0)
+            return YOKE_OK;
+    }
+    return expected(&at_tag, "the struct's size in bytes, as in struct(24), or its fields in { }");
 }
 
 /* C's integers of one word or several, such as "unsigned long long int". */
@@ -164,19 +275,19 @@ static yoke_status read_type(parser *p, declaration *d) {
     return YOKE_OK;
 }
 
-static yoke_status read_name(parser *p, arena *memory, size_t index, const char **name) {
+static yoke_status read_name(parser *p, size_t index, const char **name) {
     declaration ignored;
     parser ahead = *p;
     if (read_named_type(&ahead, &ignored))
         return expected(p, "a parameter's name");
     text found = {0};
-    if (strspn(p->token, NAME_CHARACTERS) > 0 && (*p->token < '0' || *p->token > '9')) {
+    if (at_name(p)) {
         text_append(&found, p->token, p->length);
         advance(p);
     } else {
         text_add(&found, "arg%zu", index);
     }
-    *name = arena_take(memory, &found);
+    *name = arena_take(p->memory, &found);
     return *name ? YOKE_OK : error_host_memory();
 }
 
@@ -199,7 +310,8 @@ static yoke_status describe(arena *memory, const declaration *d, yoke_param *par
     param->kind = d->local ? YOKE_PARAM_LOCAL : d->pointer ? YOKE_PARAM_BUFFER : YOKE_PARAM_VALUE;
     param->type = d->type;
     param->width = d->width;
-    param->size = component * (d->width == 3 ? 4 : d->width);
+    param->size = element_size(d);
+    param->layout = d->record ? &d->record->layout : NULL;
     if (param->kind == YOKE_PARAM_BUFFER) {
         param->access = d->constant ? YOKE_READ : YOKE_READ_WRITE;
         /* The largest power of two, up to 8, that divides the size: what C may assume. */
@@ -209,52 +321,54 @@ static yoke_status describe(arena *memory, const declaration *d, yoke_param *par
     return param->type_name ? YOKE_OK : error_host_memory();
 }
 
-static yoke_status read_param(parser *p, arena *memory, yoke_param *params, size_t index) {
+static yoke_status read_param(parser *p, yoke_param *params, size_t index) {
     declaration d = {.width = 1};
     TRY(read_type(p, &d));
-    parser at_name = *p;
-    TRY(read_name(p, memory, index, &params[index].name));
+    parser before_name = *p;
+    TRY(read_name(p, index, &params[index].name));
     if (!d.pointer && take(p, "[")) {
         if (!take(p, "]"))
             return expected(p, "']'");
         d.pointer = true;
     }
     if (!d.pointer && (d.local || d.global || d.type == YOKE_UNKNOWN))
-        return expected(&at_name, "'*'");
+        return expected(&before_name, "'*'");
     if (d.local && d.global)
-        return expected(&at_name, "local or global, not both, before the name");
+        return expected(&before_name, "local or global, not both, before the name");
     if (signature_find(params, index, params[index].name) < index)
-        return expected(&at_name, "a name that no earlier parameter has");
-    return describe(memory, &d, &params[index]);
+        return expected(&before_name, "a name that no earlier parameter has");
+    return describe(p->memory, &d, &params[index]);
 }
 
-static yoke_status read_params(parser *p, arena *memory, yoke_param *params, size_t *count) {
+static yoke_status read_params(parser *p, yoke_param *params, size_t *count) {
     parser ahead = *p;
     take(&ahead, "void");
     if (!*ahead.token)
         return YOKE_OK;
     do {
-        TRY(read_param(p, memory, params, (*count)++));
+        TRY(read_param(p, params, (*count)++));
     } while (take(p, ","));
     return *p->token ? expected(p, "',' or the end") : YOKE_OK;
 }
 
 yoke_status signature_parse(arena *memory, const char *function, const char *signature,
                             const yoke_param **params, size_t *count) {
-    size_t most = 1;
-    for (const char *at = signature; *at; at++)
-        most += *at == ',';
+    size_t most = 1, braces = 0;
+    for (const char *at = signature; *at; at++) {
+        braces += *at == '{' ? 1 : *at == '}' ? -1 : 0;
+        most += *at == ',' && braces == 0;
+    }
     if (most > YOKE_MAX_PARAMS)
         return error_set(YOKE_ERROR_ARGUMENT, "%s has %zu parameters, and a kernel may have %d",
                          function, most, YOKE_MAX_PARAMS);
     yoke_param *found = arena_array(memory, most, sizeof *found);
     if (!found)
         return error_host_memory();
-    parser p = {function, signature, signature, 0};
+    parser p = {.function = function, .signature = signature, .token = signature, .memory = memory};
     advance(&p);
     *params = found;
     *count = 0;
-    TRY(read_params(&p, memory, found, count));
+    TRY(read_params(&p, found, count));
     uint64_t bytes = signature_value_bytes(found, *count);
     if (bytes > YOKE_MAX_VALUE_BYTES)
         return error_set(YOKE_ERROR_ARGUMENT,

@@ -1,6 +1,7 @@
 #include "run/arguments.h"
 #include "base/abi.h"
 #include "memory/buffer.h"
+#include "run/padding.h"
 #include "run/scalar.h"
 
 #include <inttypes.h>
@@ -25,28 +26,63 @@ static bool takes_elements(const yoke_param *param, yoke_type given) {
         return type_component(given) == wanted && param->width == 2;
     if (wanted == YOKE_BOOL || given == YOKE_BOOL)
         return yoke_type_size(wanted) == yoke_type_size(given);
-    return param->flags & YOKE_PARAM_SIGNLESS && type_is_integer(wanted) &&
-           type_is_integer(given) && yoke_type_size(wanted) == yoke_type_size(given);
+    return type_suits(wanted, given, param->flags & YOKE_PARAM_SIGNLESS);
 }
 
-static yoke_status check_elements(const yoke_param *param, yoke_type type, uint64_t bytes,
-                                  uint32_t marks) {
+static yoke_status check_length(const yoke_param *param, uint64_t bytes) {
     if (bytes < param->min_bytes)
         return error_set(YOKE_ERROR_ARGUMENT, "of %" PRIu64 " bytes at least, got %" PRIu64,
                          param->min_bytes, bytes);
-    if (marks & YOKE_MARK_RAW || param->kind == YOKE_PARAM_WORD)
-        return YOKE_OK;
-    if (!takes_elements(param, type)) {
-        if (YOKE_IS_STRUCT(type))
-            return error_set(YOKE_ERROR_ARGUMENT,
-                             "with elements of %" PRIu32 " bytes, got structs of %zu bytes",
-                             param->size, yoke_type_size(type));
-        return error_set(YOKE_ERROR_ARGUMENT, "got %s", yoke_type_name(type));
+    return YOKE_OK;
+}
+
+static yoke_status refuse_elements(const yoke_param *param, yoke_type type) {
+    if (YOKE_IS_STRUCT(type))
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "with elements of %" PRIu32 " bytes, got structs of %zu bytes",
+                         param->size, yoke_type_size(type));
+    /* OpenCL's float16 and int8 are vectors, and NumPy's are single numbers. */
+    if (param->width >= 8)
+        return error_set(
+            YOKE_ERROR_ARGUMENT, "a vector of %" PRIu32 " %s numbers, got %s (%s of %zu bits each)",
+            param->width, yoke_type_name(param->type), yoke_type_name(type),
+            type == YOKE_F16 ? "half-precision numbers" : "numbers", 8 * yoke_type_size(type));
+    return error_set(YOKE_ERROR_ARGUMENT, "got %s", yoke_type_name(type));
+}
+
+static yoke_status check_fields(const yoke_param *param, const yoke_arg *arg, yoke_type type,
+                                uint64_t bytes) {
+    if (type_component(type) != type && param->type != YOKE_UNKNOWN) {
+        yoke_layout complex = layout_of(type);
+        return fields_check(param->layout, &complex, bytes);
     }
+    return YOKE_IS_STRUCT(type) && arg->layout ? fields_check(param->layout, arg->layout, bytes)
+                                               : YOKE_OK;
+}
+
+static yoke_status check_elements(const yoke_param *param, const yoke_arg *arg, yoke_type type,
+                                  uint64_t bytes) {
+    if (arg->marks & YOKE_MARK_RAW || param->kind == YOKE_PARAM_WORD)
+        return YOKE_OK;
+    if (param->layout)
+        TRY(check_fields(param, arg, type, bytes));
+    if (!takes_elements(param, type))
+        return refuse_elements(param, type);
     if (param->width > 1 && param->size && bytes % param->size)
         return error_set(YOKE_ERROR_ARGUMENT,
                          "whose elements take %zu numbers each, got %" PRIu64 " numbers",
                          param->size / yoke_type_size(type), bytes / yoke_type_size(type));
+    return YOKE_OK;
+}
+
+/* The caller's layout must be of the same data as the argument. */
+static yoke_status check_layout(const yoke_layout *layout, yoke_type type) {
+    TRY(fields_validate(layout));
+    if (layout->type != type)
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "got elements of %zu bytes (%s), but a yoke_layout of %zu bytes (%s)",
+                         yoke_type_size(type), yoke_type_name(type), yoke_type_size(layout->type),
+                         yoke_type_name(layout->type));
     return YOKE_OK;
 }
 
@@ -82,8 +118,17 @@ static yoke_status bind_memory(arguments *self, const yoke_param *param, const y
     } else {
         TRY(bind_buffer(arg, context, use));
     }
-    uint64_t bytes = range_size(use->span);
-    TRY(check_elements(param, is_array ? arg->type : arg->value.buffer->type, bytes, arg->marks));
+    yoke_type type = is_array ? arg->type : arg->value.buffer->type;
+    uint64_t bytes = range_size(use->span), padded_bytes = 0;
+    if (param->layout && arg->layout) {
+        TRY(check_layout(arg->layout, type));
+        TRY(padding_measure(param, arg, type, bytes / yoke_type_size(type), &padded_bytes));
+    }
+    if (padded_bytes)
+        use->span.end = bytes = padded_bytes;
+    TRY(check_length(param, bytes));
+    if (!padded_bytes)
+        TRY(check_elements(param, arg, type, bytes));
     if (use->access & YOKE_WRITE &&
         (is_array ? arg->marks & YOKE_MARK_CONSTANT : arg->value.buffer->readonly))
         return error_set(YOKE_ERROR_ARGUMENT,
@@ -96,10 +141,19 @@ static yoke_status bind_memory(arguments *self, const yoke_param *param, const y
     if (!bytes)
         return YOKE_OK;
     if (is_array)
-        TRY(plain_arrays_bind(self, context, arg, use));
+        TRY(plain_arrays_bind(self, context, arg, padded_bytes ? param->layout : NULL, use));
     else
         storage_hold(use->storage);
     self->count++;
+    return YOKE_OK;
+}
+
+static yoke_status bind_null(arguments *self, const yoke_param *param, uint32_t slot) {
+    if (param->min_bytes)
+        return error_set(YOKE_ERROR_ARGUMENT, "of %" PRIu64 " bytes at least, got a null pointer",
+                         param->min_bytes);
+    self->args[slot] = (yoke_plugin_arg){.kind = YOKE_PARAM_BUFFER,
+                                         .access = param->access ? param->access : YOKE_READ_WRITE};
     return YOKE_OK;
 }
 
@@ -145,6 +199,8 @@ static yoke_status bind_one(arguments *self, const kernel_target *target, const 
         return bind_local(self, arg, slot);
     if (is_memory && param->kind != YOKE_PARAM_VALUE)
         return bind_memory(self, param, arg, target->device->context, slot);
+    if (arg->kind == YOKE_ARG_NULL && param->kind != YOKE_PARAM_VALUE)
+        return bind_null(self, param, slot);
     if (param->kind == YOKE_PARAM_BUFFER)
         return error_set(YOKE_ERROR_ARGUMENT, "got %s", arg_kind_name(arg->kind));
     return bind_value(self, target, arg, slot);
@@ -193,7 +249,7 @@ bind_plain(arguments *self, const kernel_target *target, const yoke_arg *arg, ui
         return true;
     }
     const yoke_buffer *buffer = arg->value.buffer;
-    if (!arguments_is_plain_buffer(buffer, param, target->device->context))
+    if (!arguments_is_plain_buffer(arg, param, target->device->context))
         return false;
     self->args[slot] = (yoke_plugin_arg){
         .kind = YOKE_PARAM_BUFFER, .access = param->access, .length = range_size(buffer->span)};
@@ -243,7 +299,7 @@ static __attribute__((noinline)) yoke_status bind_rest(arguments *self, const yo
 yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const kernel_target *target,
                            const yoke_arg *given, size_t count) {
     self->count = self->values_used = self->local_bytes = 0;
-    self->has_arrays = false;
+    self->has_arrays = self->has_padded_arrays = false;
     if (count != kernel->param_count)
         return refuse_count(kernel, count);
     size_t position = 0;

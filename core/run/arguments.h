@@ -13,7 +13,7 @@ typedef struct arguments {
     yoke_plugin_arg args[YOKE_MAX_PARAMS];
     operand operands[YOKE_MAX_PARAMS]; /* their storages are held */
     size_t count;
-    bool has_arrays;
+    bool has_arrays, has_padded_arrays;
     uint64_t local_bytes;
     size_t values_used;
     _Alignas(16) char values[YOKE_MAX_VALUE_BYTES + VALUE_ALIGNMENT * YOKE_MAX_PARAMS];
@@ -25,11 +25,12 @@ static inline yoke_access arguments_access(const yoke_param *param, const yoke_a
 }
 
 /* Whether the parameter takes this buffer with no further check. */
-static inline bool arguments_is_plain_buffer(const yoke_buffer *buffer, const yoke_param *param,
+static inline bool arguments_is_plain_buffer(const yoke_arg *arg, const yoke_param *param,
                                              const yoke_context *context) {
+    const yoke_buffer *buffer = arg->value.buffer;
     return buffer_is_usable(buffer, context) && !buffer->readonly &&
            param->kind == YOKE_PARAM_BUFFER && buffer->type == param->type && param->width == 1 &&
-           range_size(buffer->span) > param->min_bytes;
+           !(param->layout && arg->layout) && range_size(buffer->span) > param->min_bytes;
 }
 
 /* After a failure too, call arguments_release. Neither this nor the next unlocks. */
@@ -41,9 +42,13 @@ yoke_status arguments_blame(const yoke_param *param, yoke_status status);
 /* ---- arrays.c ---- */
 
 /* Gives an operand its storage: a new one over the array, or that of the same array given before.
- * It does not unlock. */
+ * With `padding`, the storage is over a padded copy with elements of that layout. It does not
+ * unlock. */
 yoke_status plain_arrays_bind(arguments *self, yoke_context *context, const yoke_arg *array,
-                              operand *use);
+                              const yoke_layout *padding, operand *use);
+/* Fills the padded copies before the launch or, with `back`, empties the written ones into the
+ * caller's arrays after it. It unlocks meanwhile. */
+void plain_arrays_copy_padded(arguments *self, yoke_context *context, bool back);
 /* After the launch: makes the arrays right, and waits until no device uses them. */
 yoke_status plain_arrays_finish(arguments *self, const char *kernel);
 /* Drops the storages. Those of the arrays of an interrupted launch go to the context. */

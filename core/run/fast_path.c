@@ -114,7 +114,7 @@ bool fast_path_launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geometr
         }
         const yoke_param *param = &target->info.params[slot];
         const yoke_buffer *buffer = arg->value.buffer;
-        if (!arguments_is_plain_buffer(buffer, param, context) ||
+        if (!arguments_is_plain_buffer(arg, param, context) ||
             !find_use(buffer, queue, param->access, end))
             return false;
         for (const repeated_use *earlier = uses; earlier < end; earlier++)

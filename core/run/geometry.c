@@ -159,6 +159,18 @@ static yoke_status resolve(const kernel_target *target, const yoke_geometry *giv
     return fit_size(target, given, stated, launch);
 }
 
+/* Each item would then do the work of its whole column, and race with the others that do. */
+static void warn_of_idle_dimension(const kernel_target *target, const yoke_geometry *given) {
+    static const uint32_t ignores[] = {0, YOKE_KERNEL_IGNORES_Y, YOKE_KERNEL_IGNORES_Z};
+    for (uint32_t d = given->dims; d-- > 1;)
+        if (given->size[d] > 1 && target->info.flags & ignores[d])
+            warning_format("%s: the size is %" PRIu64 " along dimension %" PRIu32
+                           ", which the kernel never asks for, so %" PRIu64
+                           " items do the same work; if it takes a flat array, give the number of "
+                           "elements as the size",
+                           target->info.name, given->size[d], d, given->size[d]);
+}
+
 yoke_status geometry_learn(kernel_target *target, const yoke_geometry *given,
                            uint64_t local_bytes) {
     known_geometry found = {*given,
@@ -168,6 +180,7 @@ yoke_status geometry_learn(kernel_target *target, const yoke_geometry *given,
                              .arg_count = (uint32_t)target->info.param_count},
                             false};
     TRY(resolve(target, given, local_bytes, &found.launch, &found.empty));
+    warn_of_idle_dimension(target, given);
     target->geometry = found;
     return YOKE_OK;
 }

@@ -18,8 +18,14 @@ static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geom
     self->launch.args = self->args = bound->args;
     self->operands = bound->operands;
     self->count = bound->count;
+    if (bound->has_padded_arrays)
+        plain_arrays_copy_padded(bound, self->queue->base.context, false);
     TRY(command_submit(self));
-    return bound->has_arrays ? plain_arrays_finish(bound, self->name) : YOKE_OK;
+    if (bound->has_arrays)
+        TRY(plain_arrays_finish(bound, self->name));
+    if (bound->has_padded_arrays)
+        plain_arrays_copy_padded(bound, self->queue->base.context, true);
+    return YOKE_OK;
 }
 
 static yoke_status launch_on(command *self, const yoke_geometry *geometry, const yoke_arg *args,

@@ -2,21 +2,25 @@
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "run/arguments.h"
+#include "run/padding.h"
 
-yoke_status plain_arrays_bind(arguments *self, yoke_context *context, const yoke_arg *array,
-                              operand *use) {
-    uint64_t bytes = range_size(use->span);
-    range addresses = {(uintptr_t)array->value.data, (uintptr_t)array->value.data + bytes}, taken;
-    if (ranges_first(&context->memory->wraps, addresses, &taken, NULL))
-        return error_set(YOKE_ERROR_ARGUMENT,
-                         "got an array whose memory is wrapped as a buffer; pass that buffer");
+#include <stdlib.h>
+
+static range addresses_of(const void *data, uint64_t bytes) {
+    return (range){(uintptr_t)data, (uintptr_t)data + bytes};
+}
+
+/* Finds the storage of an earlier argument that is the same array, and refuses other overlaps. */
+static yoke_status find_twin(const arguments *self, range addresses, const yoke_layout *padding,
+                             operand *use) {
     use->storage = NULL;
     for (const operand *earlier = self->operands; earlier < use; earlier++) {
         const storage *other = earlier->storage;
         if (!other->transient)
             continue;
-        range theirs = {other->host->address, other->host->address + other->bytes};
-        if (theirs.begin == addresses.begin && theirs.end == addresses.end)
+        range theirs = addresses_of(other->array.data, other->array.bytes);
+        if (theirs.begin == addresses.begin && theirs.end == addresses.end &&
+            other->bytes == range_size(use->span) && !other->array.padding == !padding)
             use->storage = earlier->storage;
         else if (range_overlaps(theirs, addresses) && (use->access | earlier->access) & YOKE_WRITE)
             return error_set(YOKE_ERROR_ARGUMENT,
@@ -24,16 +28,54 @@ yoke_status plain_arrays_bind(arguments *self, yoke_context *context, const yoke
                              "written; pass a copy",
                              earlier->name);
     }
-    if (use->storage) {
-        storage_hold(use->storage);
-    } else {
-        TRY(storage_over_host(context, (void *)array->value.data, bytes, &use->storage));
-        use->storage->transient = use->storage->constant = true;
-        /* The same array in a later launch is the same data to the profile. */
-        use->storage->id = addresses.begin | (uint64_t)1 << 63;
-    }
-    use->storage->constant &= !(use->access & YOKE_WRITE);
     return YOKE_OK;
+}
+
+static yoke_status create_storage(yoke_context *context, plain_array array, operand *use) {
+    uint64_t bytes = range_size(use->span);
+    if (array.padding && !(array.padded_copy = calloc(1, bytes)))
+        return error_host_memory();
+    yoke_status status = storage_over_host(context, array.padding ? array.padded_copy : array.data,
+                                           bytes, &use->storage);
+    if (status) {
+        free(array.padded_copy);
+        return status;
+    }
+    use->storage->array = array;
+    use->storage->transient = use->storage->constant = true;
+    /* The same array in a later launch is the same data to the profile. */
+    use->storage->id = (uintptr_t)array.data | (uint64_t)1 << 63;
+    return YOKE_OK;
+}
+
+yoke_status plain_arrays_bind(arguments *self, yoke_context *context, const yoke_arg *array,
+                              const yoke_layout *padding, operand *use) {
+    plain_array given = {(char *)array->value.data, array->count * yoke_type_size(array->type),
+                         padding, NULL};
+    range addresses = addresses_of(given.data, given.bytes), taken;
+    if (ranges_first(&context->memory->wraps, addresses, &taken, NULL))
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "got an array whose memory is wrapped as a buffer; pass that buffer");
+    TRY(find_twin(self, addresses, padding, use));
+    if (use->storage)
+        storage_hold(use->storage);
+    else
+        TRY(create_storage(context, given, use));
+    use->storage->constant &= !(use->access & YOKE_WRITE);
+    self->has_padded_arrays |= padding != NULL;
+    return YOKE_OK;
+}
+
+void plain_arrays_copy_padded(arguments *self, yoke_context *context, bool back) {
+    context_unlock(context);
+    for (const operand *use = self->operands; use < self->operands + self->count; use++) {
+        const plain_array *array = &use->storage->array;
+        if (array->padding && !back)
+            padding_add(array->padding, array->padded_copy, array->data, range_size(use->span));
+        else if (array->padding && use->access & YOKE_WRITE)
+            padding_remove(array->padding, array->data, array->padded_copy, range_size(use->span));
+    }
+    context_lock(context);
 }
 
 /* No other thread knows the storage, but an eviction may come for it. */

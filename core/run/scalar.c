@@ -1,6 +1,7 @@
 #include "run/scalar.h"
 
 #include "common/half.h"
+#include "run/record.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -166,7 +167,13 @@ static yoke_status shape_of(const yoke_param *param, const yoke_arg *arg, shape 
                      param->type == YOKE_UNKNOWN ? ", or a number of a type of that size" : "");
 }
 
-static yoke_status convert_vector(const shape *wanted, const yoke_arg *arg, char *value) {
+/* With a `layout`, the numbers go where it says; without one, side by side. */
+static yoke_status convert_numbers(const shape *wanted, const yoke_layout *layout,
+                                   const yoke_arg *arg, char *value) {
+    if (arg->kind != YOKE_ARG_VECTOR)
+        return wanted->width == 1 ? store(of_arg(arg), wanted->type, wanted->signless, value)
+                                  : error_set(YOKE_ERROR_ARGUMENT,
+                                              "got one number where it takes %zu", wanted->width);
     yoke_type given = type_component(arg->type);
     size_t count = given != arg->type ? 2 * arg->count : arg->count;
     if (!is_number(given) || (count && !arg->value.data))
@@ -174,10 +181,28 @@ static yoke_status convert_vector(const shape *wanted, const yoke_arg *arg, char
     if (count != wanted->width)
         return error_set(YOKE_ERROR_ARGUMENT, "got %zu numbers where it takes %zu", count,
                          wanted->width);
-    for (size_t i = 0; i < count; i++)
-        TRY(store(load(given, (const char *)arg->value.data + i * yoke_type_size(given)),
-                  wanted->type, wanted->signless, value + i * yoke_type_size(wanted->type)));
+    size_t size = type_size(wanted->type), parts = layout ? type_size(layout->type) / size : 1;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t offset =
+            layout ? layout_element_offset(layout, i / parts) + i % parts * size : i * size;
+        TRY(store(load(given, (const char *)arg->value.data + i * type_size(given)), wanted->type,
+                  wanted->signless, value + offset));
+    }
     return YOKE_OK;
+}
+
+static yoke_status expect_numbers(const yoke_arg *arg) {
+    if (arg->kind < YOKE_ARG_INT || arg->kind > YOKE_ARG_VECTOR)
+        return error_set(YOKE_ERROR_ARGUMENT, "got %s", arg_kind_name(arg->kind));
+    return YOKE_OK;
+}
+
+yoke_status scalar_store_numbers(const yoke_layout *layout, const yoke_arg *arg, char *to) {
+    TRY(expect_numbers(arg));
+    yoke_type type = type_component(layout->type);
+    shape wanted = {type, layout_count(layout) * (type == layout->type ? 1 : 2),
+                    layout->flags & YOKE_LAYOUT_SIGNLESS};
+    return convert_numbers(&wanted, layout, arg, to);
 }
 
 static yoke_status check_room(uint64_t size, size_t room) {
@@ -193,8 +218,20 @@ static yoke_status convert_bytes(const yoke_param *param, const yoke_arg *arg, v
         return error_set(YOKE_ERROR_ARGUMENT, "of %" PRIu32 " bytes, got %zu bytes", param->size,
                          arg->value.data ? arg->count : 0);
     TRY(check_room(arg->count, room));
+    if (param->layout && arg->layout && !(arg->marks & YOKE_MARK_RAW))
+        TRY(fields_check(param->layout, arg->layout, arg->count));
     memcpy(value, arg->value.data, arg->count);
     return YOKE_OK;
+}
+
+/* A struct, a matrix or an array, from its parts. */
+static yoke_status convert_record(const yoke_param *param, const yoke_arg *arg, void *value,
+                                  size_t room) {
+    TRY(check_room(param->size, room));
+    memset(value, 0, param->size);
+    yoke_layout bytes = layout_of(YOKE_STRUCT(param->size));
+    bool is_known = param->layout && fields_end(param->layout) <= param->size;
+    return record_store(is_known ? param->layout : &bytes, arg, value);
 }
 
 yoke_status scalar_convert(const yoke_param *param, const yoke_arg *arg, void *value, size_t room,
@@ -203,8 +240,11 @@ yoke_status scalar_convert(const yoke_param *param, const yoke_arg *arg, void *v
         *size = arg->count;
         return convert_bytes(param, arg, value, room);
     }
-    if (arg->kind < YOKE_ARG_INT || arg->kind > YOKE_ARG_VECTOR)
-        return error_set(YOKE_ERROR_ARGUMENT, "got %s", arg_kind_name(arg->kind));
+    if (YOKE_IS_STRUCT(param->type) && (param->layout || arg->kind == YOKE_ARG_FIELDS)) {
+        *size = param->size;
+        return convert_record(param, arg, value, room);
+    }
+    TRY(expect_numbers(arg));
     shape wanted;
     TRY(shape_of(param, arg, &wanted));
     size_t packed = wanted.width * yoke_type_size(wanted.type);
@@ -212,9 +252,5 @@ yoke_status scalar_convert(const yoke_param *param, const yoke_arg *arg, void *v
     TRY(check_room(*size, room));
     if (*size > packed)
         memset(value, 0, *size);
-    if (arg->kind == YOKE_ARG_VECTOR)
-        return convert_vector(&wanted, arg, value);
-    if (wanted.width != 1)
-        return error_set(YOKE_ERROR_ARGUMENT, "got one number where it takes %zu", wanted.width);
-    return store(of_arg(arg), wanted.type, wanted.signless, value);
+    return convert_numbers(&wanted, NULL, arg, value);
 }

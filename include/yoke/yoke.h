@@ -211,7 +211,8 @@ typedef struct yoke_function {
     size_t struct_size;
     const char *name;
     /* Parameters as in OpenCL C or C: "float *y, const float *x, float4 a, local int *scratch".
-     * A struct is written with its size in bytes: "struct(24) *points". */
+     * A struct is written with its fields, which are laid out as in C, "struct body { int id; float
+     * x[3]; } *a, const struct body *b", or only with its size in bytes, "struct(16) *a". */
     const char *signature;
     yoke_host_function run;
     void *user;
