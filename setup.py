@@ -34,7 +34,7 @@ def install_into(scratch: Path) -> Path:
     source = shutil.copytree(ROOT, scratch / "source", ignore=shutil.ignore_patterns(*NOT_SOURCE))
     run("autoreconf", "--install", cwd=source)
     folders = ("--prefix=/usr", "--libdir=/usr/lib", "--sysconfdir=/etc")
-    parts = ("--enable-python", *(f"--disable-{part}" for part in UNWANTED))
+    parts = ("--enable-python", "yoke_numpy=later", *(f"--disable-{part}" for part in UNWANTED))
     settings = (f"PYTHON={sys.executable}", f"CFLAGS={os.environ.get('CFLAGS', '-O2')}")
     run("sh", "configure", "--disable-dependency-tracking", *folders, *parts, *settings, cwd=source)
     run("make", f"-j{len(os.sched_getaffinity(0))}", cwd=source)

@@ -15,6 +15,9 @@ AC_DEFUN([YOKE_PYTHON], [
       test "$yoke_python_prefix" = NONE && yoke_python_prefix=$ac_default_prefix
       YOKE_PYTHON_SAYS([PYTHON_SITE], [site "$yoke_python_prefix"])
       test -f "$PYTHON_INCLUDE/Python.h" || YOKE_MISSING([python3-dev])
+      dnl setup.py sets yoke_numpy, since pip installs NumPy after the build.
+      test "$yoke_numpy" = later || "$PYTHON" -c 'import numpy' 2>/dev/null ||
+        YOKE_MISSING([python3-numpy])
       AC_CHECK_HEADER([dlpack/dlpack.h], [], [YOKE_MISSING([libdlpack-dev])])
     ], [YOKE_MISSING([Python 3.11 or later])])
   ])

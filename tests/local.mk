@@ -24,6 +24,7 @@ include tests/program/local.mk
 include tests/observe/local.mk
 include tests/mock/local.mk
 include tests/conform/local.mk
+include tests/languages/local.mk
 include tests/opencl/local.mk
 include tests/backends/local.mk
 include tests/cuda/local.mk

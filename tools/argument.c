@@ -71,18 +71,36 @@ static bool shape_zeros(argument *self, const char *word) {
     return npy_count(array) || refuse(self, "a size that fits in memory");
 }
 
+/* yoke pads a plain array for a type such as float3, but never a buffer. */
+static bool may_need_padding(const argument *self) {
+    const yoke_layout *element = self->param.layout;
+    return element && !YOKE_IS_STRUCT(element->type) &&
+           element->size > layout_count(element) * type_size(element->type);
+}
+
 static bool make_buffer(argument *self, yoke_context *context) {
     npy_array *array = &self->array;
     yoke_buffer *buffer = NULL;
     const char *zeros = after_prefix(self->text, "zeros:");
+    if (strcmp(self->text, "null") == 0 && access(self->text, F_OK) != 0) {
+        self->arg = YOKE_NULL;
+        return true;
+    }
     if (!zeros && !has_npy_ending(self->text) && access(self->text, F_OK) != 0)
-        return refuse(self, "a .npy file or zeros:N");
+        return refuse(self, "a .npy file or zeros:N, or null");
     if (!(zeros ? shape_zeros(self, zeros) : read_file(self)))
         return false;
+    self->layout = npy_layout(array);
+    if (may_need_padding(self)) {
+        array->data = zeros ? tool_allocate(array->count * array->element_size) : array->data;
+        self->arg =
+            YOKE_WITH_LAYOUT(YOKE_ARRAY(array->data, array->count, array->type), &self->layout);
+        return true;
+    }
     yoke_status status =
         zeros ? yoke_buffer_new(context, array->count, array->type, &buffer)
               : yoke_buffer_wrap(context, array->data, array->count, array->type, &buffer);
-    self->arg = yoke_arg_buffer(buffer);
+    self->arg = YOKE_WITH_LAYOUT(buffer, &self->layout);
     return tool_check(status) && tool_check(yoke_buffer_set_label(buffer, self->param.name));
 }
 
@@ -141,11 +159,12 @@ static bool make_numbers(argument *self) {
     while (good && rest)
         good = count < MAX_VECTOR_WIDTH && parse_number(strsep(&rest, ","), &numbers[count++]);
     free(copy);
-    if (YOKE_IS_STRUCT(self->param.type))
+    const yoke_layout *layout = self->param.layout;
+    if (YOKE_IS_STRUCT(layout ? layout->type : self->param.type))
         return refuse(self, "a .npy file that holds one such record");
-    if (!good || (count > 1 && self->param.width == 1))
-        return refuse(self, self->param.width > 1 ? "numbers with commas between them"
-                                                  : "a number such as 2 or 0.5");
+    if (!good || (count > 1 && !layout))
+        return refuse(self,
+                      layout ? "numbers with commas between them" : "a number such as 2 or 0.5");
     yoke_type type = common_type(numbers, count);
     for (size_t i = 0; i < count; i++)
         if (type == YOKE_F64)
@@ -160,11 +179,17 @@ static bool make_value_from_file(argument *self) {
     const npy_array *array = &self->array;
     if (!read_file(self))
         return false;
-    if (YOKE_IS_STRUCT(array->type) || YOKE_IS_STRUCT(self->param.type))
-        self->arg =
-            yoke_arg_data(YOKE_ARG_BYTES, array->data, array->count * array->element_size, YOKE_U8);
+    size_t bytes = array->count * array->element_size;
+    /* A matrix comes either as its numbers, or as its bytes with the padding. */
+    const yoke_layout *wanted = self->param.layout;
+    bool is_matrix =
+        wanted && !YOKE_IS_STRUCT(wanted->type) && array->count == layout_count(wanted);
+    if (YOKE_IS_STRUCT(array->type) || (YOKE_IS_STRUCT(self->param.type) && !is_matrix))
+        self->arg = yoke_arg_data(YOKE_ARG_BYTES, array->data, bytes, YOKE_U8);
     else
         self->arg = YOKE_VECTOR(array->data, array->count, array->type);
+    self->layout = npy_layout(array);
+    self->arg.layout = YOKE_IS_STRUCT(array->type) ? &self->layout : NULL;
     return true;
 }
 

@@ -12,7 +12,8 @@ typedef struct argument {
     yoke_param param;
     const char *text; /* the VALUE; NULL if none was given */
     yoke_arg arg;
-    npy_array array; /* a buffer's type and shape; a file's data, which the buffer wraps */
+    npy_array array;    /* a buffer's type and shape; a file's data, which the buffer wraps */
+    yoke_layout layout; /* of `array` */
     union {
         int64_t i;
         uint64_t u;

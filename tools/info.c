@@ -106,8 +106,27 @@ static void print_settings(const cJSON *report) {
         printf("%-18s = %-24s # %s\n", string(setting, "key"), string(setting, "value"),
                string(setting, "origin"));
     }
+    EACH(setting, report, "ignored_settings") {
+        printf("# %s: %s is ignored, since no installed plugin has the section [%s]",
+               string(setting, "origin"), string(setting, "key"), string(setting, "section"));
+        if (string(setting, "similar_section"))
+            printf("; did you mean [%s]?", string(setting, "similar_section"));
+        printf("\n");
+    }
     EACH(variable, report, "unused_variables") {
         printf("# %s is set, but names no key\n", cJSON_GetStringValue(variable));
+    }
+}
+
+static void print_fields(const cJSON *owner, int indent) {
+    EACH(field, owner, "fields") {
+        printf("%*sat %-4.0f %s %s", indent, "", number(field, "offset"), string(field, "element"),
+               string(field, "name"));
+        EACH(length, field, "shape") {
+            printf("[%.0f]", length->valuedouble);
+        }
+        printf("\n");
+        print_fields(field, indent + 2);
     }
 }
 
@@ -123,6 +142,7 @@ static void print_kernel(const cJSON *kernel) {
             printf(", %.0f bytes%s", number(param, "size"),
                    strcmp(string(param, "kind"), "value") != 0 ? " per element" : "");
         printf("\n");
+        print_fields(param, 4);
     }
     EACH(attribute, kernel, "attributes") {
         printf("  %s = %.0f\n", attribute->string, attribute->valuedouble);

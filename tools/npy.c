@@ -27,6 +27,7 @@ static const struct {
 typedef struct reader {
     const char *at;
     npy_problem *problem;
+    arena *pool;
     bool swapped, fortran_order;
 } reader;
 
@@ -65,14 +66,14 @@ static bool expect_separator(reader *self, char close) {
 }
 
 /* Keeps as much as fits. */
-static bool read_string(reader *self, char *text, size_t size) {
+static bool read_string(reader *self, char *string, size_t size) {
     if (!accept(self, "'") && !accept(self, "\""))
         return refuse_header(self, "a string");
     const char *begin = self->at;
     for (; *self->at != begin[-1]; self->at += self->at[0] == '\\' && self->at[1] ? 2 : 1)
         if (!*self->at)
             return refuse_header(self, "a closing quote");
-    (void)snprintf(text, size, "%.*s", (int)(self->at++ - begin), begin);
+    (void)snprintf(string, size, "%.*s", (int)(self->at++ - begin), begin);
     return true;
 }
 
@@ -107,10 +108,10 @@ bool npy_count(npy_array *array) {
 
 /* "<f4", "|V24". */
 static bool read_plain_type(reader *self, npy_array *array) {
-    char text[24] = "";
-    if (!read_string(self, text, sizeof text))
+    char string[24] = "";
+    if (!read_string(self, string, sizeof string))
         return false;
-    const char *code = text + (*text && strchr("<>|=", *text));
+    const char *code = string + (*string && strchr("<>|=", *string));
     char *end = NULL;
     size_t size = *code && code[1] > '0' && code[1] <= '9' ? strtoul(code + 1, &end, 10) : 0;
     if (size && !*end) {
@@ -122,27 +123,53 @@ static bool read_plain_type(reader *self, npy_array *array) {
                 array->type = type;
     }
     if (!array->type)
-        return refuse(self, "its dtype is '%s'; a kernel takes numbers, or records of them", text);
-    if ((*text == '<' || *text == '>') && *text != HOST_ORDER && size > 1 && *code != 'V')
+        return refuse(self, "its dtype is '%s'; a kernel takes numbers, or records of them",
+                      string);
+    if ((*string == '<' || *string == '>') && *string != HOST_ORDER && size > 1 && *code != 'V')
         self->swapped = true;
     return true;
 }
 
 static bool read_type(reader *self, npy_array *array, int depth);
 
-/* ('name', type) or ('name', type, shape). */
-static bool read_field(reader *self, size_t *record_size, int depth) {
+yoke_layout npy_layout(const npy_array *array) {
+    yoke_layout layout = layout_of(array->type);
+    layout.fields = array->members;
+    layout.field_count = (uint32_t)array->member_count;
+    for (size_t d = array->dims; d-- > 0 && layout.axes < YOKE_MAX_AXES;)
+        layout_repeat(&layout, array->shape[d], 0);
+    return layout;
+}
+
+/* ('name', type) or ('name', type, shape). NumPy lists the gaps as fields without a name. */
+static bool read_field(reader *self, npy_array *record, text *members, int depth) {
     npy_array field = {0};
-    char name[1];
+    char name[256];
     if (!expect(self, "(") || !read_string(self, name, sizeof name) || !expect(self, ",") ||
         !read_type(self, &field, depth + 1))
         return false;
     if ((accept(self, ",") && !read_shape(self, &field)) || !expect(self, ")"))
         return false;
-    if (!npy_count(&field) || field.count * field.element_size > MAX_RECORD_BYTES - *record_size)
+    if (!npy_count(&field) ||
+        field.count * field.element_size > MAX_RECORD_BYTES - record->element_size)
         return refuse(self, "its records are too large");
-    *record_size += field.count * field.element_size;
-    return true;
+    yoke_layout member = npy_layout(&field);
+    member.name = arena_copy(self->pool, name);
+    member.offset = record->element_size;
+    if (*name && field.count)
+        text_append(members, &member, sizeof member);
+    record->element_size += field.count * field.element_size;
+    return member.name || refuse(self, "out of memory");
+}
+
+static bool read_fields(reader *self, npy_array *record, int depth) {
+    text members = {0};
+    bool good = true;
+    while (good && !accept(self, "]"))
+        good = read_field(self, record, &members, depth) && expect_separator(self, ']');
+    record->member_count = members.size / sizeof *record->members;
+    record->members = (const void *)arena_take(self->pool, &members);
+    return good && (record->members || refuse(self, "out of memory"));
 }
 
 static bool read_type(reader *self, npy_array *array, int depth) {
@@ -150,9 +177,8 @@ static bool read_type(reader *self, npy_array *array, int depth) {
         return read_plain_type(self, array);
     if (depth == MAX_NESTING)
         return refuse(self, "its records nest more than %d deep", MAX_NESTING);
-    while (!accept(self, "]"))
-        if (!read_field(self, &array->element_size, depth) || !expect_separator(self, ']'))
-            return false;
+    if (!read_fields(self, array, depth))
+        return false;
     if (!array->element_size)
         return refuse(self, "its records are empty");
     if (self->swapped)
@@ -165,7 +191,8 @@ static bool read_descr(reader *self, npy_array *array) {
     const char *begin = self->at + strspn(self->at, " \t\r\n");
     if (!read_type(self, array, 0))
         return false;
-    if (*begin == '[' && !(array->fields = strndup(begin, (size_t)(self->at - begin))))
+    if (*begin == '[' &&
+        !(array->fields = arena_bytes(self->pool, begin, (size_t)(self->at - begin))))
         return refuse(self, "out of memory");
     return true;
 }
@@ -305,7 +332,7 @@ static bool make_c_order(reader *self, npy_array *array) {
 }
 
 bool npy_read(FILE *file, npy_array *array, npy_problem *problem) {
-    reader self = {.problem = problem};
+    reader self = {.problem = problem, .pool = &array->pool};
     *array = (npy_array){0};
     if (!read_header(&self, file, array) || !read_data(&self, file, array) ||
         (self.fortran_order && !make_c_order(&self, array))) {
@@ -318,7 +345,7 @@ bool npy_read(FILE *file, npy_array *array, npy_problem *problem) {
 }
 
 void npy_free(npy_array *array) {
-    free(array->fields);
+    arena_free(&array->pool);
     free(array->data);
     *array = (npy_array){0};
 }

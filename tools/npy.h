@@ -2,7 +2,7 @@
 #ifndef TOOLS_NPY_H
 #define TOOLS_NPY_H
 
-#include <stdbool.h>
+#include "common/layout.h"
 #include <stdio.h>
 #include <yoke/types.h>
 
@@ -11,8 +11,11 @@
 typedef struct npy_array {
     yoke_type type;
     size_t element_size;
-    char *fields;     /* of a record: the header's list of them, as it was; else NULL */
-    bool fields_utf8; /* their names are in UTF-8 and not Latin-1 */
+    char *fields;               /* of a record: the header's list of them, as it was; else NULL */
+    bool fields_utf8;           /* their names are in UTF-8 and not Latin-1 */
+    const yoke_layout *members; /* the same fields, for npy_layout */
+    size_t member_count;
+    arena pool; /* holds `fields` and `members` */
     size_t dims;
     size_t shape[NPY_MAX_DIMS];
     size_t count;
@@ -25,6 +28,8 @@ typedef struct npy_problem {
 
 /* On failure `array` holds nothing to free. */
 bool npy_read(FILE *file, npy_array *array, npy_problem *problem);
+/* Its fields and its last axes, for yoke_arg.layout. It points into the array. */
+yoke_layout npy_layout(const npy_array *array);
 /* Writes `data` with the type and shape of `array`. On failure errno is set. */
 bool npy_write(FILE *file, const npy_array *array, const void *data);
 void npy_free(npy_array *array);

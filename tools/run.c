@@ -16,6 +16,7 @@ static const char help[] =
     "Each parameter is given by name:\n"
     "  x=data.npy           a buffer from a NumPy file, which is not changed\n"
     "  y=zeros:1000         a new buffer; also zeros:500x700 and zeros:1000:float32\n"
+    "  bias=null            a null pointer\n"
     "  a=2.5  v=1,2,3,4     a number; a vector\n"
     "  p=record.npy         a struct passed by value\n"
     "  scratch=local:1024   local memory, in bytes\n"
@@ -186,13 +187,17 @@ static bool bind_arguments(request *self) {
     return true;
 }
 
+static bool has_data(const argument *self) {
+    return self->arg.kind == YOKE_ARG_BUFFER || self->arg.kind == YOKE_ARG_ARRAY;
+}
+
 /* Before the launch, so that no long run is lost to a mistyped path. */
 static bool prepare_outputs(request *self) {
     for (output *each = self->outputs; each < self->outputs + self->output_count; each++) {
         each->argument = find_argument(self, each->word);
         if (!each->argument)
             return false;
-        if (each->argument->arg.kind != YOKE_ARG_BUFFER)
+        if (!has_data(each->argument))
             return tool_fail("--save %s: the parameter is no buffer", each->word);
         each->argument->saved = true;
         if (!save_prepare(&each->file, strchr(each->word, '=') + 1))
@@ -216,16 +221,16 @@ static bool launch(const request *self) {
 
 /* Saves the buffer to `file`, or prints it if that is NULL. */
 static bool deliver(const argument *source, save *file) {
-    yoke_buffer *buffer = source->arg.value.buffer;
-    void *data = NULL;
-    if (!tool_check(yoke_buffer_map(buffer, 0, YOKE_ALL, YOKE_READ, &data)))
+    yoke_buffer *buffer = source->arg.kind == YOKE_ARG_BUFFER ? source->arg.value.buffer : NULL;
+    void *data = source->array.data;
+    if (buffer && !tool_check(yoke_buffer_map(buffer, 0, YOKE_ALL, YOKE_READ, &data)))
         return false;
     bool good = true;
     if (file)
         good = save_write(file, &source->array, data);
     else
         argument_print(source, data);
-    return tool_check(yoke_buffer_unmap(buffer, data)) && good;
+    return (!buffer || tool_check(yoke_buffer_unmap(buffer, data))) && good;
 }
 
 static bool deliver_results(request *self) {
@@ -237,7 +242,7 @@ static bool deliver_results(request *self) {
             return false;
     for (size_t i = 0; i < self->argument_count; i++) {
         const argument *each = &self->arguments[i];
-        if (each->arg.kind == YOKE_ARG_BUFFER && each->param.access != YOKE_READ && !each->saved &&
+        if (has_data(each) && each->param.access != YOKE_READ && !each->saved &&
             !deliver(each, NULL))
             return false;
     }
@@ -247,6 +252,9 @@ static bool deliver_results(request *self) {
 static bool run(request *self) {
     bool good = load_kernel(self) && bind_arguments(self) && prepare_outputs(self) &&
                 launch(self) && deliver_results(self);
+    const char *warning = yoke_take_warning();
+    if (warning)
+        tool_complain("warning: %s", warning);
     yoke_status closed = yoke_context_close(self->context);
     for (size_t i = 0; i < self->argument_count; i++)
         npy_free(&self->arguments[i].array);

@@ -129,6 +129,18 @@ static void add_unused_variables(cJSON *report, const cJSON *settings) {
     }
 }
 
+static void add_ignored_settings(cJSON *report, yoke_context *context) {
+    cJSON *ignored = cJSON_AddArrayToObject(report, "ignored_settings");
+    yoke_setting setting = {.struct_size = sizeof setting};
+    for (size_t i = 0; yoke_context_ignored_setting(context, i, &setting) == YOKE_OK; i++) {
+        cJSON *object = append_object(ignored);
+        add_text(object, "section", setting.section);
+        add_text(object, "key", setting.key);
+        add_text(object, "origin", setting.origin);
+        add_text(object, "similar_section", *setting.help ? setting.help : NULL);
+    }
+}
+
 bool survey_settings(cJSON *report) {
     yoke_context *context = NULL;
     if (!tool_check(yoke_context_open_with(NULL, NULL, 0, YOKE_OPEN_NO_DEVICE, &context)))
@@ -146,7 +158,25 @@ bool survey_settings(cJSON *report) {
     }
     add_unused_variables(report, settings);
     bool good = ended_well(status);
+    add_ignored_settings(report, context);
     return tool_check(yoke_context_close(context)) && good;
+}
+
+/* Of a struct, or of an array of them. */
+static void add_fields(cJSON *object, const yoke_layout *layout) {
+    cJSON *fields = cJSON_AddArrayToObject(object, "fields");
+    for (size_t i = 0; layout && i < layout->field_count; i++) {
+        const yoke_layout *field = yoke_layout_field(layout, i);
+        cJSON *item = append_object(fields);
+        add_text(item, "name", field->name);
+        add_text(item, "element", yoke_type_name(field->type));
+        add_count(item, "offset", field->offset);
+        add_count(item, "size", field->size);
+        cJSON *shape = cJSON_AddArrayToObject(item, "shape");
+        for (size_t axis = 0; axis < field->axes; axis++)
+            cJSON_AddItemToArray(shape, cJSON_CreateNumber((double)field->shape[axis]));
+        add_fields(item, field);
+    }
 }
 
 static void describe_param(cJSON *object, const yoke_param *param) {
@@ -162,6 +192,7 @@ static void describe_param(cJSON *object, const yoke_param *param) {
     add_text(object, "element", param->type ? yoke_type_name(param->type) : NULL);
     add_count(object, "width", param->width);
     add_count(object, "size", param->size);
+    add_fields(object, param->layout);
 }
 
 static bool describe_kernel(cJSON *object, yoke_program *program, const char *name) {

@@ -15,6 +15,16 @@
 /* A file still being written after this long was left by a process that died. */
 #define ABANDONED_SECONDS 3600
 
+/* Listing a full cache is slow, so its size is kept in this file. Processes that write at the same
+ * moment may lose each other's additions, so the entries are also counted again once a day. */
+#define TALLY_NAME ".tally"
+#define TALLY_SECONDS (24 * 3600)
+
+typedef struct tally {
+    uint64_t bytes;
+    int64_t counted; /* when the folder was last listed */
+} tally;
+
 static void make_folders(const char *path) {
     char partial[PATH_MAX];
     for (size_t end = 1; end < sizeof partial && path[end - 1]; end++) {
@@ -115,7 +125,9 @@ static void list_entries(int folder, const char *spared, text *found) {
     closedir(listing);
 }
 
-static void trim(int folder, const char *spared, uint64_t room) {
+/* Removes the entries used longest ago until the rest fit in `room` bytes, and returns their size.
+ * A full cache loses an eighth of its entries at least, so that the next listing is far off. */
+static uint64_t trim(int folder, const char *spared, uint64_t room) {
     text found = {0};
     list_entries(folder, spared, &found);
     stored *files = (stored *)(void *)found.data;
@@ -123,13 +135,36 @@ static void trim(int folder, const char *spared, uint64_t room) {
     uint64_t total = 0;
     for (size_t i = 0; i < count; i++)
         total += files[i].bytes;
+    size_t least = total > room ? count / 8 : 0;
     if (total > room)
         qsort(files, count, sizeof *files, oldest_first);
-    for (size_t i = 0; i < count && total > room; i++) {
+    for (size_t i = 0; i < count && (total > room || i < least); i++) {
         (void)unlinkat(folder, files[i].name, 0);
         total -= files[i].bytes;
     }
     text_free(&found);
+    return total;
+}
+
+/* Zeros if there is none. */
+static tally read_tally(int folder) {
+    tally found = {0};
+    int file = openat(folder, TALLY_NAME, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (file < 0)
+        return found;
+    bool is_whole = read(file, &found, sizeof found) == sizeof found;
+    close(file);
+    return is_whole ? found : (tally){0};
+}
+
+static void count_entry(int folder, const char *name, uint64_t size, uint64_t limit) {
+    tally total = read_tally(folder);
+    int64_t now = time(NULL);
+    if (total.bytes > limit - size || total.counted > now || total.counted < now - TALLY_SECONDS)
+        total = (tally){trim(folder, name, limit - size), now};
+    total.bytes += size;
+    (void)text_save(&(text){.data = (char *)&total, .size = sizeof total}, folder, TALLY_NAME,
+                    0600);
 }
 
 bool disk_write(int folder, const entry *item, uint64_t limit) {
@@ -139,6 +174,6 @@ bool disk_write(int folder, const entry *item, uint64_t limit) {
     /* No fsync: what a crash leaves half written fails its checksum. */
     if (size > limit || size > MAX_ENTRY_BYTES || text_save(&item->bytes, folder, name, 0600) != 0)
         return false;
-    trim(folder, name, limit - size);
+    count_entry(folder, name, size, limit);
     return true;
 }

@@ -12,8 +12,16 @@
 
 typedef struct handle {
     yoke_kernel kernel;
+    struct handle *next_order; /* the same kernel, with its parameters in another order */
     bool by_name; /* the caller gave the order, so variants are matched by their names */
 } handle;
+
+/* What has been given out for one kernel of the home device's module. It lasts as long as the
+ * program's handle, so the name is a copy. */
+struct given_kernel {
+    const char *name;
+    handle *handles;
+};
 
 /* A layout that yoke_program_layout has given out. */
 struct given_layout {
@@ -135,8 +143,9 @@ static yoke_status check_order(const yoke_plugin_kernel_info *info, order wanted
     return YOKE_OK;
 }
 
-static bool is_kernel(const yoke_kernel *kernel, const char *name, order wanted) {
-    if (strcmp(kernel->name, name) != 0 || ((const handle *)kernel)->by_name != !!wanted.names)
+static bool has_order(const handle *self, order wanted) {
+    const yoke_kernel *kernel = &self->kernel;
+    if (self->by_name != !!wanted.names)
         return false;
     for (size_t i = 0; i < wanted.count; i++)
         if (strcmp(kernel->params[i].name, wanted.names[i]) != 0)
@@ -161,7 +170,7 @@ static yoke_param *copy_params(arena *memory, const yoke_plugin_kernel_info *inf
 }
 
 static yoke_status add_kernel(yoke_program *program, const yoke_plugin_kernel_info *info,
-                              order wanted, yoke_kernel **made) {
+                              order wanted, struct given_kernel *given) {
     handle *self = arena_array(&program->memory, 1, sizeof *self);
     yoke_param *params = copy_params(&program->memory, info, wanted);
     if (!self || !params)
@@ -172,14 +181,28 @@ static yoke_status add_kernel(yoke_program *program, const yoke_plugin_kernel_in
     self->kernel = (yoke_kernel){.next = program->kernels,
                                  .program = &program->base,
                                  .home = program->home,
-                                 .name = arena_copy(&program->memory, info->name),
+                                 .name = given->name,
                                  .signature = arena_take(&program->memory, &signature),
                                  .params = params,
                                  .param_count = info->param_count};
-    if (!self->kernel.name || !self->kernel.signature)
+    if (!self->kernel.signature)
         return error_host_memory();
-    *made = program->kernels = &self->kernel;
+    program->kernels = &self->kernel;
+    self->next_order = given->handles;
+    given->handles = self;
     return YOKE_OK;
+}
+
+static yoke_status find_given(yoke_program *program, const module *built, size_t index,
+                              struct given_kernel **given) {
+    if (!program->given)
+        program->given = arena_array(&program->memory, built->kernel_count, sizeof *program->given);
+    if (!program->given)
+        return error_host_memory();
+    *given = &program->given[index];
+    if (!(*given)->name)
+        (*given)->name = arena_copy(&program->memory, built->kernels[index].name);
+    return (*given)->name ? YOKE_OK : error_host_memory();
 }
 
 static yoke_status find_kernel(yoke_program *program, const char *name, order wanted,
@@ -190,10 +213,15 @@ static yoke_status find_kernel(yoke_program *program, const char *name, order wa
     TRY(find_usable(built, name, &info));
     if (wanted.names)
         TRY(check_order(info, wanted));
-    for (*kernel = program->kernels; *kernel; *kernel = (*kernel)->next)
-        if (is_kernel(*kernel, name, wanted))
-            return YOKE_OK;
-    return add_kernel(program, info, wanted, kernel);
+    struct given_kernel *given;
+    TRY(find_given(program, built, (size_t)(info - built->kernels), &given));
+    handle *found = given->handles;
+    while (found && !has_order(found, wanted))
+        found = found->next_order;
+    if (!found)
+        TRY(add_kernel(program, info, wanted, given));
+    *kernel = &(found ? found : given->handles)->kernel;
+    return YOKE_OK;
 }
 
 yoke_status yoke_program_kernel(yoke_program *program, const char *name, yoke_kernel **kernel) {
@@ -214,19 +242,16 @@ yoke_status yoke_program_kernel_ordered(yoke_program *program, const char *name,
     return program_leave(program, find_kernel(program, name, (order){names, count}, kernel));
 }
 
-/* The name must last as long as the program's handle, so it is copied, once. */
 static yoke_status name_at(yoke_program *program, size_t index, const char **name) {
     module *built;
     TRY(program_module(program, program->home, &built));
     if (index >= built->kernel_count)
         return error_set(YOKE_ERROR_NOT_FOUND, "%s has %zu kernels, so none at index %zu",
                          built->sources[0]->name, built->kernel_count, index);
-    if (!program->names)
-        program->names = arena_array(&program->memory, built->kernel_count, sizeof *program->names);
-    if (program->names && !program->names[index])
-        program->names[index] = arena_copy(&program->memory, built->kernels[index].name);
-    *name = program->names ? program->names[index] : NULL;
-    return *name ? YOKE_OK : error_host_memory();
+    struct given_kernel *given;
+    TRY(find_given(program, built, index, &given));
+    *name = given->name;
+    return YOKE_OK;
 }
 
 yoke_status yoke_program_kernel_name(yoke_program *program, size_t index, const char **name) {

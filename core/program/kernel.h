@@ -37,7 +37,7 @@ struct yoke_kernel {
     struct yoke_kernel *next;
     object *program; /* the yoke_program */
     yoke_device *home;
-    char *name;
+    const char *name;
     char *signature;
     yoke_param *params; /* in the caller's order, as the home device's build has them */
     size_t param_count;

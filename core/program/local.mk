@@ -1,7 +1,7 @@
 libyoke_la_SOURCES += \
 	core/program/attribute.c core/program/digest.c core/program/digest.h \
 	core/program/disk.c core/program/disk.h core/program/entry.c core/program/entry.h \
-	core/program/fields.c core/program/fields.h core/program/build.c core/program/build.h \
+	core/program/fields.c core/program/fields.h core/program/lookalikes.c core/program/lookalikes.h core/program/names.h core/program/build.c core/program/build.h \
 	core/program/kernel.c core/program/kernel.h core/program/module.c core/program/module.h \
 	core/program/options.c core/program/options.h core/program/program.c core/program/program.h \
 	core/program/recipe.c core/program/recipe.h core/program/show.c core/program/show.h \

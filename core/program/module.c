@@ -3,6 +3,7 @@
 #include "base/abi.h"
 #include "fields.h"
 #include "kernel.h"
+#include "lookalikes.h"
 #include "show.h"
 #include <stdlib.h>
 
@@ -87,10 +88,8 @@ void module_drop(module *self) {
 }
 
 const yoke_plugin_kernel_info *module_kernel(const module *self, const char *name) {
-    for (size_t i = 0; i < self->kernel_count; i++)
-        if (strcmp(self->kernels[i].name, name) == 0)
-            return &self->kernels[i];
-    return NULL;
+    const name_entry *found = names_find(self->names, self->kernel_count, name);
+    return found ? &self->kernels[found->index] : NULL;
 }
 
 /* A layout that the plugin got wrong is left out, so that the struct is still checked by size. */
@@ -151,10 +150,15 @@ static yoke_status take_results(module *self, build *work) {
     self->kernels = arena_array(&self->memory, self->plugin.count, sizeof *self->kernels);
     self->log = arena_take(&self->memory, &work->outputs[PART_LOG]);
     self->code = arena_take(&self->memory, &work->outputs[PART_CODE]);
-    if (!self->kernels || !self->log || !self->code)
+    self->names = arena_array(&self->memory, self->plugin.count, sizeof *self->names);
+    if (!self->kernels || !self->names || !self->log || !self->code)
         return error_host_memory();
-    for (; self->kernel_count < self->plugin.count; self->kernel_count++)
-        TRY(copy_kernel(self, self->kernel_count));
+    for (size_t i = 0; i < self->plugin.count; i++) {
+        TRY(copy_kernel(self, i));
+        self->names[i] = (name_entry){self->kernels[i].name, i};
+    }
+    self->kernel_count = self->plugin.count;
+    names_sort(self->names, self->kernel_count);
     return YOKE_OK;
 }
 
@@ -244,8 +248,11 @@ static yoke_status explain(const build *work, yoke_status status) {
         length--;
     if (memmem(yoke_last_error(), strlen(yoke_last_error()), log, length))
         length = 0;
-    return error_wrap(status, "cannot build %s for %s: %s%s%.*s", work->request.sources[0]->name,
-                      work->device->label, yoke_last_error(), length ? "\n" : "",
+    phrase hints = {0};
+    for (size_t i = 0; i < work->request.source_count && status == YOKE_ERROR_BUILD; i++)
+        lookalikes_describe(work->request.sources[i], &hints);
+    return error_wrap(status, "cannot build %s for %s: %s%s%s%.*s", work->request.sources[0]->name,
+                      work->device->label, yoke_last_error(), hints.text, length ? "\n" : "",
                       (int)(length < 65536 ? length : 65536), log);
 }
 

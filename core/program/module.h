@@ -4,6 +4,7 @@
 #define CORE_PROGRAM_MODULE_H
 
 #include "build.h"
+#include "names.h"
 
 /* Once `loading` is false, only `link` and `users` change. */
 typedef struct module {
@@ -19,6 +20,7 @@ typedef struct module {
     loaded plugin;
     arena memory;
     yoke_plugin_kernel_info *kernels; /* as kernel_target has them */
+    name_entry *names;                /* of the kernels, sorted */
     size_t kernel_count;
     const char *log, *code;
 } module;

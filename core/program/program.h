@@ -22,7 +22,7 @@ struct yoke_program {
     yoke_device *home;
     device_build *builds;
     yoke_kernel *kernels;
-    const char **names; /* of the kernels, as far as they have been asked for */
+    struct given_kernel *given; /* one for each kernel, once any has been asked for */
     struct given_layout *layouts;
     arena memory; /* lasts as long as the handle */
 };

@@ -1,6 +1,7 @@
 #include "recipe.h"
 
 #include "base/abi.h"
+#include "names.h"
 #include "signature.h"
 #include <stdlib.h>
 
@@ -96,10 +97,6 @@ static yoke_status add_function(arena *memory, const yoke_function *given,
         return error_set(YOKE_ERROR_ARGUMENT, "function %zu has no name", index);
     if (!given->run)
         return error_set(YOKE_ERROR_ARGUMENT, "%s: its `run` is NULL", given->name);
-    for (size_t i = 0; i < index; i++)
-        if (strcmp(functions[i].name, given->name) == 0)
-            return error_set(YOKE_ERROR_ARGUMENT, "functions %zu and %zu are both named '%s'", i,
-                             index, given->name);
     yoke_plugin_function *function = &functions[index];
     function->struct_size = sizeof *function;
     function->run = given->run;
@@ -109,6 +106,20 @@ static yoke_status add_function(arena *memory, const yoke_function *given,
         return error_host_memory();
     return signature_parse(memory, given->name, given->signature ? given->signature : "",
                            &function->params, &function->param_count);
+}
+
+static yoke_status check_names(arena *memory, const yoke_plugin_function *functions, size_t count) {
+    name_entry *names = arena_array(memory, count, sizeof *names);
+    if (!names)
+        return error_host_memory();
+    for (size_t i = 0; i < count; i++)
+        names[i] = (name_entry){functions[i].name, i};
+    names_sort(names, count);
+    for (size_t i = 1; i < count; i++)
+        if (names_compare(&names[i - 1], &names[i]) == 0)
+            return error_set(YOKE_ERROR_ARGUMENT, "functions %zu and %zu are both named '%s'",
+                             names[i - 1].index, names[i].index, names[i].name);
+    return YOKE_OK;
 }
 
 static yoke_status fill_from_functions(recipe *self, const yoke_function *given, size_t count,
@@ -123,6 +134,7 @@ static yoke_status fill_from_functions(recipe *self, const yoke_function *given,
         TRY(ABI_READ(yoke_function, &function, abi_element(given, i)));
         TRY(add_function(&self->memory, &function, functions, i));
     }
+    TRY(check_names(&self->memory, functions, count));
     *source = (yoke_plugin_source){.struct_size = sizeof *source,
                                    .language = "host",
                                    .name = "<functions>",

@@ -112,6 +112,10 @@ static yoke_status bind_memory(arguments *self, const yoke_param *param, const y
     bool is_array = arg->kind == YOKE_ARG_ARRAY;
     if (is_array) {
         use->span.begin = 0;
+        if (arg->type == YOKE_UNKNOWN)
+            return error_set(
+                YOKE_ERROR_ARGUMENT,
+                "got an array with no valid type, or whose pointer is of another type");
         if (buffer_bytes(arg->count, arg->type, &use->span.end) || (arg->count && !arg->value.data))
             return error_set(YOKE_ERROR_ARGUMENT,
                              "got an array with no valid memory, type or length");

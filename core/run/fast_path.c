@@ -1,6 +1,7 @@
 /* The short way for the launches of a loop, which move no data and wait for nothing. Each repeats a
  * use that its queue has made of its buffers before, so only sequence numbers change. */
 #include "run/fast_path.h"
+#include "base/abi.h"
 #include "base/thread.h"
 #include "memory/buffer.h"
 #include "memory/hazard.h"
@@ -103,9 +104,9 @@ bool fast_path_launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geometr
     repeated_use uses[MAX_ARGS], *end = uses;
     unsigned reads = 0;
     for (size_t i = 0; i < count; i++) {
-        const yoke_arg *arg = &given[i];
+        const yoke_arg *arg = abi_element(given, i);
         uint32_t slot = target->slots[i];
-        if (given->struct_size != sizeof *given || arg->name || arg->marks)
+        if (given->struct_size < offsetof(yoke_arg, layout) || arg->name || arg->marks)
             return false;
         if (arg->kind != YOKE_ARG_BUFFER) {
             if (!bind_number(target, slot, arg, &values[i], &args[slot]))
@@ -114,7 +115,8 @@ bool fast_path_launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geometr
         }
         const yoke_param *param = &target->info.params[slot];
         const yoke_buffer *buffer = arg->value.buffer;
-        if (!arguments_is_plain_buffer(arg, param, context) ||
+        if ((param->layout && given->struct_size < sizeof *given) ||
+            !arguments_is_plain_buffer(arg, param, context) ||
             !find_use(buffer, queue, param->access, end))
             return false;
         for (const repeated_use *earlier = uses; earlier < end; earlier++)

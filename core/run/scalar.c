@@ -177,7 +177,8 @@ static yoke_status convert_numbers(const shape *wanted, const yoke_layout *layou
     yoke_type given = type_component(arg->type);
     size_t count = given != arg->type ? 2 * arg->count : arg->count;
     if (!is_number(given) || (count && !arg->value.data))
-        return error_set(YOKE_ERROR_ARGUMENT, "got a vector with no numbers in it");
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "got a vector with no numbers in it, or whose pointer is of another type");
     if (count != wanted->width)
         return error_set(YOKE_ERROR_ARGUMENT, "got %zu numbers where it takes %zu", count,
                          wanted->width);

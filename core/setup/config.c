@@ -224,6 +224,24 @@ yoke_status config_check_spelling(const config *self, const config_section *sect
     return YOKE_OK;
 }
 
+bool config_find_ignored(const config *self, const char *const *present, size_t index,
+                         yoke_setting *setting) {
+    static const char *const main_name = MAIN_SECTION;
+    LIST_EACH (link, &self->assignments) {
+        const assignment *item = LIST_ITEM(link, assignment, link);
+        if (strcmp(item->section, main_name) == 0 || words_have(present, item->section) ||
+            index-- > 0)
+            continue;
+        const char *nearest = spelling_nearest(item->section, present, words_count(present));
+        if (!nearest)
+            nearest = spelling_nearest(item->section, &main_name, 1);
+        *setting = (yoke_setting){sizeof *setting, item->section, item->key,
+                                  item->value,     item->place,   nearest ? nearest : ""};
+        return true;
+    }
+    return false;
+}
+
 /* Naming a file asks for the profile, unless `profile` itself is set. */
 static void imply_profile(config *self) {
     config_setting *profile = (config_setting *)config_find(&self->main, "profile");

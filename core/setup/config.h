@@ -42,6 +42,11 @@ yoke_status config_resolve(config *self, const char *name, const yoke_plugin_key
 yoke_status config_check_spelling(const config *self, const config_section *section,
                                   const char *const *present);
 
+/* Assignment `index` of those whose section is neither [yoke] nor one of the `present` ones. False
+ * if there are no more. */
+bool config_find_ignored(const config *self, const char *const *present, size_t index,
+                         yoke_setting *setting);
+
 /* NULL if the section has no such key. */
 const config_setting *config_find(const config_section *section, const char *key);
 yoke_mode config_mode(const config *self);

@@ -163,6 +163,17 @@ yoke_status yoke_context_setting(yoke_context *context, size_t index, yoke_setti
     return context_leave(context, describe_setting(registry_of(context), index, setting));
 }
 
+yoke_status yoke_context_ignored_setting(yoke_context *context, size_t index,
+                                         yoke_setting *setting) {
+    TRY(context_enter(context, __func__));
+    const registry *all = registry_of(context);
+    yoke_setting ours;
+    return context_leave(
+        context, config_find_ignored(&all->config, all->names, index, &ours)
+                     ? ABI_WRITE(yoke_setting, setting, &ours)
+                     : error_set(YOKE_ERROR_NOT_FOUND, "there is no ignored setting %zu", index));
+}
+
 static yoke_status describe_backend(const registry *all, size_t index, yoke_backend_info *info) {
     static const char *const no_languages[] = {NULL};
     static const yoke_plugin skipped = {.description = "", .languages = no_languages};

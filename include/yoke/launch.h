@@ -5,7 +5,8 @@
  *                    YOKE_OUT(total), YOKE_ARRAY(x, w * h, YOKE_F32), YOKE_LOCAL(1024));
  *
  * An argument is a number, a yoke_buffer *, a yoke_array * or a yoke_arg, and C takes up to 24.
- * Nothing here is part of the ABI. */
+ * In C++ it may also be nullptr, or a class that converts to a number. Nothing here is part of the
+ * ABI. */
 #ifndef YOKE_LAUNCH_H
 #define YOKE_LAUNCH_H
 
@@ -87,8 +88,31 @@ static inline yoke_arg yoke_arg_sized(yoke_arg arg, size_t size) {
     yoke_type wider = size == 8 ? 6 : size == 4 ? 4 : size == 2 ? 2 : 0;
     if (size <= 8 && (arg.kind == YOKE_ARG_INT || arg.kind == YOKE_ARG_UINT))
         arg.type = (arg.kind == YOKE_ARG_INT ? YOKE_I8 : YOKE_U8) + wider;
-    if (size <= 8 && arg.kind == YOKE_ARG_FLOAT)
+    if (size <= 8 && arg.kind == YOKE_ARG_FLOAT && size >= 4)
         arg.type = size == 4 ? YOKE_F32 : YOKE_F64;
+    return arg;
+}
+
+/* Whether memory that the program declared as `declared` may be passed as elements of `type`.
+ * Either may be YOKE_UNKNOWN. Bytes and structs suit anything, and an integer's sign is left to the
+ * caller. To pass memory as another type on purpose, cast its pointer to void *. */
+#define YOKE_POINTER_SUITS(declared, type)                                                         \
+    ((declared) == YOKE_UNKNOWN || (type) <= YOKE_U8 || YOKE_IS_STRUCT(type) ||                    \
+     (declared) == (type) || ((declared) == YOKE_F32 && (type) == YOKE_C64) ||                     \
+     ((declared) == YOKE_F64 && (type) == YOKE_C128) ||                                            \
+     ((declared) == YOKE_I16 && (type) == YOKE_F16) ||                                             \
+     ((declared) <= YOKE_I64 && (declared) + 1 == (type)))
+#define YOKE_INTEGER_TYPE(T)                                                                       \
+    (sizeof(T) == 2   ? YOKE_I16                                                                   \
+     : sizeof(T) == 4 ? YOKE_I32                                                                   \
+     : sizeof(T) == 8 ? YOKE_I64                                                                   \
+                      : YOKE_UNKNOWN)
+#define YOKE_POINTER_MESSAGE "the pointer is not of the element type that is named beside it"
+
+/* A type that is not known until run time cannot be refused by the compiler, so the launch does. */
+static inline yoke_arg yoke_arg_declared(yoke_arg arg, yoke_type declared) {
+    if (!YOKE_POINTER_SUITS(declared, arg.type))
+        arg.type = YOKE_UNKNOWN;
     return arg;
 }
 
@@ -115,8 +139,10 @@ static inline yoke_status yoke_launch_sized(yoke_kernel *kernel, yoke_queue *que
 #define YOKE_WHOLE(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_WHOLE)
 #define YOKE_NAMED(name, x) yoke_arg_named(name, YOKE_ARG(x))
 #define YOKE_LOCAL(bytes) yoke_arg_data(YOKE_ARG_LOCAL, NULL, bytes, YOKE_UNKNOWN)
-#define YOKE_ARRAY(data, count, type) yoke_arg_data(YOKE_ARG_ARRAY, data, count, type)
-#define YOKE_VECTOR(data, count, type) yoke_arg_data(YOKE_ARG_VECTOR, data, count, type)
+#define YOKE_ARRAY(data, count, type)                                                              \
+    yoke_arg_declared(yoke_arg_data(YOKE_ARG_ARRAY, data, count, type), YOKE_DECLARED(data, type))
+#define YOKE_VECTOR(data, count, type)                                                             \
+    yoke_arg_declared(yoke_arg_data(YOKE_ARG_VECTOR, data, count, type), YOKE_DECLARED(data, type))
 /* The bytes of a variable, such as a struct. */
 #define YOKE_BYTES(variable) yoke_arg_data(YOKE_ARG_BYTES, &(variable), sizeof(variable), YOKE_U8)
 /* Device memory of another library's. */
@@ -149,12 +175,85 @@ inline yoke_arg yoke_arg_of(yoke_array *array) {
     return yoke_arg_ndarray(array);
 }
 
-template <typename T> yoke_arg yoke_arg_of(T value) {
+inline yoke_arg yoke_arg_of(decltype(nullptr)) {
+    return YOKE_NULL;
+}
+
+namespace yoke_detail {
+
+/* Of several overloads that compile, the one with the highest rank is chosen. */
+template <int N> struct rank : rank<N - 1> {};
+template <> struct rank<0> {};
+
+/* The value in the widest type that it converts to without ambiguity. */
+template <typename T> auto widest(T &value, rank<2>) -> decltype(static_cast<long double>(value)) {
+    return static_cast<long double>(value);
+}
+template <typename T> auto widest(T &value, rank<1>) -> decltype(static_cast<double>(value)) {
+    return static_cast<double>(value);
+}
+template <typename T> float widest(T &value, rank<0>) {
+    return static_cast<float>(value);
+}
+
+/* A double holds all but the largest integers exactly, and the launch converts it further. */
+inline yoke_arg by_value(long double value) {
+    const long double exact = 9007199254740992.0L, half = 9223372036854775808.0L;
+    if (value > exact && value < 2 * half)
+        return yoke_arg_uint(static_cast<uint64_t>(value));
+    if (value < -exact && value >= -half)
+        return yoke_arg_int(static_cast<int64_t>(value));
+    return yoke_arg_float(static_cast<double>(value));
+}
+
+template <typename T>
+using is_plain = std::integral_constant<bool, std::is_floating_point<T>::value ||
+                                                  (std::is_integral<T>::value && sizeof(T) <= 8)>;
+
+template <typename T>
+typename std::enable_if<is_plain<T>::value, yoke_arg>::type number(T value, rank<3>) {
     return yoke_arg_sized(std::is_floating_point<T>::value
                               ? yoke_arg_float(static_cast<double>(value))
                           : std::is_unsigned<T>::value ? yoke_arg_uint(static_cast<uint64_t>(value))
                                                        : yoke_arg_int(static_cast<int64_t>(value)),
                           sizeof value);
+}
+template <typename T>
+typename std::enable_if<std::is_enum<T>::value, yoke_arg>::type number(T value, rank<2>) {
+    return number(static_cast<typename std::underlying_type<T>::type>(value), rank<3>());
+}
+/* A class that stands for one plain type, as std::ref(float) does, passes as that type. */
+template <typename T>
+auto number(T &value, rank<1>) ->
+    typename std::enable_if<is_plain<decltype(+value)>::value, yoke_arg>::type {
+    long double exact = widest(value, rank<2>()), plain = +value;
+    return plain < exact || plain > exact ? by_value(exact) : number(+value, rank<3>());
+}
+template <typename T> yoke_arg number(T &value, rank<0>) {
+    return by_value(widest(value, rank<2>()));
+}
+
+template <typename T> constexpr yoke_type element_type() {
+    using integer = typename std::conditional<std::is_integral<T>::value, T, char>::type;
+    return std::is_same<T, float>::value    ? YOKE_F32
+           : std::is_same<T, double>::value ? YOKE_F64
+                                            : YOKE_INTEGER_TYPE(integer);
+}
+
+template <typename Pointer, yoke_type type> struct declared {
+    using pointee = typename std::remove_pointer<typename std::decay<Pointer>::type>::type;
+    static constexpr yoke_type value =
+        std::is_pointer<typename std::decay<Pointer>::type>::value
+            ? element_type<
+                  typename std::remove_cv<typename std::remove_all_extents<pointee>::type>::type>()
+            : yoke_type();
+    static_assert(YOKE_POINTER_SUITS(value, type), YOKE_POINTER_MESSAGE);
+};
+
+} /* namespace yoke_detail */
+
+template <typename T> yoke_arg yoke_arg_of(T value) {
+    return yoke_detail::number(value, yoke_detail::rank<3>());
 }
 
 template <typename... T>
@@ -166,6 +265,8 @@ yoke_status yoke_launch_with(yoke_kernel *kernel, yoke_queue *queue, yoke_geomet
 }
 
 #define YOKE_ARG(x) yoke_arg_of(x)
+#define YOKE_DECLARED(data, type)                                                                  \
+    (yoke_detail::declared<decltype(data), (__builtin_constant_p(type) ? (type) : 0)>::value)
 #define YOKE_LAUNCH_ON(queue, kernel, ...) yoke_launch_with(kernel, queue, __VA_ARGS__)
 
 #else
@@ -180,6 +281,28 @@ yoke_status yoke_launch_with(yoke_kernel *kernel, yoke_queue *queue, yoke_geomet
              short: yoke_arg_int, int: yoke_arg_int, long: yoke_arg_int, long long: yoke_arg_int,  \
              unsigned char: yoke_arg_uint, unsigned short: yoke_arg_uint, unsigned: yoke_arg_uint, \
              unsigned long: yoke_arg_uint, unsigned long long: yoke_arg_uint)(x)
+
+/* The element type of a pointer to numbers, with signed standing for unsigned too. */
+#define YOKE_POINTEE(data)                                                                         \
+    _Generic((data), float *: YOKE_F32, const float *: YOKE_F32,                                   \
+             double *: YOKE_F64, const double *: YOKE_F64,                                         \
+             YOKE_POINTEE_INTEGER(short), YOKE_POINTEE_INTEGER(int), YOKE_POINTEE_INTEGER(long),   \
+             YOKE_POINTEE_INTEGER(long long), default: YOKE_UNKNOWN)
+#define YOKE_POINTEE_INTEGER(T) /* NOLINTBEGIN(bugprone-macro-parentheses) */                      \
+    T *: YOKE_INTEGER_TYPE(T), const T *: YOKE_INTEGER_TYPE(T),                                    \
+    unsigned T *: YOKE_INTEGER_TYPE(T), const unsigned T *: YOKE_INTEGER_TYPE(T)
+/* NOLINTEND(bugprone-macro-parentheses) */
+/* `type` if it is a constant, and else YOKE_UNKNOWN. Only a constant times 0 is a null pointer
+ * constant, and only with one of those is the conditional an int *. */
+#define YOKE_IF_CONSTANT(type) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */                     \
+    _Generic(1 ? (void *)((intptr_t)(type) * 0) : (int *)0, int *: (type), default: YOKE_UNKNOWN)
+#define YOKE_DECLARED(data, type)                                                                  \
+    ((void)sizeof(struct {                                                                         \
+         _Static_assert(YOKE_POINTER_SUITS((yoke_type)YOKE_POINTEE(data),                          \
+                                           (yoke_type)YOKE_IF_CONSTANT(type)),                     \
+                        YOKE_POINTER_MESSAGE);                                                     \
+         int unused;                                                                               \
+     }), (yoke_type)YOKE_POINTEE(data))
 /* clang-format on */
 
 #define YOKE_LAUNCH_ON(queue, kernel, ...)                                                         \

@@ -131,6 +131,10 @@ typedef struct yoke_setting {
 /* The settings as the context was opened. YOKE_ERROR_NOT_FOUND follows the last. */
 YOKE_API yoke_status yoke_context_setting(yoke_context *context, size_t index,
                                           yoke_setting *setting);
+/* What the files and options set in sections that no installed plugin has, and so was ignored.
+ * `origin` includes the line, and `help` is the installed section with a similar name, or "". */
+YOKE_API yoke_status yoke_context_ignored_setting(yoke_context *context, size_t index,
+                                                  yoke_setting *setting);
 
 typedef struct yoke_backend_info {
     size_t struct_size;

@@ -154,7 +154,7 @@ static void another_layout_is_refused_with_the_field(void **state) {
                    "kernel: float32[4]");
     double pair[2] = {0};
     assert_refused(pass("float4 *p", YOKE_ARRAY(pair, 1, YOKE_C128)), "given:  complex128");
-    assert_refused(pass(body, YOKE_ARRAY(pair, 1, YOKE_C64)), "field 'id'");
+    assert_refused(pass(body, YOKE_ARRAY((void *)pair, 1, YOKE_C64)), "field 'id'");
 }
 
 static void the_same_numbers_pass_under_other_names(void **state) {

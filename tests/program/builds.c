@@ -47,6 +47,19 @@ static void a_failed_build_carries_the_log(void **state) {
     assert_ok(yoke_context_close(context));
 }
 
+static void a_failed_build_names_characters_that_only_look_like_ascii(void **state) {
+    static const char text[] =
+        "// \u201Cfine\u201D\n\"a\u00A0b\" /* \u2013\n*/ x\u00A0= \u2018y\n#include \"h.h\"\nfail";
+    yoke_context *context = open_paper("");
+    yoke_program *program;
+    write_text("h.h", "\n\n1 \u2212 2");
+    assert_fails(yoke_program_from_source(context, text, NULL, NULL, &program), YOKE_ERROR_BUILD,
+                 "gave up\nline 3 of <source> has a no-break space (U+00A0); type a plain space\n"
+                 "line 3 of <source> has a curly quote (U+2018); type '\n"
+                 "line 3 of an included file has a minus sign (U+2212); type -");
+    assert_ok(yoke_context_close(context));
+}
+
 static void a_failed_build_can_be_tried_again(void **state) {
     yoke_context *context = open_paper("");
     yoke_program *program = deferred(context, "kernel k");
@@ -299,6 +312,7 @@ static void a_stream_takes_a_pointer_of_unknown_kind_as_written(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_failed_build_carries_the_log),
+        TEST(a_failed_build_names_characters_that_only_look_like_ascii),
         TEST(a_failed_build_can_be_tried_again),
         TEST(threads_share_one_compile_and_block_no_other),
         TEST(a_program_may_be_closed_while_it_builds),

@@ -284,6 +284,25 @@ static void age(const char *pattern, time_t seconds) {
     globfree(&found);
 }
 
+static void a_full_cache_stays_within_its_size_and_makes_room_for_many(void **state) {
+    char path[PATH_MAX], limit[64], option[32];
+    struct stat facts;
+    write_text("a.cl", "kernel k");
+    assert_true(compiles_with("", "a.cl", "-DN=100"));
+    assert_int_equal(entries(path), 1);
+    assert_int_equal(stat(path, &facts), 0);
+    (void)snprintf(limit, sizeof limit, "cache_size=%ld", 32 * (long)facts.st_size);
+    size_t trims = 0, before = 1;
+    for (int i = 101; i < 164; i++) {
+        (void)snprintf(option, sizeof option, "-DN=%d", i);
+        assert_true(compiles_with(limit, "a.cl", option));
+        trims += entries(NULL) <= before;
+        before = entries(NULL);
+        assert_in_range(before, 2, 32);
+    }
+    assert_int_equal(trims, 8);
+}
+
 static void the_entry_used_longest_ago_goes_first(void **state) {
     char path[PATH_MAX], limit[64];
     struct stat facts;
@@ -341,6 +360,7 @@ int main(void) {
         TEST(another_users_folder_is_not_used),
         TEST(a_cache_that_cannot_be_written_does_no_harm),
         TEST(the_entry_used_longest_ago_goes_first),
+        TEST(a_full_cache_stays_within_its_size_and_makes_room_for_many),
         TEST(processes_may_fill_one_entry_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -75,3 +75,12 @@ def test_kernels_are_described(tool):
     assert kernels["saxpy"]["attributes"]["max_group_items"] > 0
     assert "saxpy(float* y, const float* x, float a)" in tool("yoke-info --kernel KERNELS", env=env)
     assert "absent.cl" in tool("yoke-info --kernel absent.cl", env=env, status=1)
+
+
+def test_a_misspelt_section_is_pointed_out(tool):
+    Path("my.conf").write_text("[mokc]\nspeed = 3\n[vendor]\nlevel = 1\n")
+    text = tool("yoke-info --config", env={"YOKE_CONFIG": "my.conf"})
+    assert "my.conf:2: speed is ignored, since no installed plugin has the section [mokc]; " in text
+    assert "did you mean [mock]?" in text
+    assert text.count("did you mean") == 1
+    assert "my.conf:4: level is ignored" in text

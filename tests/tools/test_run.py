@@ -167,3 +167,14 @@ def test_a_failed_save_leaves_every_file_as_it_was(tool):
     line = f"{SAXPY} y=y.npy x=zeros:2000000 a=1 --save y=x.npy --save x=y.npy"
     assert "cannot write y.npy" in tool(line, status=1, preexec_fn=limit_file_size)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_points_of_three_floats_are_padded_and_null_is_null(tool):
+    Path("k.cl").write_text(
+        "kernel void k(global float3 *p, global const float *bias) {"
+        " p[get_global_id(0)] = p[get_global_id(0)].zyx + (bias ? bias[0] : 100); }"
+    )
+    points = np.arange(12, dtype="f4").reshape(4, 3)
+    np.save("p.npy", points)
+    tool("yoke-run k.cl --size 4 p=p.npy bias=null --save p=out.npy")
+    assert np.load("out.npy").tolist() == (points[:, ::-1] + 100).tolist()

@@ -1,0 +1,5 @@
+set(compilers "CC=${CC}" "CXX=${CXX}")
+yoke_test(languages-pointers ENV ${compilers} COMMAND sh ${SRC}/tests/languages/launch.sh pointers)
+if(BUILD_MOCK)
+  yoke_test(languages-conversions ENV ${compilers} COMMAND sh ${SRC}/tests/languages/launch.sh conversions)
+endif()
