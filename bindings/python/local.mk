@@ -5,11 +5,14 @@ python_files = \
 	bindings/python/yoke/__init__.py bindings/python/yoke/_arguments.py \
 	bindings/python/yoke/_arrays.py bindings/python/yoke/_base.py \
 	bindings/python/yoke/_buffer.py bindings/python/yoke/_context.py \
+	bindings/python/yoke/_copies.py \
 	bindings/python/yoke/_device.py bindings/python/yoke/_dlpack.py \
 	bindings/python/yoke/_errors.py bindings/python/yoke/_indexing.py \
-	bindings/python/yoke/_kernel.py bindings/python/yoke/_markers.py \
+	bindings/python/yoke/_kernel.py bindings/python/yoke/_layouts.py \
+	bindings/python/yoke/_markers.py \
 	bindings/python/yoke/_process.py bindings/python/yoke/_profile.py \
 	bindings/python/yoke/_program.py bindings/python/yoke/_progress.py \
+	bindings/python/yoke/_protocols.py \
 	bindings/python/yoke/_queue.py bindings/python/yoke/_values.py \
 	bindings/python/yoke/_yoke.pyi bindings/python/yoke/py.typed
 
@@ -27,7 +30,8 @@ bindings_python__yoke_la_SOURCES = \
 	bindings/python/src/call.c bindings/python/src/context.c bindings/python/src/device.c \
 	bindings/python/src/dlpack.c bindings/python/src/handle.c bindings/python/src/launch.c \
 	bindings/python/src/module.c bindings/python/src/program.c bindings/python/src/queue.c \
-	bindings/python/src/text.c
+	bindings/python/src/text.c bindings/python/src/block.c bindings/python/src/layout.c \
+	bindings/python/src/plain.c
 
 # With PYTHONPATH=python, the package runs from the build tree.
 ALL_LOCAL += python-package

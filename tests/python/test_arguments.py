@@ -146,7 +146,7 @@ def test_another_dtype_is_refused_unless_raw(prog):
     assert y.tolist() == [0, 2, 4, 6]
 
 
-@pytest.mark.parametrize("bad", [[1.0], None, 1.0, "x", np.array(["x"]), np.array([None])])
+@pytest.mark.parametrize("bad", [[1.0], 1.0, "x", np.array(["x"]), np.array([None])])
 def test_what_is_no_array_is_refused_for_a_pointer(prog, bad):
     with pytest.raises(yoke.ArgumentError, match="'x'"):
         prog.add_index(bad, size=1)

@@ -149,3 +149,25 @@ def test_device_tensors_that_are_refused(prog, pointers):
 def test_a_tensor_on_an_unknown_device_is_refused(prog):
     with pytest.raises(yoke.ArgumentError, match="no backend"):
         prog.add_index(OnDevice(np.zeros(4, "f4")), size=4)
+
+
+class Immutable(Old):
+    """As JAX's arrays are: its capsule is writable, and only its library's name tells."""
+
+    __module__ = "jaxlib._jax"
+
+
+class SaysReadOnly(Old):
+    @property
+    def __array_interface__(self):
+        return self.array.__array_interface__ | {"data": (self.array.ctypes.data, True)}
+
+
+@pytest.mark.parametrize("producer", [Immutable, SaysReadOnly])
+def test_an_immutable_array_is_read_and_never_written(ctx, prog, producer):
+    x, y = np.ones(4, "f4"), np.zeros(4, "f4")
+    prog.saxpy(y, producer(x), 2, size=4)
+    for written in (producer(x), ctx.from_dlpack(producer(x))):
+        with pytest.raises(yoke.Error, match="read-only"):
+            prog.add_index(written, size=4)
+    assert (x.tolist(), y.tolist()) == ([1] * 4, [2] * 4)

@@ -108,6 +108,35 @@ with ctx, ctx.compute():
     assert (done.returncode, done.stderr.splitlines()[-1]) == (-signal.SIGINT, "KeyboardInterrupt")
 
 
+def test_ctrl_c_at_any_moment_ends_the_blocks_that_began():
+    body = """
+        import signal
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        u = ctx.zeros(4, "f4")
+        for attempt in range(600):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 1e-6 * (1 + attempt % 150))
+                while True:
+                    with u.map(), ctx.scope(), ctx.compute():
+                        pass
+                    with ctx.record():
+                        pass
+            except KeyboardInterrupt:
+                pass
+            u[0] += 1  # refused while it is mapped, or while the thread records
+        print(u[0])
+    """
+    done = subprocess.run(script(body), capture_output=True, text=True, timeout=60)
+    assert done.stdout == "600.0\n", done.stderr
+
+
+def test_a_file_over_the_limit_is_not_read(tmp_path):
+    with (tmp_path / "huge.cl").open("wb") as file:
+        file.truncate(1 << 40)
+    with pytest.raises(yoke.ArgumentError, match="256 MiB"):
+        yoke.Context(backend="mock").load(file.name)
+
+
 def test_a_forked_child_is_told_to_spawn():
     body = """
         import os, warnings

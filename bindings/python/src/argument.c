@@ -1,16 +1,19 @@
-/* Kernel arguments: the values that need no Python to convert, and Argument, which holds the rest.
+/* Converts Python values to kernel arguments. Numbers, None and buffers are converted here. For
+ * anything else, the Python layer builds an Argument(kind, value, marks, type, layout):
  *
- * Argument(kind, value, marks, type) is by its kind:
  *   0                     `value` with marks; anything but a buffer goes on to the Python layer
  *   ARRAY, VECTOR, BYTES  the contiguous memory of `value`, held for as long as the Argument is
- *   LOCAL                 `value` bytes of local memory */
+ *   LOCAL                 `value` bytes of local memory
+ *   FIELDS                a struct, from a tuple of (name or None, value) pairs */
 #include "binding.h"
 #include <structmember.h>
 
 typedef struct argument {
     PyObject ob_base;
     PyObject *value;
+    PyObject *layout;
     Py_buffer memory;
+    yoke_arg *fields;
     yoke_arg arg;
 } argument;
 
@@ -88,17 +91,19 @@ conversion argument_convert(PyObject *value, yoke_arg *arg) {
         return convert_float(value, arg);
     if (convert_buffer(value, arg) == CONVERTED)
         return CONVERTED;
+    if (value == Py_None) {
+        arg->kind = YOKE_ARG_NULL;
+        return CONVERTED;
+    }
     for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
         if ((PyObject *)Py_TYPE(value) == scalars[i].class)
             return convert_scalar(value, scalars[i].type, arg);
     return NEEDS_PYTHON;
 }
 
-conversion arguments_convert(PyObject *const *values, size_t count, yoke_arg *args) {
-    conversion result = CONVERTED;
-    for (size_t i = 0; i < count && result == CONVERTED; i++)
-        result = argument_convert(values[i], &args[i]);
-    return result;
+PyObject *argument_unmarked(PyObject *value) {
+    bool marked = Py_IS_TYPE(value, &argument_type) && !((argument *)value)->arg.kind;
+    return marked ? ((argument *)value)->value : value;
 }
 
 bool argument_converted(conversion result) {
@@ -118,19 +123,40 @@ static bool hold_memory(argument *self) {
     return true;
 }
 
+static bool hold_fields(argument *self) {
+    Py_ssize_t count = PyTuple_Size(self->value);
+    if (count < 0)
+        return false;
+    self->arg.value.data = self->fields = PyMem_Calloc((size_t)count + 1, sizeof *self->fields);
+    self->arg.count = (size_t)count;
+    if (!self->fields)
+        return PyErr_NoMemory() != NULL;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        const char *name;
+        PyObject *value;
+        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(self->value, i), "zO", &name, &value) ||
+            !argument_converted(argument_convert(value, &self->fields[i])))
+            return false;
+        self->fields[i].name = name;
+    }
+    return true;
+}
+
 static PyObject *argument_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
     unsigned kind, marks = 0, element = YOKE_UNKNOWN;
-    PyObject *value;
-    if (!PyArg_ParseTuple(args, "IO|II", &kind, &value, &marks, &element))
+    PyObject *value, *layout = NULL;
+    if (!PyArg_ParseTuple(args, "IO|IIO", &kind, &value, &marks, &element, &layout))
         return NULL;
     argument *self = (argument *)type->tp_alloc(type, 0);
     if (!self)
         return NULL;
     self->value = Py_NewRef(value);
+    self->layout = layout == Py_None ? NULL : Py_XNewRef(layout);
     self->arg =
         (yoke_arg){.struct_size = sizeof self->arg, .kind = kind, .marks = marks, .type = element};
     bool has_memory = kind == YOKE_ARG_ARRAY || kind == YOKE_ARG_VECTOR || kind == YOKE_ARG_BYTES;
-    if ((has_memory && !hold_memory(self)) ||
+    if ((has_memory && !hold_memory(self)) || (kind == YOKE_ARG_FIELDS && !hold_fields(self)) ||
+        (self->layout && !(self->arg.layout = layout_pointer(layout))) ||
         (kind == YOKE_ARG_LOCAL && !as_size(value, &self->arg.count)))
         Py_CLEAR(self);
     return (PyObject *)self;
@@ -144,6 +170,8 @@ static int argument_traverse(PyObject *object, visitproc visit, void *arg) {
 static void argument_dealloc(PyObject *object) {
     PyObject_GC_UnTrack(object);
     PyBuffer_Release(&((argument *)object)->memory);
+    PyMem_Free(((argument *)object)->fields);
+    Py_XDECREF(((argument *)object)->layout);
     Py_XDECREF(((argument *)object)->value);
     Py_TYPE(object)->tp_free(object);
 }

@@ -1,7 +1,8 @@
-/* What the files of the extension module yoke._yoke share.
+/* Declarations that the files of the extension module yoke._yoke share.
  *
- * The module is a thin, private layer over yoke.h; the Python files beside it give it its shape.
- * A function that makes a handle takes an empty Handle as its first argument and fills it. */
+ * The module is a thin, private layer over yoke.h. The Python files in ../yoke build the public
+ * classes on it. A function that makes a handle takes an empty Handle as its first argument and
+ * fills it. */
 #ifndef PYTHON_BINDING_H
 #define PYTHON_BINDING_H
 
@@ -10,9 +11,9 @@
 #include <stdbool.h>
 #include <yoke/yoke.h>
 
-/* ---- call.c: between the interpreter and the library ---- */
+/* ---- call.c: the GIL, errors, Ctrl-C and callbacks ---- */
 
-/* Makes a call of yoke's without the GIL. False means that an exception is set. */
+/* Calls the library with the GIL released. False means that an exception is set. */
 #define CALL(call) (call_begin(), call_end(call))
 void call_begin(void);
 bool call_end(yoke_status status);
@@ -22,12 +23,18 @@ yoke_status call_return(yoke_status status);
 bool succeeded(yoke_status status);
 /* The exception for this thread's last failure. */
 PyObject *exception_for(yoke_status status);
+/* Whether the exception that is set is a yoke.Error, as opposed to a signal's. */
+bool raised_by_yoke(void);
 /* Raises yoke.ArgumentError and returns false. The format is PyUnicode_FromFormat's. */
 bool refuse(const char *format, ...);
+/* Turns the library's last warning, if there is one, into Python's. False if that raised. */
+bool pass_on_warning(int stack_level);
+/* A new reference to an attribute of a module, or NULL. */
+PyObject *imported(const char *module, const char *name);
 
-typedef enum patience { WAIT_UNTIL_SIGNAL, WAIT_TO_THE_END, WAIT_NOT } patience;
+typedef enum wait_mode { WAIT_UNTIL_SIGNAL, WAIT_TO_THE_END, WAIT_NOT } wait_mode;
 /* Sets how this thread's waits end, and returns the old setting. */
-patience set_patience(patience wanted);
+wait_mode set_wait_mode(wait_mode wanted);
 int check_interrupt(void *user);
 
 /* Brackets a callback's use of Python, on any thread. Entering fails once the interpreter is
@@ -49,12 +56,13 @@ static inline PyObject *none_if(bool ok) {
     return ok ? Py_NewRef(Py_None) : NULL;
 }
 
-/* ---- text.c ---- */
+/* ---- text.c: strings and tuples ---- */
 
 /* Decodes yoke's UTF-8, whose file names and compiler output may be damaged. NULL gives None. */
 PyObject *text_of(const char *text);
 /* A tuple, from a list that ends with NULL. */
 PyObject *texts_of(const char *const *texts);
+PyObject *tuple_of(const int64_t *numbers, size_t count);
 /* For a call that counts through a list: None past the end, else `name`. */
 PyObject *name_or_end(yoke_status status, const char *name);
 /* Points into a tuple of str or bytes, and ends with NULL. Free it with PyMem_Free. */
@@ -79,11 +87,13 @@ typedef struct handle {
     void *pointer;
     handle_kind kind;
     bool closed;
-    PyObject *owner; /* the handle that this one must not outlive */
-    PyObject *kept;  /* what yoke points to until the close: wrapped memory, the log function */
+    PyObject *owner;  /* the handle that this one must not outlive */
+    PyObject *kept;   /* what yoke points to until the close: wrapped memory, the log function */
+    PyObject *layout; /* of a buffer, made when a kernel first needs it */
 } handle;
 
 extern PyTypeObject handle_type;
+int handle_init(PyObject *module);
 
 /* Fills an empty handle and retains `pointer`. `owner` may be NULL. Returns None. */
 PyObject *handle_fill(handle *self, handle_kind kind, void *pointer, PyObject *owner);
@@ -122,13 +132,36 @@ int as_size(PyObject *object, size_t *result);
 extern PyTypeObject argument_type;
 
 typedef enum conversion { CONVERTED, NEEDS_PYTHON, CONVERSION_FAILED } conversion;
-/* Converts the values of a vectorcall: numbers, buffers and Arguments. `args` has room for
- * YOKE_MAX_PARAMS, and borrows from the values. */
-conversion arguments_convert(PyObject *const *values, size_t count, yoke_arg *args);
+/* Converts a number, None, a buffer or an Argument. `arg` borrows from `value`. With NEEDS_PYTHON,
+ * `arg` holds only the marks. */
 conversion argument_convert(PyObject *value, yoke_arg *arg);
+/* The object inside yoke.out(x) and the other markers; else `value` itself. A borrowed reference.
+ */
+PyObject *argument_unmarked(PyObject *value);
 /* Raises for a value that the Python layer should have prepared. */
 bool argument_converted(conversion result);
 int argument_init(void);
+
+/* ---- plain.c ---- */
+
+/* Completes an `arg` that argument_convert left with NEEDS_PYTHON, if `value` is a packed array. */
+conversion plain_array_convert(PyObject *value, yoke_arg *arg);
+/* The element type for NumPy's kind letter and size, or YOKE_UNKNOWN. */
+yoke_type type_of_kind(char kind, size_t bytes);
+int plain_init(void);
+
+/* ---- layout.c ---- */
+
+/* NULL gives None. */
+PyObject *layout_tuple(const yoke_layout *layout);
+/* The layout in a capsule from layout_new, or NULL with an exception. */
+const yoke_layout *layout_pointer(PyObject *capsule);
+
+/* ---- block.c ---- */
+
+typedef enum block_kind { BLOCK_MAP, BLOCK_SCOPE, BLOCK_COMPUTE, BLOCK_RECORD } block_kind;
+extern PyTypeObject block_type;
+bool any_thread_records(void);
 
 /* ---- launch.c ---- */
 
@@ -137,6 +170,6 @@ int launch_init(void);
 
 extern PyMethodDef call_functions[], handle_functions[], context_functions[], device_functions[],
     program_functions[], launch_functions[], buffer_functions[], queue_functions[],
-    dlpack_functions[];
+    dlpack_functions[], layout_functions[];
 
 #endif

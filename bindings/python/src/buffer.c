@@ -93,26 +93,6 @@ FUNCTION(buffer_set_label) {
                    CALL(yoke_buffer_set_label(buffer, label)));
 }
 
-/* (buffer, access) gives the address. */
-FUNCTION(buffer_map) {
-    yoke_buffer *buffer;
-    unsigned access;
-    void *data;
-    if (!PyArg_ParseTuple(args, "O&I", as_buffer, &buffer, &access) ||
-        !CALL(yoke_buffer_map(buffer, 0, YOKE_ALL, access, &data)))
-        return NULL;
-    return PyLong_FromVoidPtr(data);
-}
-
-FUNCTION(buffer_unmap) {
-    yoke_buffer *buffer;
-    PyObject *address;
-    if (!PyArg_ParseTuple(args, "O&O", as_buffer, &buffer, &address))
-        return NULL;
-    void *data = PyLong_AsVoidPtr(address);
-    return none_if(!PyErr_Occurred() && CALL(yoke_buffer_unmap(buffer, data)));
-}
-
 /* (buffer, start, contiguous memory): as many whole elements as the memory holds. */
 static PyObject *transfer(PyObject *args, bool reading) {
     yoke_buffer *buffer;
@@ -174,7 +154,7 @@ DEFINE_ACTION(buffer, export)
 PyMethodDef buffer_functions[] = {ENTRY(buffer_new),           ENTRY(buffer_from),
                                   ENTRY(buffer_wrap),          ENTRY(buffer_wrap_native),
                                   ENTRY(buffer_view),          ENTRY(buffer_set_label),
-                                  ENTRY(buffer_map),           ENTRY(buffer_unmap),
+
                                   ENTRY(buffer_read),          ENTRY(buffer_write),
                                   ENTRY(buffer_fill),          ENTRY(buffer_copy),
                                   ENTRY(buffer_prefetch),      ACTION_ENTRY(buffer_set_readonly),

@@ -1,4 +1,5 @@
-/* Crossing between the interpreter and the library: the GIL, errors, Ctrl-C and callbacks. */
+/* Calls from Python into the library and back: releasing the GIL, raising errors, letting Ctrl-C
+ * end a wait, and running Python callbacks on the library's threads. */
 #include "binding.h"
 #include <pthread.h>
 #include <stdatomic.h>
@@ -7,10 +8,10 @@
 static _Thread_local struct {
     PyThreadState *state;
     unsigned calls; /* a callback may call yoke again */
-    patience patience;
+    wait_mode wait_mode;
 } this_thread;
 
-static PyObject *make_error;
+static PyObject *make_error, *error_class;
 static atomic_bool exiting;
 static atomic_uint visitors;
 static bool abandoned;
@@ -49,6 +50,10 @@ bool succeeded(yoke_status status) {
     return status == YOKE_OK || raise_error(exception_for(status));
 }
 
+bool raised_by_yoke(void) {
+    return PyErr_ExceptionMatches(error_class);
+}
+
 bool refuse(const char *format, ...) {
     PyErr_Clear();
     va_list values;
@@ -59,9 +64,21 @@ bool refuse(const char *format, ...) {
                                              yoke_status_name(YOKE_ERROR_ARGUMENT), message, 0));
 }
 
-patience set_patience(patience wanted) {
-    patience old = this_thread.patience;
-    this_thread.patience = wanted;
+bool pass_on_warning(int stack_level) {
+    const char *warning = yoke_take_warning();
+    return !warning || PyErr_WarnEx(PyExc_RuntimeWarning, warning, stack_level) == 0;
+}
+
+PyObject *imported(const char *module, const char *name) {
+    PyObject *found = PyImport_ImportModule(module);
+    PyObject *attribute = found ? PyObject_GetAttrString(found, name) : NULL;
+    Py_XDECREF(found);
+    return attribute;
+}
+
+wait_mode set_wait_mode(wait_mode wanted) {
+    wait_mode old = this_thread.wait_mode;
+    this_thread.wait_mode = wanted;
     return old;
 }
 
@@ -71,8 +88,8 @@ static bool main_thread_is_calling(void) {
 }
 
 int check_interrupt(void *Py_UNUSED(user)) {
-    if (this_thread.patience != WAIT_UNTIL_SIGNAL)
-        return this_thread.patience == WAIT_NOT;
+    if (this_thread.wait_mode != WAIT_UNTIL_SIGNAL)
+        return this_thread.wait_mode == WAIT_NOT;
     if (!main_thread_is_calling())
         return 0;
     PyGILState_STATE gil = PyGILState_Ensure();
@@ -137,10 +154,9 @@ int call_init(void) {
         PyErr_NoMemory();
         return -1;
     }
-    PyObject *errors = PyImport_ImportModule("yoke._errors");
-    make_error = errors ? PyObject_GetAttrString(errors, "make_error") : NULL;
-    Py_XDECREF(errors);
-    return make_error ? 0 : -1;
+    make_error = imported("yoke._errors", "make_error");
+    error_class = make_error ? imported("yoke._errors", "Error") : NULL;
+    return error_class ? 0 : -1;
 }
 
 PyMethodDef call_functions[] = {ENTRY(prepare_exit), {0}};

@@ -1,4 +1,4 @@
-/* Contexts: settings, counters, the log, scopes, brackets and the profile. */
+/* Contexts: settings, counters, the log and the profile. */
 #include "binding.h"
 
 /* (empty, keys, values, flags) */
@@ -107,38 +107,6 @@ FUNCTION(context_backend) {
                          PyBool_FromLong(info.explicit_only), info.device_count);
 }
 
-FUNCTION(scope_begin) {
-    yoke_context *context;
-    return none_if(PyArg_ParseTuple(args, "O&", as_context, &context) &&
-                   CALL(yoke_scope_begin(context)));
-}
-
-FUNCTION(scope_end) {
-    yoke_context *context;
-    return none_if(PyArg_ParseTuple(args, "O&", as_context, &context) &&
-                   CALL(yoke_scope_end(context)));
-}
-
-FUNCTION(compute_begin) {
-    yoke_context *context;
-    const char *name;
-    return none_if(PyArg_ParseTuple(args, "O&z", as_context, &context, &name) &&
-                   CALL(yoke_compute_begin(context, name)));
-}
-
-/* (context, wait). A bracket that Ctrl-C has ended is left without waiting for its work. */
-FUNCTION(compute_end) {
-    yoke_context *context;
-    int wait;
-    if (!PyArg_ParseTuple(args, "O&p", as_context, &context, &wait))
-        return NULL;
-    patience old = set_patience(wait ? WAIT_UNTIL_SIGNAL : WAIT_NOT);
-    call_begin();
-    yoke_status status = call_return(yoke_compute_end(context));
-    set_patience(old);
-    return none_if(succeeded(!wait && status == YOKE_ERROR_INTERRUPTED ? YOKE_OK : status));
-}
-
 FUNCTION(profile_count) {
     yoke_context *context;
     size_t kept;
@@ -175,12 +143,18 @@ FUNCTION(profile_clear) {
                    CALL(yoke_profile_clear(context)));
 }
 
-PyMethodDef context_functions[] = {ENTRY(context_open),        ACTION_ENTRY(context_finish),
-                                   ACTION_ENTRY(context_trim), ENTRY(context_mode),
-                                   ENTRY(context_set_mode),    ENTRY(context_set_log),
-                                   ENTRY(context_stats),       ENTRY(context_setting),
-                                   ENTRY(context_backend),     ENTRY(scope_begin),
-                                   ENTRY(scope_end),           ENTRY(compute_begin),
-                                   ENTRY(compute_end),         ENTRY(profile_count),
-                                   ENTRY(profile_get),         ENTRY(profile_save),
-                                   ENTRY(profile_clear),       {0}};
+PyMethodDef context_functions[] = {ENTRY(context_open),
+                                   ACTION_ENTRY(context_finish),
+                                   ACTION_ENTRY(context_trim),
+                                   ENTRY(context_mode),
+                                   ENTRY(context_set_mode),
+                                   ENTRY(context_set_log),
+                                   ENTRY(context_stats),
+                                   ENTRY(context_setting),
+                                   ENTRY(context_backend),
+
+                                   ENTRY(profile_count),
+                                   ENTRY(profile_get),
+                                   ENTRY(profile_save),
+                                   ENTRY(profile_clear),
+                                   {0}};

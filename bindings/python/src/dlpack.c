@@ -51,10 +51,10 @@ typedef struct lent {
 static void return_loan(lent *self) {
     python_visit state;
     if (!abandoning() && visit_begin(&state)) {
-        patience old = set_patience(WAIT_TO_THE_END);
+        wait_mode old = set_wait_mode(WAIT_TO_THE_END);
         call_begin();
         (void)call_return(yoke_loan_return(self->loan));
-        set_patience(old);
+        set_wait_mode(old);
         Py_DECREF(self->buffer);
         visit_end(&state);
     }
@@ -121,30 +121,18 @@ FUNCTION(dlpack_export) {
     return capsule;
 }
 
-static PyObject *tuple_of(const int64_t *numbers, int count) {
-    PyObject *tuple = PyTuple_New(count);
-    for (int i = 0; tuple && i < count; i++) {
-        PyObject *number = PyLong_FromLongLong(numbers[i]);
-        if (number)
-            PyTuple_SET_ITEM(tuple, i, number);
-        else
-            Py_CLEAR(tuple);
-    }
-    return tuple;
-}
-
-static PyObject *describe(PyObject *owner, const DLTensor *tensor, bool readonly) {
+static PyObject *describe(PyObject *owner, const DLTensor *tensor, PyObject *readonly) {
     unsigned long long address = (uintptr_t)tensor->data + tensor->byte_offset;
-    return Py_BuildValue("NK(ii)(iii)NNN", owner, address, (int)tensor->device.device_type,
+    return Py_BuildValue("NK(ii)(iii)NNO", owner, address, (int)tensor->device.device_type,
                          tensor->device.device_id, tensor->dtype.code, tensor->dtype.bits,
-                         tensor->dtype.lanes, tuple_of(tensor->shape, tensor->ndim),
-                         tensor->strides ? tuple_of(tensor->strides, tensor->ndim)
+                         tensor->dtype.lanes, tuple_of(tensor->shape, (size_t)tensor->ndim),
+                         tensor->strides ? tuple_of(tensor->strides, (size_t)tensor->ndim)
                                          : Py_NewRef(Py_None),
-                         PyBool_FromLong(readonly));
+                         readonly);
 }
 
 /* Takes a capsule's tensor, and gives (owner, address, (device type, id), (type code, bits, lanes),
- * shape, strides or None, read-only). */
+ * shape, strides or None, read-only or None if the capsule cannot tell). */
 FUNCTION(dlpack_import) {
     PyObject *capsule;
     if (!PyArg_ParseTuple(args, "O", &capsule))
@@ -163,8 +151,9 @@ FUNCTION(dlpack_import) {
         return NULL;
     (void)PyCapsule_SetName(capsule, versioned ? "used_dltensor_versioned" : "used_dltensor");
     if (versioned)
-        return describe(owner, &newer->dl_tensor, newer->flags & DLPACK_FLAG_BITMASK_READ_ONLY);
-    return describe(owner, &((const DLManagedTensor *)pointer)->dl_tensor, false);
+        return describe(owner, &newer->dl_tensor,
+                        newer->flags & DLPACK_FLAG_BITMASK_READ_ONLY ? Py_True : Py_False);
+    return describe(owner, &((const DLManagedTensor *)pointer)->dl_tensor, Py_None);
 }
 
 PyMethodDef dlpack_functions[] = {ENTRY(dlpack_export), ENTRY(dlpack_import), {0}};

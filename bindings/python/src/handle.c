@@ -1,7 +1,8 @@
-/* Handle, the base of every object that stands for one of yoke's.
+/* Handle: the base class of every Python object that wraps one of the library's.
  *
- * It retains its pointer, which therefore stays safe to use whatever closes it. Collection closes
- * it in the finalizer, which in a cycle runs before any wrapped memory can be freed. */
+ * A Handle retains its pointer, so the pointer stays valid even after a scope or context has closed
+ * the object. The garbage collector closes a Handle in its finalizer, which in a reference cycle
+ * runs before any wrapped memory can be freed. */
 #include "binding.h"
 
 typedef struct handle_class {
@@ -29,6 +30,8 @@ DEFINE_LIFETIME(buffer)
 DEFINE_LIFETIME(queue)
 DEFINE_LIFETIME(event)
 DEFINE_LIFETIME(graph)
+
+static PyObject *unclosed;
 
 static const handle_class classes[] = {
     [HANDLE_EMPTY] = {.name = "an empty handle"},
@@ -92,15 +95,28 @@ int as_size(PyObject *object, size_t *result) {
     return true;
 }
 
-static yoke_status close_with(handle *self, patience wanted) {
+static yoke_status close_with(handle *self, wait_mode wanted) {
     if (self->closed || !classes[self->kind].close)
         return YOKE_OK;
-    patience old = set_patience(wanted);
+    wait_mode old = set_wait_mode(wanted);
     call_begin();
     yoke_status status = call_return(classes[self->kind].close(self->pointer));
-    set_patience(old);
+    set_wait_mode(old);
     self->closed = status != YOKE_ERROR_INTERRUPTED && status != YOKE_ERROR_STATE;
     return status;
+}
+
+/* Ctrl-C ended a finalizer's wait. The handle, and with it any memory that the device still uses,
+ * goes to a list that Context.finish() empties. The interrupt is raised again in the caller. */
+static void postpone_close(PyObject *object) {
+    bool by_ctrl_c = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt);
+    if (!by_ctrl_c && PyErr_Occurred())
+        PyErr_WriteUnraisable((PyObject *)Py_TYPE(object));
+    PyErr_Clear();
+    if (PyList_Append(unclosed, object) < 0)
+        Py_INCREF(object);
+    if (by_ctrl_c)
+        PyErr_SetInterrupt();
 }
 
 static void handle_finalize(PyObject *object) {
@@ -110,8 +126,11 @@ static void handle_finalize(PyObject *object) {
     }
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
-    yoke_status status = close_with((handle *)object, WAIT_TO_THE_END);
-    if (status != YOKE_ERROR_FORKED && status != YOKE_ERROR_RELEASED && !succeeded(status))
+    bool interrupted = type && PyErr_GivenExceptionMatches(type, PyExc_KeyboardInterrupt);
+    yoke_status status = close_with((handle *)object, interrupted ? WAIT_NOT : WAIT_UNTIL_SIGNAL);
+    if (status == YOKE_ERROR_INTERRUPTED || PyErr_Occurred())
+        postpone_close(object);
+    else if (status != YOKE_ERROR_FORKED && status != YOKE_ERROR_RELEASED && !succeeded(status))
         PyErr_WriteUnraisable((PyObject *)Py_TYPE(object));
     PyErr_Restore(type, value, traceback);
 }
@@ -137,6 +156,7 @@ static void handle_dealloc(PyObject *object) {
         call_begin();
         (void)call_return(classes[self->kind].release(self->pointer));
     }
+    Py_XDECREF(self->layout);
     Py_XDECREF(self->kept);
     Py_XDECREF(self->owner);
     Py_TYPE(object)->tp_free(object);
@@ -159,13 +179,21 @@ PyTypeObject handle_type = {
     .tp_getset = (PyGetSetDef[]){{.name = "_address", .get = handle_address}, {0}},
 };
 
-/* Ctrl-C can end only a context's close, which then leaves all as it was. */
+/* (handle, wait) tells whether it is closed. It stays open if Ctrl-C ends the wait or, without
+ * `wait`, if its work is still running. */
 FUNCTION(handle_close) {
     handle *self;
-    if (!PyArg_ParseTuple(args, "O!", &handle_type, &self))
+    int wait = true;
+    if (!PyArg_ParseTuple(args, "O!|p", &handle_type, &self, &wait))
         return NULL;
-    patience wanted = self->kind == HANDLE_context ? WAIT_UNTIL_SIGNAL : WAIT_TO_THE_END;
-    return none_if(succeeded(close_with(self, wanted)));
+    yoke_status status = close_with(self, wait ? WAIT_UNTIL_SIGNAL : WAIT_NOT);
+    bool busy = !wait && status == YOKE_ERROR_INTERRUPTED;
+    return succeeded(busy ? YOKE_OK : status) ? PyBool_FromLong(!busy) : NULL;
+}
+
+int handle_init(PyObject *module) {
+    unclosed = PyList_New(0);
+    return PyModule_AddObjectRef(module, "unclosed", unclosed);
 }
 
 DEFINE_ACTION(program, keep)

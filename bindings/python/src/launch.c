@@ -1,10 +1,16 @@
-/* Calling a kernel. With numbers and buffers as arguments it runs no Python and allocates nothing;
- * any other call goes to the subclass's _prepare_and_launch, which comes back through _launch. */
+/* Calls a kernel. A call with numbers, buffers and packed arrays runs no Python code. Any other
+ * call goes to the subclass's _prepare_and_launch, which converts the arguments and calls _launch.
+ */
 #include "binding.h"
+
+/* What a parameter accepts, noted once so that a call need not ask the library. */
+enum { TAKES_PLAIN_ARRAY = 1 << 0, NEEDS_LAYOUT = 1 << 1 };
 
 typedef struct kernel {
     handle base;
     vectorcallfunc call;
+    uint8_t traits[YOKE_MAX_PARAMS]; /* by position */
+    uint8_t named_traits;            /* what is safe to assume of an argument given by name */
 } kernel;
 
 enum { SIZE, GROUP, OFFSET, QUEUE, GRID, BLOCK, SHARED, KEYWORD_COUNT };
@@ -12,11 +18,10 @@ static const char *const keyword_names[KEYWORD_COUNT] = {"size", "group", "offse
                                                          "grid", "block", "shared"};
 static PyObject *keywords[KEYWORD_COUNT];
 
-/* While any thread records, the Python layer sees each launch, to keep its buffers alive. */
-static Py_ssize_t recordings;
-
 typedef struct launch {
+    const kernel *object;
     yoke_kernel *kernel;
+    bool has_plain_arrays;
     PyObject *given[KEYWORD_COUNT]; /* NULL for one left out or None */
     size_t count;
     yoke_arg args[YOKE_MAX_PARAMS];
@@ -39,27 +44,53 @@ static conversion too_many(const launch *self) {
     return CONVERSION_FAILED;
 }
 
-static conversion add_named(launch *self, PyObject *name, PyObject *value) {
+static bool start_call(launch *self, PyObject *object) {
+    self->object = (const kernel *)object;
+    self->has_plain_arrays = false;
+    self->count = 0;
+    memset(self->given, 0, sizeof self->given);
+    return as_kernel(object, &self->kernel);
+}
+
+static conversion attach_layout(handle *buffer, yoke_arg *arg) {
+    if (!buffer->layout) {
+        PyObject *layout = PyObject_CallMethod((PyObject *)buffer, "_layout", NULL);
+        if (buffer->layout) /* another thread was faster, and may be using its own */
+            Py_XDECREF(layout);
+        else
+            buffer->layout = layout;
+    }
+    arg->layout = PyErr_Occurred() ? NULL : layout_pointer(buffer->layout);
+    return arg->layout ? CONVERTED : CONVERSION_FAILED;
+}
+
+/* `name` is NULL for an argument given by position. */
+static conversion add_argument(launch *self, PyObject *name, PyObject *value) {
     if (self->count == YOKE_MAX_PARAMS)
         return too_many(self);
+    uint8_t traits = name ? self->object->named_traits : self->object->traits[self->count];
     yoke_arg *arg = &self->args[self->count++];
     conversion result = argument_convert(value, arg);
-    if (result == CONVERTED && !(arg->name = PyUnicode_AsUTF8(name)))
+    if (result == NEEDS_PYTHON && traits & TAKES_PLAIN_ARRAY) {
+        result = plain_array_convert(argument_unmarked(value), arg);
+        self->has_plain_arrays = true;
+    } else if (result == CONVERTED && arg->kind == YOKE_ARG_BUFFER && traits & NEEDS_LAYOUT) {
+        result = attach_layout((handle *)argument_unmarked(value), arg);
+    }
+    if (result == CONVERTED && name && !(arg->name = PyUnicode_AsUTF8(name)))
         return CONVERSION_FAILED;
     return result;
 }
 
 static conversion read_call(launch *self, PyObject *const *values, size_t count, PyObject *names) {
-    memset(self->given, 0, sizeof self->given);
-    self->count = count;
-    if (count > YOKE_MAX_PARAMS)
-        return too_many(self);
-    conversion result = arguments_convert(values, count, self->args);
+    conversion result = count > YOKE_MAX_PARAMS ? too_many(self) : CONVERTED;
+    for (size_t i = 0; i < count && result == CONVERTED; i++)
+        result = add_argument(self, NULL, values[i]);
     for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names) && result == CONVERTED; i++) {
         PyObject *name = PyTuple_GET_ITEM(names, i), *value = values[count + (size_t)i];
         int keyword = keyword_index(name);
         if (keyword < 0)
-            result = add_named(self, name, value);
+            result = add_argument(self, name, value);
         else if (value != Py_None)
             self->given[keyword] = value;
     }
@@ -131,35 +162,57 @@ static bool read_geometry(const launch *self, yoke_geometry *geometry) {
            (!given[SHARED] || read_number(given[SHARED], &geometry->shared_bytes));
 }
 
-static PyObject *send_launch(const launch *self) {
+static PyObject *send_launch(const launch *self, int stack_level) {
     yoke_geometry geometry = {.struct_size = sizeof geometry, .size = {1, 1, 1}};
     yoke_queue *queue = NULL;
     return none_if(read_geometry(self, &geometry) &&
                    (!self->given[QUEUE] || as_queue(self->given[QUEUE], &queue)) &&
-                   CALL(yoke_launch(self->kernel, queue, &geometry, self->args, self->count)));
+                   CALL(yoke_launch(self->kernel, queue, &geometry, self->args, self->count)) &&
+                   (geometry.dims == 1 || pass_on_warning(stack_level)));
 }
 
 static PyObject *kernel_launch(PyObject *self, PyObject *const *values, Py_ssize_t count,
                                PyObject *names) {
     launch call;
-    if (!as_kernel(self, &call.kernel) ||
+    if (!start_call(&call, self) ||
         !argument_converted(read_call(&call, values, (size_t)count, names)))
         return NULL;
-    return send_launch(&call);
+    return send_launch(&call, 2);
+}
+
+/* Ctrl-C ends the wait and not the kernel, which goes on using the arrays. */
+static void keep_in_flight(PyObject *self, PyObject *const *values, size_t count) {
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyObject *context = PyObject_GetAttrString(self, "context");
+    PyObject *held = context ? PyObject_GetAttrString(context, "_in_flight") : NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!held || PyList_Append(held, values[i]) < 0)
+            Py_INCREF(values[i]);
+    Py_XDECREF(held);
+    Py_XDECREF(context);
+    PyErr_Restore(type, value, traceback);
 }
 
 static PyObject *kernel_call(PyObject *self, PyObject *const *values, size_t count,
                              PyObject *names) {
     launch call;
-    call.kernel = ((handle *)self)->pointer;
-    conversion result =
-        recordings ? NEEDS_PYTHON : read_call(&call, values, PyVectorcall_NARGS(count), names);
+    if (!start_call(&call, self))
+        return NULL;
+    /* While a graph is recorded, the Python layer keeps each launch's buffers alive. */
+    conversion result = any_thread_records()
+                            ? NEEDS_PYTHON
+                            : read_call(&call, values, PyVectorcall_NARGS(count), names);
     /* One named argument too many is often a mistyped keyword, which the Python layer names. */
     if (result == CONVERTED && call.count > (size_t)PyVectorcall_NARGS(count) &&
         call.count > yoke_kernel_param_count(call.kernel))
         result = NEEDS_PYTHON;
-    if (result != NEEDS_PYTHON)
-        return result == CONVERTED ? send_launch(&call) : NULL;
+    if (result != NEEDS_PYTHON) {
+        PyObject *sent = result == CONVERTED ? send_launch(&call, 1) : NULL;
+        if (!sent && call.has_plain_arrays && !raised_by_yoke())
+            keep_in_flight(self, values, PyVectorcall_NARGS(count));
+        return sent;
+    }
     PyObject *method = PyObject_GetAttrString(self, "_prepare_and_launch");
     PyObject *returned = method ? PyObject_Vectorcall(method, values, count, names) : NULL;
     Py_XDECREF(method);
@@ -179,6 +232,21 @@ PyTypeObject kernel_type = {
                                   {0}},
 };
 
+static yoke_status note_traits(kernel *self, const yoke_kernel *found) {
+    for (size_t i = 0; i < yoke_kernel_param_count(found); i++) {
+        yoke_param param = {.struct_size = sizeof param};
+        yoke_status status = yoke_kernel_param(found, i, &param);
+        if (status != YOKE_OK)
+            return status;
+        if (param.kind == YOKE_PARAM_VALUE || param.kind == YOKE_PARAM_LOCAL)
+            continue;
+        bool plain = !param.layout && param.kind == YOKE_PARAM_BUFFER;
+        self->traits[i] = plain ? TAKES_PLAIN_ARRAY : NEEDS_LAYOUT;
+        self->named_traits |= self->traits[i] & NEEDS_LAYOUT;
+    }
+    return YOKE_OK;
+}
+
 FUNCTION(program_kernel) {
     handle *self;
     yoke_program *program;
@@ -193,7 +261,7 @@ FUNCTION(program_kernel) {
     bool ok = CALL(order ? yoke_program_kernel_ordered(program, name, order, count, &found)
                          : yoke_program_kernel(program, name, &found));
     PyMem_Free(order);
-    if (!ok)
+    if (!ok || !CALL(note_traits((kernel *)self, found)))
         return NULL;
     ((kernel *)self)->call = kernel_call;
     /* Before Python 3.12, a class written in Python does not inherit this flag. */
@@ -201,24 +269,12 @@ FUNCTION(program_kernel) {
     return handle_fill(self, HANDLE_kernel, found, ARGUMENT(1));
 }
 
-FUNCTION(count_recordings) {
-    Py_ssize_t change;
-    if (!PyArg_ParseTuple(args, "n", &change))
-        return NULL;
-    recordings += change;
-    Py_RETURN_NONE;
-}
-
 static bool read_pairs(launch *self, PyObject *pairs) {
-    self->count = 0;
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(pairs); i++) {
         PyObject *name, *value;
         if (!PyArg_ParseTuple(PyTuple_GET_ITEM(pairs, i), "OO", &name, &value))
             return false;
-        conversion result = self->count == YOKE_MAX_PARAMS ? too_many(self)
-                            : name == Py_None ? argument_convert(value, &self->args[self->count++])
-                                              : add_named(self, name, value);
-        if (!argument_converted(result))
+        if (!argument_converted(add_argument(self, name == Py_None ? NULL : name, value)))
             return false;
     }
     return true;
@@ -238,12 +294,12 @@ static int report_progress(uint64_t done, uint64_t items, void *function) {
 /* (kernel, ((name or None, value), ...), items, chunk_items, device, progress) */
 FUNCTION(kernel_stream) {
     launch call;
-    PyObject *pairs, *progress;
+    PyObject *object, *pairs, *progress;
     size_t items, chunk_items;
     yoke_device *device;
-    if (!PyArg_ParseTuple(args, "O&O!O&O&O&O", as_kernel, &call.kernel, &PyTuple_Type, &pairs,
+    if (!PyArg_ParseTuple(args, "O!O!O&O&O&O", &kernel_type, &object, &PyTuple_Type, &pairs,
                           as_size, &items, as_size, &chunk_items, as_device, &device, &progress) ||
-        !read_pairs(&call, pairs))
+        !start_call(&call, object) || !read_pairs(&call, pairs))
         return NULL;
     yoke_stream_params params = {.struct_size = sizeof params,
                                  .items = items,
@@ -261,5 +317,4 @@ int launch_init(void) {
     return 0;
 }
 
-PyMethodDef launch_functions[] = {
-    ENTRY(program_kernel), ENTRY(count_recordings), ENTRY(kernel_stream), {0}};
+PyMethodDef launch_functions[] = {ENTRY(program_kernel), ENTRY(kernel_stream), {0}};

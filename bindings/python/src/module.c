@@ -1,4 +1,5 @@
-/* The module itself: its functions, types and yoke.h's constants. */
+/* Creates the module yoke._yoke from the other files' functions and types, and yoke.h's constants.
+ */
 #include "binding.h"
 
 #define CONSTANT(name)                                                                             \
@@ -8,13 +9,35 @@ static const struct {
     const char *name;
     long long value;
 } constants[] = {
-    CONSTANT(OPEN_NO_DEVICE), CONSTANT(PROGRAM_DEFER),  CONSTANT(PROGRAM_LINK),
-    CONSTANT(READ),           CONSTANT(WRITE),          CONSTANT(READ_WRITE),
-    CONSTANT(PARAM_BUFFER),   CONSTANT(PARAM_VALUE),    CONSTANT(PARAM_LOCAL),
-    CONSTANT(ARG_VECTOR),     CONSTANT(ARG_BYTES),      CONSTANT(ARG_LOCAL),
-    CONSTANT(ARG_ARRAY),      CONSTANT(ARG_CHUNK_SIZE), CONSTANT(ARG_CHUNK_START),
-    CONSTANT(MARK_RAW),       CONSTANT(MARK_CONSTANT),  CONSTANT(MARK_WHOLE),
-    CONSTANT(STRUCT_FLAG),    CONSTANT(STREAM_NONE),    CONSTANT(STREAM_DEFAULT),
+    CONSTANT(OPEN_NO_DEVICE),
+    CONSTANT(PROGRAM_DEFER),
+    CONSTANT(PROGRAM_LINK),
+    CONSTANT(READ),
+    CONSTANT(WRITE),
+    CONSTANT(READ_WRITE),
+    CONSTANT(PARAM_BUFFER),
+    CONSTANT(PARAM_VALUE),
+    CONSTANT(PARAM_LOCAL),
+    CONSTANT(ARG_VECTOR),
+    CONSTANT(ARG_BYTES),
+    CONSTANT(ARG_LOCAL),
+    CONSTANT(ARG_ARRAY),
+    CONSTANT(ARG_CHUNK_SIZE),
+    CONSTANT(ARG_CHUNK_START),
+    CONSTANT(MARK_RAW),
+    CONSTANT(MARK_CONSTANT),
+    CONSTANT(MARK_WHOLE),
+    CONSTANT(STRUCT_FLAG),
+    CONSTANT(STREAM_NONE),
+    CONSTANT(STREAM_DEFAULT),
+    CONSTANT(ARG_FIELDS),
+    CONSTANT(LAYOUT_SIGNLESS),
+    CONSTANT(LAYOUT_UNION),
+    CONSTANT(MAX_SOURCE_BYTES),
+    {"BLOCK_MAP", BLOCK_MAP},
+    {"BLOCK_SCOPE", BLOCK_SCOPE},
+    {"BLOCK_COMPUTE", BLOCK_COMPUTE},
+    {"BLOCK_RECORD", BLOCK_RECORD},
 };
 
 /* Each element type's code by its name, which is also NumPy's. */
@@ -31,18 +54,20 @@ static int add_element_types(PyObject *module) {
 }
 
 static bool fill_module(PyObject *module) {
-    PyMethodDef *tables[] = {call_functions,   handle_functions,  context_functions,
-                             device_functions, program_functions, launch_functions,
-                             buffer_functions, queue_functions,   dlpack_functions};
+    PyMethodDef *tables[] = {
+        call_functions,   handle_functions, context_functions, device_functions, program_functions,
+        launch_functions, buffer_functions, queue_functions,   dlpack_functions, layout_functions};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
         if (PyModule_AddFunctions(module, tables[i]) < 0)
             return false;
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
         if (PyModule_AddIntConstant(module, constants[i].name, (long)constants[i].value) < 0)
             return false;
-    return add_element_types(module) == 0 && PyModule_AddType(module, &handle_type) == 0 &&
+    return add_element_types(module) == 0 && handle_init(module) == 0 &&
+           PyModule_AddType(module, &handle_type) == 0 &&
            PyModule_AddType(module, &kernel_type) == 0 &&
            PyModule_AddType(module, &argument_type) == 0 &&
+           PyModule_AddType(module, &block_type) == 0 &&
            PyModule_AddStringConstant(module, "VERSION", yoke_version()) == 0;
 }
 
@@ -51,7 +76,7 @@ PyMODINIT_FUNC PyInit__yoke(void);
 
 PyMODINIT_FUNC PyInit__yoke(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "yoke._yoke", .m_size = -1};
-    if (call_init() < 0 || argument_init() < 0 || launch_init() < 0)
+    if (call_init() < 0 || argument_init() < 0 || launch_init() < 0 || plain_init() < 0)
         return NULL;
     PyObject *module = PyModule_Create(&definition);
     if (module && !fill_module(module))

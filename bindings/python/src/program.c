@@ -1,4 +1,4 @@
-/* Programs, and what a kernel tells about itself. */
+/* Builds programs, and reads their kernels' signatures and parameters. */
 #include "binding.h"
 
 /* Each item is (path or None, data, language, options, kernel name). Free it with PyMem_Free. */
@@ -117,7 +117,7 @@ FUNCTION(kernel_signature) {
     return text_of(yoke_kernel_signature(kernel));
 }
 
-/* (kernel, index) gives (name, type name, kind, access, type), or None past the last. */
+/* (kernel, index) gives (name, type name, kind, access, type, layout), or None past the last. */
 FUNCTION(kernel_param) {
     yoke_kernel *kernel;
     size_t index;
@@ -128,8 +128,8 @@ FUNCTION(kernel_param) {
         Py_RETURN_NONE;
     if (!CALL(yoke_kernel_param(kernel, index, &param)))
         return NULL;
-    return Py_BuildValue("NNiiI", text_of(param.name), text_of(param.type_name), (int)param.kind,
-                         (int)param.access, param.type);
+    return Py_BuildValue("NNiiIN", text_of(param.name), text_of(param.type_name), (int)param.kind,
+                         (int)param.access, param.type, layout_tuple(param.layout));
 }
 
 FUNCTION(kernel_occupancy) {

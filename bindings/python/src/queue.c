@@ -106,22 +106,6 @@ FUNCTION(event_elapsed) {
     return PyFloat_FromDouble(seconds);
 }
 
-/* (empty, context) */
-FUNCTION(record_begin) {
-    handle *self;
-    yoke_context *context;
-    yoke_graph *graph;
-    if (!PyArg_ParseTuple(args, "O&O&", as_empty, &self, as_context, &context) ||
-        !CALL(yoke_record_begin(context, &graph)))
-        return NULL;
-    return handle_fill(self, HANDLE_graph, graph, ARGUMENT(1));
-}
-
-FUNCTION(record_end) {
-    yoke_graph *graph;
-    return none_if(PyArg_ParseTuple(args, "O&", as_graph, &graph) && CALL(yoke_record_end(graph)));
-}
-
 FUNCTION(graph_replay) {
     yoke_graph *graph;
     size_t times;
@@ -148,6 +132,5 @@ PyMethodDef queue_functions[] = {ENTRY(queue_create),       ENTRY(device_queue),
                                  ENTRY(queue_callback),     ENTRY(queue_mark),
                                  ENTRY(queue_native),       ENTRY(queue_record),
                                  ENTRY(queue_wait),         ENTRY(event_wait),
-                                 ENTRY(event_elapsed),      ENTRY(record_begin),
-                                 ENTRY(record_end),         ENTRY(graph_replay),
+                                 ENTRY(event_elapsed),      ENTRY(graph_replay),
                                  ENTRY(graph_set),          {0}};

@@ -1,4 +1,4 @@
-/* Strings, to and from the library. */
+/* Converts strings and lists of numbers between the library and Python. */
 #include "binding.h"
 
 PyObject *text_of(const char *text) {
@@ -16,6 +16,18 @@ PyObject *texts_of(const char *const *texts) {
         PyObject *text = text_of(texts[i]);
         if (text)
             PyTuple_SET_ITEM(tuple, i, text);
+        else
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+PyObject *tuple_of(const int64_t *numbers, size_t count) {
+    PyObject *tuple = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; tuple && i < count; i++) {
+        PyObject *number = PyLong_FromLongLong(numbers[i]);
+        if (number)
+            PyTuple_SET_ITEM(tuple, i, number);
         else
             Py_CLEAR(tuple);
     }

@@ -1,8 +1,12 @@
-"""Arguments that need more than the extension does: arrays, tensors, vectors and structs."""
+"""Prepares the arguments that the extension cannot convert by itself.
+
+An array that is strided, swapped or misaligned is packed into a copy and written back. A tensor of
+another library is borrowed. Values go to _values.py.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -12,6 +16,7 @@ import numpy as np
 from . import _yoke
 from ._arrays import Array, argument_over, array_over, element, is_packed, packed
 from ._buffer import Buffer
+from ._copies import note_write
 from ._dlpack import Tensor, borrow
 from ._errors import ArgumentError, Error
 from ._values import by_value
@@ -20,13 +25,12 @@ from ._yoke import Argument
 if TYPE_CHECKING:
     from ._kernel import Kernel, Parameter
 
-_FLOATING = {code for name, code in _yoke.TYPES.items() if name.startswith("float")}
 _OVERLAP_EFFORT = 1_000_000  # the exact test can take exponential time
 
 
 @dataclass(slots=True)
 class _Use:
-    """Foreign memory in one argument, and what stands for it in the launch."""
+    """One argument that is an array or a tensor. `stand_in` is what the library gets for it."""
 
     key: int | str
     name: str
@@ -92,7 +96,11 @@ class Arguments:
             return 0  # the library says that it is one too many
         if isinstance(bare, (Buffer, Argument)) or (type(bare) is float and not marks):
             return value
+        if bare is None:
+            return None
         what = f"{self._kernel.name}: parameter '{parameter.name}' ({parameter.type})"
+        if isinstance(bare, Mapping) and parameter._kind == _yoke.PARAM_BUFFER:
+            return self._block(parameter, bare, what)
         memory = None if parameter._kind == _yoke.PARAM_VALUE else self._memory(bare, what)
         if memory is not None:
             direct = not isinstance(memory, Tensor) and is_packed(memory)
@@ -102,7 +110,19 @@ class Arguments:
         if marks or (parameter._kind == _yoke.PARAM_BUFFER and not np.isscalar(bare)):
             expected = "no marker" if parameter._kind == _yoke.PARAM_VALUE else "a buffer or array"
             raise ArgumentError(f"{what}: expected {expected}, got {type(bare).__name__}")
-        return by_value(bare, what, parameter._element in _FLOATING)
+        return by_value(bare, what, parameter._layout)
+
+    def _block(self, parameter: Parameter, fields: object, what: str) -> Argument:
+        """Lay a dict out in memory, for a pointer to one struct or a shader's uniform block."""
+        layout = parameter._layout
+        if not layout.fields or parameter.access != "read":
+            raise ArgumentError(
+                f"{what}: expected a buffer or array, got a dict, which suits only a struct that "
+                "the kernel does not write"
+            )
+        index = self._kernel.parameters.index(parameter)
+        data = _yoke.layout_store(self._kernel, index, by_value(fields, what, layout))
+        return argument_over(np.frombuffer(data, np.uint8), _yoke.MARK_RAW | _yoke.MARK_CONSTANT)
 
     @staticmethod
     def _memory(value: object, what: str) -> Array | Tensor | None:
@@ -110,7 +130,7 @@ class Arguments:
             return None
         if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
             return borrow(value, what)
-        array = array_over(value)
+        array = array_over(value, what)
         if array is not None:
             try:
                 element(array.dtype)
@@ -146,7 +166,8 @@ class Arguments:
                 f"{self._kernel.name}: parameter '{use.name}' is written, but its array overlaps "
                 f"itself (shape {memory.shape}, strides {memory.strides}); pass a copy"
             )
-        return argument_over(use.stand_in, use.marks | (0 if writable else _yoke.MARK_CONSTANT))
+        marks = use.marks | (0 if writable else _yoke.MARK_CONSTANT)
+        return argument_over(use.stand_in, marks, described=True)
 
     def __enter__(self) -> dict[int | str, object]:
         return self.values
@@ -160,8 +181,10 @@ class Arguments:
         for use in self._uses:
             if isinstance(use.stand_in, Buffer):
                 use.stand_in.close()
-            elif use.written and not use.direct:
-                use.memory[...] = use.stand_in  # type: ignore[index]
+            elif use.written and not isinstance(use.memory, Tensor):
+                if not use.direct:
+                    use.memory[...] = use.stand_in
+                note_write(use.memory, f"{self._kernel.name}: parameter '{use.name}'")
 
 
 def _writes(parameter: Parameter, marks: int) -> bool:

@@ -1,4 +1,4 @@
-"""NumPy arrays and dtypes, as the library needs them."""
+"""Prepares host arrays for the library: element types, packing, and arrays over raw memory."""
 
 from functools import lru_cache
 from typing import Any
@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _yoke
 from ._errors import ArgumentError
+from ._layouts import ctypes_dtype, holds_ctypes_structs, layout_for
 
 Array = NDArray[Any]
 DType = np.dtype[Any]
@@ -40,14 +41,38 @@ def _named_element(name: type | str) -> tuple[DType, int]:
     return _element(np.dtype(name))
 
 
-def array_over(value: object) -> Array | None:
+def _is_masked(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        nested = bool(value) and not np.isscalar(value[0])
+        return nested and any(map(_is_masked, value))
+    if type(value) is np.ndarray or not isinstance(value, np.ndarray | np.void):
+        return False
+    mask = np.ma.getmask(value)
+    return any(mask.tobytes()) if mask.dtype.names else bool(mask.any())
+
+
+def refuse_masked(value: object, what: str) -> None:
+    """Device memory has no mask, so the values under one would be taken as real."""
+    if _is_masked(value):
+        raise ArgumentError(
+            f"{what}: expected an array with no masked elements, as a device has no mask; pass "
+            "x.filled(value), or x.data and x.mask separately"
+        )
+
+
+def array_over(value: object, what: str) -> Array | None:
     """Return an array that shares the memory of `value`, or None if it exposes none."""
     if isinstance(value, np.ndarray):
+        refuse_masked(value, what)
         return np.asarray(value)
     try:
-        return np.asarray(memoryview(value))  # type: ignore[arg-type]
+        memory = memoryview(value)  # type: ignore[arg-type]
     except TypeError:
         return None
+    if holds_ctypes_structs(value):  # their buffer's format leaves the padding out
+        kind: Any = type(value)
+        return np.ndarray((), ctypes_dtype(kind), memory)
+    return np.asarray(memory)
 
 
 def is_packed(array: Array) -> bool:
@@ -61,9 +86,12 @@ def packed(array: Array) -> Array:
     return array if is_packed(array) else array.astype(_element(array.dtype)[0], order="C")
 
 
-def argument_over(array: Array, marks: int = 0, kind: int = _yoke.ARG_ARRAY) -> _yoke.Argument:
-    """Describe a packed array to the library."""
-    return _yoke.Argument(kind, array, marks, _element(array.dtype)[1])
+def argument_over(
+    array: Array, marks: int = 0, kind: int = _yoke.ARG_ARRAY, described: bool = False
+) -> _yoke.Argument:
+    """Make a packed array an argument. If `described`, its fields and shape go with it."""
+    layout = layout_for(array.dtype, array.shape) if described else None
+    return _yoke.Argument(kind, array, marks, _element(array.dtype)[1], layout)
 
 
 class _Memory:

@@ -1,4 +1,4 @@
-"""What the classes share."""
+"""Base classes and helpers for the package's handle classes."""
 
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -40,4 +40,7 @@ class Closable(_yoke.Handle):
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.close()
+        if isinstance(exception[1], KeyboardInterrupt):
+            _yoke.handle_close(self, False)  # unless that means waiting again
+        else:
+            self.close()

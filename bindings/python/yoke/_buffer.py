@@ -1,21 +1,25 @@
-"""Buffers: arrays that move between the host and the devices only when they must."""
+"""Buffer: memory that the library copies between the host and the devices when it is needed."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import RLock
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _dlpack, _process, _yoke
-from ._arrays import Array, DType, Shape, array_at, is_packed
+from ._arrays import Array, DType, Shape, array_at, is_packed, refuse_masked
 from ._base import ALL, Closable, Made
+from ._copies import as_copy, new_copy
 from ._device import Device, DeviceLike, resolve
 from ._errors import ArgumentError
 from ._indexing import gives_scalar, locate
+from ._layouts import layout_for
+from ._protocols import ByValue
 from ._queue import Queue
 
 if TYPE_CHECKING:
@@ -25,14 +29,17 @@ _ACCESS = {"r": _yoke.READ, "w": _yoke.WRITE, "rw": _yoke.READ_WRITE}
 _DLPACK_READ_ONLY, _DLPACK_COPIED = 1, 2
 
 
-class Buffer(Made, Closable):
+class Buffer(ByValue, Made, Closable):
     """An array in C order that belongs to a context. Indexing it copies, as in NumPy's syntax."""
 
-    __slots__ = ("_context", "_dtype", "_readonly", "_shape")
+    __slots__ = ("_context", "_dtype", "_lock", "_readonly", "_shape")
     _context: Context
     _dtype: DType
     _shape: Shape
     _readonly: bool
+    # The host's writes to a buffer and its views take this lock. Some of them read a range, change
+    # part of it and write it all back, which would undo what another thread wrote in between.
+    _lock: RLock
 
     @classmethod
     def _empty(cls, context: Context, shape: Shape, dtype: DType, readonly: bool = False) -> Self:
@@ -41,7 +48,12 @@ class Buffer(Made, Closable):
         buffer._shape = shape
         buffer._dtype = dtype
         buffer._readonly = readonly
+        buffer._lock = RLock()
         return buffer
+
+    def _layout(self) -> object:
+        """The extension asks for this when a kernel's parameter is a struct or a padded type."""
+        return layout_for(self._dtype, self._shape)
 
     @property
     def context(self) -> Context:
@@ -84,13 +96,16 @@ class Buffer(Made, Closable):
         """Return a copy: a new array, or `out`, which has the same shape and dtype."""
         if out is None:
             out = np.empty(self._shape, self._dtype)
-        elif not isinstance(out, np.ndarray) or not out.flags.writeable:
+            _yoke.buffer_read(self, 0, out)
+            return out
+        refuse_masked(out, "out=")
+        if not isinstance(out, np.ndarray) or not out.flags.writeable:
             raise ArgumentError("out= must be a writable NumPy array")
-        elif (out.shape, out.dtype.newbyteorder("=")) != (self._shape, self._dtype):
+        if (out.shape, out.dtype.newbyteorder("=")) != (self._shape, self._dtype):
             raise ArgumentError(
                 f"out= must be {self._dtype} {self._shape}, got {out.dtype} {out.shape}"
             )
-        elif not is_packed(out):
+        if not is_packed(out):
             out[...] = self.numpy()
             return out
         _yoke.buffer_read(self, 0, out)
@@ -102,19 +117,27 @@ class Buffer(Made, Closable):
         return np.asarray(self.numpy(), dtype)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.numpy())
+        return iter(self.numpy(new_copy(self._shape, self._dtype, iterated=True)))
 
     def _read(self, start: int, count: int) -> Array:
-        flat = np.empty(count, self._dtype)
+        flat = new_copy((count,), self._dtype)
         _yoke.buffer_read(self, start, flat)
         return flat
 
     def __getitem__(self, index: Any) -> Any:
         span = locate(self._shape, index)
         if span is None:
-            return self.numpy()[index]
-        part = np.asarray(span.select(self._read(span.start, span.count)), order="C")
-        return part[()] if gives_scalar(span, index) else part
+            return as_copy(self.numpy()[index])
+        part = span.select(self._read(span.start, span.count))
+        if gives_scalar(span, index):
+            return part[()]
+        return part if part.flags.c_contiguous else as_copy(part)
+
+    def _update(self, change: Callable[[Array], object]) -> None:
+        with self._lock:
+            values = self.numpy()
+            change(values)
+            _yoke.buffer_write(self, 0, values)
 
     def _can_send(self, value: object, shape: Shape) -> TypeGuard[Array]:
         """Tell whether the bytes of `value` are already those of a part of this shape."""
@@ -125,24 +148,27 @@ class Buffer(Made, Closable):
         )
 
     def __setitem__(self, index: Any, value: ArrayLike) -> None:
+        refuse_masked(value, "assigning to a buffer")
         span = locate(self._shape, index)
         if span is None:
-            everything = self.numpy()
-            everything[index] = value
-            _yoke.buffer_write(self, 0, everything)
+            self._update(lambda values: values.__setitem__(index, value))
             return
-        if span.is_dense and span.first == 0 and self._can_send(value, span.shape):
-            _yoke.buffer_write(self, span.start, value)
-            return
-        dense = span.is_dense
-        flat = np.empty(span.count, self._dtype) if dense else self._read(span.start, span.count)
-        span.select(flat)[...] = value
-        _yoke.buffer_write(self, span.start, flat)
+        with self._lock:
+            if span.is_dense and span.first == 0 and self._can_send(value, span.shape):
+                _yoke.buffer_write(self, span.start, value)
+                return
+            dense = span.is_dense
+            flat = (
+                np.empty(span.count, self._dtype) if dense else self._read(span.start, span.count)
+            )
+            span.select(flat)[...] = value
+            _yoke.buffer_write(self, span.start, flat)
 
     def write(self, data: ArrayLike) -> None:
         """Replace the contents: the same as buffer[...] = data."""
-        if self._can_send(data, self._shape):
-            _yoke.buffer_write(self, 0, data)
+        if type(data) is np.ndarray and self._can_send(data, self._shape):
+            with self._lock:
+                _yoke.buffer_write(self, 0, data)
         else:
             self[...] = data
 
@@ -151,22 +177,23 @@ class Buffer(Made, Closable):
         """Give the host's copy itself for a `with` block. With "w", write every element."""
         if mode not in _ACCESS:
             raise ArgumentError(f'expected the mode "r", "w" or "rw", got {mode!r}')
-        address = _yoke.buffer_map(self, _ACCESS[mode])
-        array = array_at(address, self._shape, self._dtype, owner=self, readonly=mode == "r")
-        try:
-            yield array
-        finally:
-            array.flags.writeable = False  # a later write would be lost without a word
-            _yoke.buffer_unmap(self, address)
+        with _yoke.Block(_yoke.BLOCK_MAP, self, _ACCESS[mode]) as address:
+            array = array_at(address, self._shape, self._dtype, owner=self, readonly=mode == "r")
+            try:
+                yield array
+            finally:
+                array.flags.writeable = False  # a later write would be lost without a word
 
     def view(self, start: int = 0, count: int | None = None) -> Buffer:
         """Return a flat buffer over `count` elements from `start`, sharing this one's state."""
         view = Buffer._empty(self._context, (), self._dtype, self._readonly)
         view._shape = (_yoke.buffer_view(view, self, start, ALL if count is None else count),)
+        view._lock = self._lock
         return view
 
     def fill(self, value: object, *, queue: Queue | None = None) -> None:
         """Queue setting every element to `value`."""
+        refuse_masked(value, "fill")
         element = np.zeros((), self._dtype)
         element[...] = value
         _yoke.buffer_fill(self, element.tobytes(), queue)

@@ -1,4 +1,4 @@
-"""The context, from which everything else comes."""
+"""Context: reads the configuration, chooses a device, and makes programs, buffers and queues."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _process, _yoke
-from ._arrays import Array, argument_over, array_over, element, is_packed, packed
+from ._arrays import Array, argument_over, array_over, element, is_packed, packed, refuse_masked
 from ._base import Closable, listed
 from ._buffer import Buffer
 from ._device import Device, DeviceLike, chosen_device, device_of, resolve
@@ -252,7 +252,8 @@ class Context(Closable):
 
     def buffer(self, data: object, dtype: DTypeLike | None = None) -> Buffer:
         """Return a buffer with a copy of an array, or of anything that NumPy makes one from."""
-        shared = None if isinstance(data, np.generic) else array_over(data)
+        shared = None if isinstance(data, np.generic) else array_over(data, "buffer")
+        refuse_masked(data, "buffer")
         if shared is None and hasattr(data, "__dlpack__") and not isinstance(data, Buffer):
             tensor = borrow(data, "buffer")
             if isinstance(tensor, Tensor):
@@ -277,7 +278,7 @@ class Context(Closable):
         Until the buffer is closed, write the array only inside Buffer.map(), and read it only
         there or after Buffer.sync().
         """
-        shared = array_over(array)
+        shared = array_over(array, "wrap")
         if shared is None or not is_packed(shared):
             raise ArgumentError(
                 "wrap() needs an aligned array in C order and native byte order, "
@@ -334,6 +335,7 @@ class Context(Closable):
         _yoke.context_finish(self)
         done = set(map(id, waited_for))
         self._in_flight[:] = [held for held in self._in_flight if id(held) not in done]
+        _process.close_postponed()
 
     def trim(self) -> None:
         """Give the memory that the pool holds back to the system."""
@@ -342,39 +344,26 @@ class Context(Closable):
     @contextmanager
     def compute(self, name: str | None = None) -> Iterator[None]:
         """Bracket work that yoke may batch. The end waits, and reports the profile if it is on."""
-        _yoke.compute_begin(self, name)
-        wait = True
-        try:
+        with _yoke.Block(_yoke.BLOCK_COMPUTE, self, name):
             yield
-        except KeyboardInterrupt:
-            wait = False
-            raise
-        finally:
-            _yoke.compute_end(self, wait)
 
     @contextmanager
     def scope(self) -> Iterator[None]:
         """Close what this thread makes inside, except what is kept or exported."""
-        _yoke.scope_begin(self)
-        try:
+        with _yoke.Block(_yoke.BLOCK_SCOPE, self):
             yield
-        finally:
-            _yoke.scope_end(self)
 
     @contextmanager
     def record(self) -> Iterator[Graph]:
         """Record this thread's launches, fills and copies into a graph, and run nothing."""
         graph = Graph.__new__(Graph)
         graph._used = {}
-        _yoke.record_begin(graph, self)
-        self._recording.graph = graph
-        _yoke.count_recordings(1)
-        try:
-            yield graph
-        finally:
-            _yoke.count_recordings(-1)
-            self._recording.graph = None
-            _yoke.record_end(graph)
+        with _yoke.Block(_yoke.BLOCK_RECORD, self, graph):
+            try:
+                self._recording.graph = graph
+                yield graph
+            finally:
+                self._recording.graph = None
 
     def _keep_if_recording(self, *used: object) -> None:
         if self._recording.graph is not None:

@@ -1,7 +1,9 @@
-"""Tensors of other libraries, by DLPack."""
+"""Borrows the memory of other libraries' tensors, through DLPack."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,8 @@ from ._errors import ArgumentError
 
 CPU = (1, 0)
 _HOST_TYPES = (1, 3)  # kDLCPU, and kDLCUDAHost for pinned memory
+# These libraries promise that an array never changes, but their capsules may not say so.
+_IMMUTABLE_LIBRARIES = frozenset(("jax", "jaxlib", "tensorflow", "pyarrow", "polars"))
 _CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 _DTYPES = {
     (_CODES[dtype.kind], dtype.itemsize * 8, 1): dtype for dtype in map(np.dtype, _yoke.TYPES)
@@ -75,12 +79,32 @@ def _capsule(value: Any, on_host: bool) -> object:
         return value.__dlpack__(stream=stream)
 
 
+@lru_cache(maxsize=64)
+def is_immutable_type(kind: type) -> bool:
+    return any(base.__module__.partition(".")[0] in _IMMUTABLE_LIBRARIES for base in kind.__mro__)
+
+
+def _says_read_only(value: Any, on_host: bool) -> bool:
+    """Ask the other protocols, since a capsule from before DLPack 1 has no read-only flag."""
+    with suppress(Exception):  # producers raise what they like for a protocol that they lack
+        if on_host:
+            return memoryview(value).readonly
+    with suppress(Exception):
+        interface = value.__array_interface__ if on_host else value.__cuda_array_interface__
+        return bool(interface["data"][1])
+    return False
+
+
 def borrow(value: Any, what: str) -> Array | Tensor:
     """Share the memory of a DLPack producer: as an array on the host, else as a Tensor."""
     on_host = value.__dlpack_device__()[0] in _HOST_TYPES
     owner, address, device, code, shape, strides, readonly = _yoke.dlpack_import(
         _capsule(value, on_host)
     )
+    if readonly is None:
+        readonly = _says_read_only(value, on_host)
+    kind: Any = type(value)
+    readonly |= is_immutable_type(kind)
     if code not in _DTYPES:
         found = getattr(value, "dtype", code)
         raise ArgumentError(f"{what}: expected a tensor of one of NumPy's dtypes, got {found}")

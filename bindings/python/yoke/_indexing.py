@@ -1,4 +1,4 @@
-"""Which elements of a C-order array an index touches, worked out without the array."""
+"""Works out which elements of a buffer an index selects, so that only those are copied."""
 
 import math
 from dataclasses import dataclass

@@ -1,15 +1,20 @@
-"""Kernels. The extension makes the plain call, and hands any other to _prepare_and_launch."""
+"""Kernels and their parameters.
+
+The extension launches a call with numbers, buffers and packed arrays by itself. It hands any other
+call to Kernel._prepare_and_launch.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _process, _yoke
 from ._arguments import Arguments
 from ._base import Made, listed
 from ._device import Attributes, DeviceLike, resolve
+from ._layouts import DType, Layout, dtype_of
 from ._progress import Bar
 
 if TYPE_CHECKING:
@@ -32,14 +37,22 @@ class Parameter:
     type: str
     access: Literal["read", "read-write"] | None
     _kind: int = field(repr=False)
-    _element: int = field(repr=False)
+    _layout: Layout = field(repr=False)
+
+    @property
+    def dtype(self) -> DType | None:
+        """The value's type or, for a pointer, one element's. None if the compiler does not tell."""
+        return dtype_of(self._layout) if self._layout.type else None
 
 
-def _parameter(name: str, type_name: str, kind: int, access: int, element: int) -> Parameter:
+def _parameter(
+    name: str, type_name: str, kind: int, access: int, element: int, layout: tuple[Any, ...] | None
+) -> Parameter:
+    described = Layout(*layout) if layout else Layout.of_number(element)
     if kind in (_yoke.PARAM_VALUE, _yoke.PARAM_LOCAL):
-        return Parameter(name, type_name, None, kind, element)
+        return Parameter(name, type_name, None, kind, described)
     reads_only = access == _yoke.READ
-    return Parameter(name, type_name, "read" if reads_only else "read-write", kind, element)
+    return Parameter(name, type_name, "read" if reads_only else "read-write", kind, described)
 
 
 class Kernel(Made, _yoke.Kernel):

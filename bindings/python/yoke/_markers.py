@@ -1,4 +1,4 @@
-"""Markers, which say of an argument what the kernel's signature cannot."""
+"""Markers such as yoke.out(x), which tell a launch more than the kernel's signature does."""
 
 from . import _yoke
 from ._errors import ArgumentError

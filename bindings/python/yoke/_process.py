@@ -1,4 +1,4 @@
-"""The contexts of this process: finding them again for a pickle, and finishing them at exit."""
+"""Tracks this process's contexts, so that unpickling finds them and exit waits for their work."""
 
 from __future__ import annotations
 
@@ -79,6 +79,13 @@ def _forget_the_parent() -> None:
     global _lock
     _lock = threading.RLock()
     contexts.clear()
+
+
+def close_postponed() -> None:
+    """Close the handles whose finalizers Ctrl-C interrupted, if that needs no more waiting."""
+    for handle in _yoke.unclosed[:]:
+        if _yoke.handle_close(handle, False):
+            _yoke.unclosed[:] = [other for other in _yoke.unclosed if other is not handle]
 
 
 def _finish_contexts() -> None:

@@ -1,4 +1,4 @@
-"""What a context with `profile` on has recorded."""
+"""Reads the records of a context whose `profile` setting is on."""
 
 import os
 from typing import NamedTuple

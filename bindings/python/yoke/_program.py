@@ -1,13 +1,13 @@
-"""Programs: sources, and what they build to on each device."""
+"""Program: source code, built for each device that runs it, and its kernels by name."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypedDict
 
 from numpy.typing import DTypeLike
 
@@ -18,6 +18,7 @@ from ._buffer import Buffer
 from ._device import Device, DeviceLike, resolve
 from ._errors import ArgumentError
 from ._kernel import Kernel
+from ._layouts import DType, Layout, dtype_of
 
 if TYPE_CHECKING:
     from ._context import Context
@@ -26,6 +27,17 @@ PathLike = str | os.PathLike[str]
 SourceFields = tuple[bytes | None, bytes | None, str | None, str | None, str | None]
 BuildStatus = Literal["none", "running", "done", "failed"]
 _STATUSES: tuple[BuildStatus, ...] = ("none", "running", "done", "failed")
+
+
+def _contents(path: Path) -> bytes | None:
+    """Read a source file, but never much more than the library would accept."""
+    with path.open("rb") as file:
+        if os.fstat(file.fileno()).st_size > _yoke.MAX_SOURCE_BYTES:
+            return None
+        data = bytearray()
+        while len(data) <= _yoke.MAX_SOURCE_BYTES and (block := file.read(1 << 20)):
+            data += block  # a pipe or a device has no size, and may have no end
+        return bytes(data)
 
 
 @dataclass(frozen=True)
@@ -52,7 +64,7 @@ class Source:
         elif path is not None:
             # A pickle needs the contents. Without them, the library says what is wrong.
             with suppress(OSError):
-                data = path.read_bytes()
+                data = _contents(path)
         else:
             raise ArgumentError("a yoke.Source needs a path or text=")
         name = None if path is None else os.fsencode(path)
@@ -177,6 +189,15 @@ class Program(Made):
         buffer._shape = (_yoke.program_global(buffer, self._handle, where, name, code),)
         return buffer
 
+    def _dtype(self, name: str, device: DeviceLike = None) -> DType:
+        layout = _yoke.program_layout(self._handle, resolve(self._context, device), name)
+        return dtype_of(Layout(*layout))
+
+    @property
+    def dtype(self) -> Callable[..., Any]:
+        """dtype(name, device=None) returns a struct's layout. A kernel named dtype comes first."""
+        return self.kernel("dtype") if "dtype" in self else self._dtype
+
     def keep(self) -> Self:
         """Let it outlive the scope that it was made in."""
         _yoke.program_keep(self._handle)
@@ -190,7 +211,7 @@ class Program(Made):
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.close()
+        _yoke.handle_close(self._handle, not isinstance(exception[1], KeyboardInterrupt))
 
     def __repr__(self) -> str:
         names = (os.fsdecode(path or b"<text>") for path, *_ in self._recipe.sources)

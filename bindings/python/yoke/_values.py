@@ -1,8 +1,7 @@
-"""Arguments that are passed by value. The library checks and converts what this describes."""
+"""Prepares numbers, vectors and structs that are passed by value. The library converts them."""
 
-import ctypes
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,9 +10,11 @@ import numpy as np
 from . import _yoke
 from ._arrays import Array, argument_over, array_over, packed
 from ._errors import ArgumentError
+from ._layouts import Layout, layout_for
 
-_BYTE_STRINGS = (bytes, bytearray, memoryview, ctypes.Structure, ctypes.Union)
+_BYTE_STRINGS = (bytes, bytearray, memoryview)
 _NUMPY_NUMBERS = {np.dtype(letter).type for letter in "?bBhHiIlLqQefd"}
+_FLOATING = {code for name, code in _yoke.TYPES.items() if name.startswith("float")}
 _DOUBLE_LIMIT = int(np.finfo(np.float64).max)
 
 
@@ -25,8 +26,17 @@ def _integer(value: int, what: str, floating: bool) -> int | float:
     raise ArgumentError(f"{what}: the integer takes {value.bit_length()} bits, and does not fit")
 
 
+def _flattened(values: Sequence[Any]) -> Sequence[Any]:
+    """Return the numbers of a matrix or of a field with several axes, in memory order."""
+    rows = [row for row in values if isinstance(row, list | tuple | range) or np.ndim(row)]
+    if not rows or len(rows) < len(values) or len({len(row) for row in rows}) > 1:
+        return values
+    return _flattened([number for row in rows for number in row])
+
+
 def _vector(values: Sequence[Any], what: str) -> Array:
     """NumPy's own choice of dtype could round large integers."""
+    values = _flattened(values)
     if all(isinstance(v, Integral | np.bool_) for v in values):
         numbers = [int(v) for v in values]
         for dtype in (np.int64, np.uint64):
@@ -39,15 +49,37 @@ def _vector(values: Sequence[Any], what: str) -> Array:
 
 def _from_array(array: Array, what: str) -> object:
     if array.dtype.kind == "V":
-        return argument_over(np.frombuffer(packed(array).tobytes(), np.uint8), 0, _yoke.ARG_BYTES)
+        array = packed(array)
+        layout = layout_for(array.dtype, array.shape) if array.dtype.names else None
+        return _yoke.Argument(_yoke.ARG_BYTES, array.tobytes(), 0, _yoke.TYPES["uint8"], layout)
     if array.ndim == 0 and array.dtype.kind in "biufc":
         return by_value(array[()], what)
     return argument_over(packed(array), 0, _yoke.ARG_VECTOR)
 
 
-def by_value(value: object, what: str, floating: bool = False) -> object:
-    """Return a number or an Argument. `what` names the parameter; `floating` tells its sort."""
-    if type(value) in _NUMPY_NUMBERS:
+def _fields(pairs: Any, what: str, layout: Layout | None) -> _yoke.Argument:
+    """Describe a struct by (name or None, value) pairs, or an array of structs by its elements."""
+    converted = []
+    for index, (name, value) in enumerate(pairs):
+        if not isinstance(name, str | None):
+            raise ArgumentError(f"{what}: expected the names of fields as keys, got {name!r}")
+        part = layout and layout.part(index if name is None else name)
+        converted.append((name, by_value(value, f"{what}.{name or index}", part)))
+    return _yoke.Argument(_yoke.ARG_FIELDS, tuple(converted))
+
+
+def _from_sequence(values: Sequence[Any], what: str, layout: Layout | None) -> object:
+    of_structs = layout.fields if layout else any(isinstance(v, Mapping) for v in values)
+    if not of_structs:
+        return argument_over(_vector(values, what), 0, _yoke.ARG_VECTOR)
+    names = getattr(values, "_fields", [None] * len(values))  # a named tuple has them
+    return _fields(zip(names, values, strict=True), what, layout)
+
+
+def by_value(value: object, what: str, layout: Layout | None = None) -> object:
+    """Return a number or an Argument. `what` names the parameter, whose layout may be known."""
+    floating = layout is not None and layout.type in _FLOATING
+    if type(value) in _NUMPY_NUMBERS or value is None:
         return value
     if type(value) is int:  # the tests against `numbers` below are slow
         return _integer(value, what, floating)
@@ -62,10 +94,14 @@ def by_value(value: object, what: str, floating: bool = False) -> object:
     if isinstance(value, _BYTE_STRINGS):
         return argument_over(np.frombuffer(bytes(value), np.uint8), 0, _yoke.ARG_BYTES)
     if isinstance(value, list | tuple | range):
-        return argument_over(_vector(value, what), 0, _yoke.ARG_VECTOR)
-    array = np.asarray(value) if isinstance(value, np.generic) else array_over(value)
+        return _from_sequence(value, what, layout)
+    if isinstance(value, Mapping):
+        return _fields(value.items(), what, layout)
+    array = np.asarray(value) if isinstance(value, np.generic) else array_over(value, what)
     if array is not None:
         return _from_array(array, what)
     if hasattr(value, "__index__"):
         return _integer(operator.index(value), what, floating)
-    raise ArgumentError(f"{what}: expected a number, a vector or bytes, got {type(value).__name__}")
+    raise ArgumentError(
+        f"{what}: expected a number, a vector, a struct or bytes, got {type(value).__name__}"
+    )

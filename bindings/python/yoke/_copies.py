@@ -1,0 +1,70 @@
+"""Warns when a kernel writes to a slice of a buffer, and the result is then thrown away.
+
+`u[1]` is a copy on the host, so `kernel(u[1])` leaves `u` as it was. Such copies are recognised by
+the class of the array that owns their memory.
+"""
+
+import sys
+import warnings
+import weakref
+from types import FrameType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class SliceCopy(np.ndarray[Any, Any]):
+    """Owns the memory of a slice that was read from a buffer."""
+
+
+class _IterationCopy(SliceCopy):
+    """Owns the memory of the rows that iterating over a buffer gives."""
+
+
+def new_copy(shape: tuple[int, ...], dtype: np.dtype[Any], iterated: bool = False) -> NDArray[Any]:
+    return (_IterationCopy if iterated else SliceCopy)(shape, dtype).view(np.ndarray)
+
+
+def as_copy(part: Any) -> Any:
+    """Return a slice in C order, in memory that this module recognises. A scalar stays as it is."""
+    if not isinstance(part, np.ndarray):
+        return part
+    copy = new_copy(part.shape, part.dtype)
+    copy[...] = part
+    return copy
+
+
+def _users_frame() -> tuple[FrameType, int]:
+    """Return the innermost frame outside this package and weakref, and its level for warn()."""
+    frame, level = sys._getframe(1), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("yoke.", "weakref")):
+        frame, level = frame.f_back, level + 1
+    return frame, level
+
+
+def _position() -> tuple[int, int]:
+    frame = _users_frame()[0]
+    return id(frame), frame.f_lasti
+
+
+def _warn_if_at(position: tuple[int, int], what: str) -> None:
+    if _position() == position:
+        warnings.warn(
+            f"{what} was written, but its argument is a temporary copy of part of a yoke.Buffer, "
+            "so the buffer is unchanged; pass buffer.view(start, count), or a slice of "
+            "yoke.array.asarray(buffer)",
+            RuntimeWarning,
+            stacklevel=_users_frame()[1],
+        )
+
+
+def note_write(array: NDArray[Any], what: str) -> None:
+    """A kernel has written `array`. Warn if it is a buffer's slice that dies with this call."""
+    owner: object = array
+    while type(owner) is np.ndarray:
+        owner = owner.base
+    if isinstance(owner, _IterationCopy):
+        _warn_if_at(_position(), what)
+    elif isinstance(owner, SliceCopy):
+        weakref.finalize(owner, _warn_if_at, _position(), what).atexit = False
