@@ -32,6 +32,7 @@ include common/local.mk
 include common/spirv/local.mk
 include compilers/local.mk
 include compilers/glsl/local.mk
+include compilers/opencl_text/local.mk
 include compilers/nvrtc/local.mk
 include compilers/opencl_ptx/local.mk
 include core/local.mk

@@ -1,6 +1,7 @@
 #include "includes.h"
 
 #include "words.h"
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -201,4 +202,22 @@ const char *includes_walk(const yoke_plugin_source *source, include_visitor *vis
     text_free(&contents);
     text_free(&self.seen);
     return self.obstacle;
+}
+
+static bool look_in(const char *folder, size_t length, const char *name, char *path) {
+    struct stat found;
+    return snprintf(path, PATH_MAX, "%.*s/%s", (int)length, folder, name) < PATH_MAX &&
+           stat(path, &found) == 0 && S_ISREG(found.st_mode);
+}
+
+bool includes_find(const char *name, const char *beside, const char *const *options, char *path) {
+    if (name[0] == '/')
+        return look_in("", 0, name + 1, path);
+    const char *slash = beside ? strrchr(beside, '/') : NULL;
+    if (slash && look_in(beside, (size_t)(slash - beside), name, path))
+        return true;
+    for (; *options; options++)
+        if (text_starts(*options, "-I") && look_in(*options + 2, strlen(*options + 2), name, path))
+            return true;
+    return false;
 }

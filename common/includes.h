@@ -23,4 +23,8 @@ typedef void include_visitor(void *user, include_event event, size_t number, con
  * known: "a macro names a file that it includes". */
 const char *includes_walk(const yoke_plugin_source *source, include_visitor *visit, void *user);
 
+/* Looks for one included file as a compiler does: in the folder of the file `beside`, which may be
+ * NULL, and then in the -I folders among `options`. `path` has room for PATH_MAX bytes. */
+bool includes_find(const char *name, const char *beside, const char *const *options, char *path);
+
 #endif

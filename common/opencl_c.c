@@ -2,6 +2,9 @@
 
 #include "words.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static const struct {
     const char *name;
     uint32_t size;
@@ -23,6 +26,26 @@ void opencl_c_set_type(yoke_param *param, yoke_type type, uint32_t width) {
         param->size = scalars[type].size * (width == 3 ? 4 : width);
     else
         param->size = type & ~YOKE_STRUCT_FLAG;
+}
+
+const opencl_c_atomic opencl_c_atomics[] = {
+    {"atomic_int", YOKE_I32},      {"atomic_uint", YOKE_U32},      {"atomic_long", YOKE_I64},
+    {"atomic_ulong", YOKE_U64},    {"atomic_half", YOKE_F16},      {"atomic_float", YOKE_F32},
+    {"atomic_double", YOKE_F64},   {"atomic_flag", YOKE_I32},      {"atomic_size_t", YOKE_U64},
+    {"atomic_intptr_t", YOKE_I64}, {"atomic_uintptr_t", YOKE_U64}, {"atomic_ptrdiff_t", YOKE_I64},
+    {NULL, YOKE_UNKNOWN}};
+
+void opencl_c_match_type(yoke_param *param, const char *spelled) {
+    static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
+    for (yoke_type type = YOKE_BOOL; type < COUNT_OF(scalars); type++) {
+        const char *name = scalars[type].name;
+        for (size_t i = 0; i < COUNT_OF(widths) && text_starts(spelled, name); i++)
+            if (strcmp(spelled + strlen(name), widths[i]) == 0)
+                opencl_c_set_type(param, type, i ? (uint32_t)strtoul(widths[i], NULL, 10) : 1);
+    }
+    for (const opencl_c_atomic *atomic = opencl_c_atomics; atomic->name; atomic++)
+        if (strcmp(spelled, atomic->name) == 0)
+            opencl_c_set_type(param, atomic->type, 1);
 }
 
 bool opencl_c_name_type(arena *pool, yoke_param *param, const char *other) {

@@ -17,6 +17,15 @@ enum { OPENCL_C_NARROW_ALIGNMENT = 16, OPENCL_C_WIDE_ALIGNMENT = 128 };
 const char *opencl_c_scalar_name(yoke_type type);
 /* Sets `type`, `width` and `size`. */
 void opencl_c_set_type(yoke_param *param, yoke_type type, uint32_t width);
+/* The same, if `spelled` is a scalar, a vector or an atomic type, such as "float4". */
+void opencl_c_match_type(yoke_param *param, const char *spelled);
+
+/* The atomic types, as a device with 64-bit addresses has them. The last has no name. */
+typedef struct opencl_c_atomic {
+    const char *name;
+    yoke_type type;
+} opencl_c_atomic;
+extern const opencl_c_atomic opencl_c_atomics[];
 
 /* These two return false without memory. */
 

@@ -108,6 +108,7 @@ static void put_kernel(text *blob, const signature *kernel) {
     blob_put_string(blob, kernel->name);
     blob_put_string(blob, kernel->problem);
     blob_put_number(blob, kernel->flags);
+    blob_put_number(blob, kernel->private_bytes);
     for (int d = 0; d < 3; d++)
         blob_put_number(blob, kernel->required_group[d]);
     blob_put_number(blob, kernel->param_count);
@@ -129,6 +130,7 @@ static bool take_kernel(blob_reader *from, signature_list *list) {
         !take_optional_string(from, &list->pool, &kernel->problem))
         return false;
     kernel->flags = (uint32_t)blob_take_number(from);
+    kernel->private_bytes = blob_take_number(from);
     for (int d = 0; d < 3; d++)
         kernel->required_group[d] = blob_take_number(from);
     for (size_t left = blob_take_count(from); left > 0; left--)

@@ -8,7 +8,7 @@
 #include <yoke/plugin.h>
 
 /* Put this in a compiler's id, and so in the cache's key. Change it with the stored form. */
-#define SIGNATURE_FORMAT "signatures 2"
+#define SIGNATURE_FORMAT "signatures 3"
 
 typedef struct signature {
     const char *entry;   /* the kernel's symbol in the code */
@@ -18,6 +18,7 @@ typedef struct signature {
     size_t param_count;
     uint32_t flags; /* YOKE_KERNEL_... */
     uint64_t required_group[3];
+    uint64_t private_bytes; /* an estimate for one work-item; 0 if there is none */
 } signature;
 
 /* Start from zeros. Every string of the list, those of its parameters too, is in `pool` or is

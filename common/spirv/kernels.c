@@ -4,6 +4,7 @@
 #include "dimensions.h"
 #include "types.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct reader {
@@ -109,10 +110,24 @@ static bool add_param(const reader *self, const spirv_instruction *declared, sig
            opencl_c_refuse(self->list, kernel, kernel->param_count - 1, OPENCL_C_NOT_DATA);
 }
 
+/* The bytes of the variables in all the functions that the kernel reaches. */
+static bool measure_private(const reader *self, uint32_t function, signature *kernel) {
+    bool *reached = spirv_reachable(self->in, function);
+    if (!reached)
+        return false;
+    SPIRV_EACH(at, self->in) {
+        if (at->opcode == SpvOpVariable && at->words[3] == SpvStorageClassFunction &&
+            reached[at->result])
+            kernel->private_bytes += self->types[spirv_pointee(self->in, at)->result].layout.size;
+    }
+    free(reached);
+    return true;
+}
+
 static bool add_kernel(const reader *self, const spirv_instruction *entry_point) {
     const char *name = (const char *)&entry_point->words[3];
     signature *kernel = signatures_add(self->list, name, strlen(name));
-    if (!kernel)
+    if (!kernel || !measure_private(self, entry_point->words[2], kernel))
         return false;
     kernel->flags = spirv_ignored_dimensions(self->in, self->values, entry_point->words[2]);
     const spirv_instruction *at = spirv_get(self->in, entry_point->words[2]);

@@ -1,6 +1,7 @@
 #include "glsl.h"
 
 #include "common/failure.h"
+#include "common/includes.h"
 #include "common/words.h"
 
 #include <errno.h>
@@ -9,7 +10,6 @@
 #include <shaderc/shaderc.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MAX_INCLUDE_DEPTH 64
 /* Headers that each include the next one twice reach any number in a few levels. */
@@ -38,26 +38,6 @@ static shaderc_include_result *refuse(includer *self, const char *subject, const
     self->refusal = (shaderc_include_result){
         .source_name = "", .content = self->reason, .content_length = strlen(self->reason)};
     return &self->refusal;
-}
-
-static bool look_in(const char *folder, size_t length, const char *name, char *path) {
-    struct stat found;
-    return snprintf(path, PATH_MAX, "%.*s%s%s", (int)length, folder, length ? "/" : "", name) <
-               PATH_MAX &&
-           stat(path, &found) == 0 && S_ISREG(found.st_mode);
-}
-
-/* `parent` is the path of an included file that asks with quotes, or NULL. */
-static bool find_file(const includer *self, const char *name, const char *parent, char *path) {
-    if (name[0] == '/')
-        return look_in("", 0, name, path);
-    const char *slash = parent ? strrchr(parent, '/') : NULL;
-    if (slash && look_in(parent, (size_t)(slash - parent), name, path))
-        return true;
-    for (const char *const *option = self->source->options; *option; option++)
-        if (text_starts(*option, "-I") && look_in(*option + 2, strlen(*option + 2), name, path))
-            return true;
-    return false;
 }
 
 static void release_include(void *user, shaderc_include_result *result) {
@@ -101,7 +81,7 @@ static shaderc_include_result *include(void *user, const char *name, int type, c
         return refuse(self, name, "included too deeply or too often; give it an #ifndef guard");
     /* The shader's own folder is the first -I, which unlike its name is absolute. */
     bool beside_parent = type == shaderc_include_type_relative && depth > 1;
-    if (!find_file(self, name, beside_parent ? parent : NULL, path))
+    if (!includes_find(name, beside_parent ? parent : NULL, self->source->options, path))
         return refuse(self, name, "no such file beside the shader or in a -I folder");
     return read_file(self, path);
 }

@@ -2,7 +2,8 @@ if BUILD_OPENCL
 plugin_LTLIBRARIES += plugins/opencl.la
 plugins_opencl_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
 plugins_opencl_la_LDFLAGS = $(plugin_flags)
-plugins_opencl_la_LIBADD = $(OPENCL_LIBS) compilers/libcompiler.la common/libcommon.la
+plugins_opencl_la_LIBADD = $(OPENCL_LIBS) -ldl compilers/opencl_text/libopencl_text.la \
+	compilers/libcompiler.la common/libcommon.la
 plugins_opencl_la_SOURCES = \
 	plugins/opencl/alignment.c plugins/opencl/attribute.c plugins/opencl/backend.c \
 	plugins/opencl/device.c plugins/opencl/error.c plugins/opencl/fence.c \

@@ -194,6 +194,21 @@ static cl_int read_limits(const yoke_plugin_device *device, cl_kernel handle,
     return code;
 }
 
+/* PoCL keeps the private memory of a whole group on one thread's stack, and does not check that it
+ * fits. Gives the items that surely fit, in half of the stack. */
+static uint64_t items_that_fit_the_stack(uint64_t private_bytes) {
+    size_t stack_bytes = 2 << 20;
+    pthread_attr_t usual;
+    if (pthread_getattr_default_np(&usual) == 0) {
+        pthread_attr_getstacksize(&usual, &stack_bytes);
+        pthread_attr_destroy(&usual);
+    }
+    uint64_t items = 1;
+    while (2 * items * (private_bytes + 1) <= stack_bytes / 2)
+        items *= 2;
+    return items;
+}
+
 static cl_int create_kernel(const yoke_plugin_device *device, yoke_plugin_program *program,
                             size_t index, yoke_plugin_kernel_info *info) {
     signature *declared = &program->signatures.items[index];
@@ -211,6 +226,12 @@ static cl_int create_kernel(const yoke_plugin_device *device, yoke_plugin_progra
     bool shapes_group = info->required_group[0] != 0 || info->local_bytes != 0;
     for (size_t i = 0; i < info->param_count; i++)
         shapes_group |= info->params[i].kind == YOKE_PARAM_LOCAL;
+    if (device->entry->is_pocl && device->info->kind == YOKE_DEVICE_CPU) {
+        uint64_t fitting = items_that_fit_the_stack(declared->private_bytes);
+        shapes_group |= fitting < info->max_group_items;
+        if (fitting < USUAL_GROUP_ITEMS)
+            info->preferred_group_items = fitting;
+    }
     /* A CPU driver knows its vectors and threads best. Its groups reach thousands of items,
      * though, which is more than code that uses local memory expects. */
     if (device->info->kind == YOKE_DEVICE_CPU && !shapes_group)

@@ -55,6 +55,9 @@ uint32_t source_alignment(const yoke_plugin_source *source);
 
 /* ---- signature.c ---- */
 
+/* `name` as the user wrote it. PoCL's macros put a prefix on any word that is also the name of a
+ * built-in function, such as a kernel `step` or a parameter `length`. */
+const char *as_written(const yoke_plugin_device *device, const char *name);
 /* Appends the kernels of a built OpenCL C program to `list`. */
 yoke_status signatures_query(yoke_plugin_device *device, const yoke_plugin_build *build,
                              cl_program handle, signature_list *list);
@@ -65,11 +68,12 @@ typedef struct probed_type {
     const char *name;
     yoke_type type; /* YOKE_UNKNOWN if the compiler does not tell */
     uint32_t width;
-    bool is_ambiguous; /* linked sources mean different types by the name */
+    const yoke_layout *layout; /* of a struct, if its fields could be found */
+    bool is_ambiguous;         /* linked sources mean different types by the name */
 } probed_type;
 
-/* Asks the compiler what these names of types stand for. */
-yoke_status probe_types(yoke_plugin_device *device, const yoke_plugin_build *build,
+/* Asks the compiler what these names of types stand for. Layouts are kept in `pool`. */
+yoke_status probe_types(yoke_plugin_device *device, const yoke_plugin_build *build, arena *pool,
                         probed_type *types, size_t count);
 
 /* ---- il.c, in a plugin that is built with SPIRV-Tools ---- */

@@ -1,9 +1,10 @@
 /* Reads kernels' parameters from the driver, which gives each type as it was spelled. */
 #include "program.h"
 
-/* `name` as the user wrote it. PoCL's macros put a prefix on any word that is also the name of a
- * built-in function, such as a kernel `step` or a parameter `length`. */
-static const char *as_written(const yoke_plugin_device *device, const char *name) {
+#include "common/layout.h"
+#include "compilers/opencl_text/traits.h"
+
+const char *as_written(const yoke_plugin_device *device, const char *name) {
     static const char prefix[] = "_cl_";
     return device->entry->is_pocl && text_starts(name, prefix) ? name + strlen(prefix) : name;
 }
@@ -25,18 +26,6 @@ static void cut_to_element(char *spelled) {
     while (end > 0 && spelled[end - 1] == ' ')
         end--;
     spelled[end] = '\0';
-}
-
-static void match_built_in(yoke_param *param, const char *element) {
-    static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
-    for (yoke_type type = YOKE_BOOL; opencl_c_scalar_name(type); type++) {
-        size_t length = strlen(opencl_c_scalar_name(type));
-        if (strncmp(element, opencl_c_scalar_name(type), length) != 0)
-            continue;
-        for (size_t i = 0; i < COUNT_OF(widths); i++)
-            if (strcmp(element + length, widths[i]) == 0)
-                opencl_c_set_type(param, type, i ? (uint32_t)strtoul(widths[i], NULL, 10) : 1);
-    }
 }
 
 /* With a kernel's name as `what`, `index` is not used. */
@@ -86,7 +75,7 @@ static cl_int add_param(const yoke_plugin_device *device, cl_kernel handle, cl_u
     bool is_data = image == CL_KERNEL_ARG_ACCESS_NONE && !(qualifiers & TYPE_PIPE) &&
                    strcmp(element, "sampler_t") != 0 && strcmp(element, "queue_t") != 0;
     if (is_data)
-        match_built_in(&param, element);
+        opencl_c_match_type(&param, element);
     if (is_data && space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
         param.kind = YOKE_PARAM_LOCAL;
     } else if (is_data && space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
@@ -159,6 +148,8 @@ static bool settle_types(signature_list *list, signature *kernel, probed_type *t
             reason = "has a type whose name means different things in the linked sources";
         else if (probed)
             opencl_c_set_type(param, probed->type, probed->width);
+        if (probed && !reason && !layout_copy(&list->pool, probed->layout, &param->layout))
+            return false;
         if (!reason && param->kind == YOKE_PARAM_VALUE && param->size == 0)
             reason = "has a type whose size the compiler does not tell";
         if (reason && !opencl_c_refuse(list, kernel, i, reason))
@@ -172,7 +163,8 @@ static yoke_status resolve_types(yoke_plugin_device *device, const yoke_plugin_b
     size_t room = 1, count = 0;
     for (size_t k = 0; k < list->count; k++)
         room += list->items[k].param_count;
-    probed_type *types = calloc(room, sizeof *types);
+    arena scratch = {0};
+    probed_type *types = arena_array(&scratch, room, sizeof *types);
     if (!types)
         return host_out_of_memory(device->host);
     for (size_t k = 0; k < list->count; k++) {
@@ -181,11 +173,11 @@ static yoke_status resolve_types(yoke_plugin_device *device, const yoke_plugin_b
             if (needs_probe(kernel, p) && !find_type(types, count, p->type_name))
                 types[count++] = (probed_type){.name = p->type_name, .width = 1};
     }
-    yoke_status status = count ? probe_types(device, build, types, count) : YOKE_OK;
+    yoke_status status = count ? probe_types(device, build, &scratch, types, count) : YOKE_OK;
     for (size_t k = 0; k < list->count && status == YOKE_OK; k++)
         if (!settle_types(list, &list->items[k], types, count))
             status = host_out_of_memory(device->host);
-    free(types);
+    arena_free(&scratch);
     return status;
 }
 
@@ -197,7 +189,8 @@ yoke_status signatures_query(yoke_plugin_device *device, const yoke_plugin_build
     uint32_t alignment = OPENCL_C_NARROW_ALIGNMENT;
     for (size_t i = 0; i < build->source_count && alignment == OPENCL_C_NARROW_ALIGNMENT; i++)
         alignment = source_alignment(build->sources[i]);
-    yoke_status status = resolve_types(device, build, list);
+    yoke_status status = traits_find(build, list) ? resolve_types(device, build, list)
+                                                  : host_out_of_memory(device->host);
     for (size_t k = 0; k < list->count; k++) {
         for (size_t i = 0; i < list->items[k].param_count && status == YOKE_OK; i++) {
             yoke_param *param = &list->items[k].params[i];

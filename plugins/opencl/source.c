@@ -1,13 +1,16 @@
 /* Hands a source and its options to the driver's compiler, and passes on what that says.
  *
  * Drivers differ in how they split their one string of options, so no word in it may need quoting:
- * -D becomes a #define, and a folder with an awkward name goes by an open descriptor's path. */
+ * -D becomes a #define, and a folder with an awkward name goes by an open descriptor's path.
+ * They differ on escapes in a #line too, so a source with an awkward name goes by its number. The
+ * log gets the real names back. */
 #include "program.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #define ALIAS_PREFIX "/proc/self/fd/"
+#define SOURCE_PREFIX "yoke-source-"
 #define AWKWARD " \t\n\v\f\r\"'\\#"
 
 typedef struct alias {
@@ -17,15 +20,15 @@ typedef struct alias {
 } alias;
 
 /* One run of the compiler. */
-typedef struct job {
+typedef struct compilation {
     yoke_plugin_device *device;
     const yoke_plugin_build *build;
     bool is_quiet;
     text options;
     alias *aliases;
-} job;
+} compilation;
 
-static void job_end(job *run) {
+static void compilation_end(compilation *run) {
     free(run->options.data);
     while (run->aliases) {
         alias *first = run->aliases;
@@ -35,7 +38,7 @@ static void job_end(job *run) {
     }
 }
 
-static void add_folder(job *run, const char *folder) {
+static void add_folder(compilation *run, const char *folder) {
     if (!strpbrk(folder, AWKWARD)) {
         text_add(&run->options, " -I %s", folder);
         return;
@@ -58,7 +61,7 @@ static bool is_option(const char *word, char letter) {
     return word[0] == '-' && word[1] == letter && word[2] != '\0';
 }
 
-static void add_options(job *run, const yoke_plugin_source *source, bool is_text) {
+static void add_options(compilation *run, const yoke_plugin_source *source, bool is_text) {
     text_put(&run->options, is_text ? "-cl-kernel-arg-info" : "");
     /* Some drivers cache by the source and options alone, and would miss a changed #include. */
     if (is_text)
@@ -87,41 +90,48 @@ static void add_macro(text *to, const char *word) {
         text_add(to, "#define %.*s %.*s\n\n", length, name, (int)strcspn(value, "\r\n"), value);
 }
 
-static void add_source(text *to, const yoke_plugin_source *source) {
+static void add_source(text *to, const yoke_plugin_source *source, size_t index) {
     text_put(to, "#ifdef cl_khr_fp64\n"
                  "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
                  "#endif\n"
                  "#line 1 \"<options>\"\n");
     for (const char *const *word = source->options; *word; word++)
         add_macro(to, *word);
-    text_put(to, "#line 1 \"");
-    for (const char *at = source->name; *at; at++) {
-        if (strchr("\"\\?\r\n", *at))
-            text_add(to, "\\%03o", (unsigned)*at);
-        else
-            text_append(to, at, 1);
-    }
-    text_put(to, "\"\n");
+    const char *at = source->name;
+    while (*at >= ' ' && *at <= '~' && !strchr("\"\\?", *at))
+        at++;
+    if (*at)
+        text_add(to, "#line 1 \"" SOURCE_PREFIX "%zu\"\n", index);
+    else
+        text_add(to, "#line 1 \"%s\"\n", source->name);
     text_append(to, source->data, source->size);
     text_put(to, "\n\n");
 }
 
-/* Copies `log`, with each aliased folder under its real name. */
-static void add_log(const job *run, const char *log, text *to) {
-    for (const char *at; (at = strstr(log, ALIAS_PREFIX));) {
-        char *end = NULL;
-        long descriptor = strtol(at + strlen(ALIAS_PREFIX), &end, 10);
-        const alias *match = run->aliases;
-        while (match && match->descriptor != descriptor)
-            match = match->next;
-        text_append(to, log, (size_t)((match ? at : end) - log));
-        text_put(to, match ? match->folder : "");
-        log = end;
+/* If `at` starts with an alias, gives the real name and where the alias ends. */
+static const char *real_name(const compilation *run, const char *at, char **end) {
+    if (text_starts(at, SOURCE_PREFIX)) {
+        size_t index = strtoul(at + strlen(SOURCE_PREFIX), end, 10);
+        return index < run->build->source_count ? run->build->sources[index]->name : NULL;
     }
-    text_put(to, log);
+    long descriptor =
+        text_starts(at, ALIAS_PREFIX) ? strtol(at + strlen(ALIAS_PREFIX), end, 10) : -1;
+    for (const alias *match = run->aliases; match; match = match->next)
+        if (match->descriptor == descriptor)
+            return match->folder;
+    return NULL;
 }
 
-static yoke_status emit_log(const job *run, cl_program handle) {
+static void add_log(const compilation *run, const char *log, text *to) {
+    while (*log) {
+        char *end = NULL;
+        const char *name = real_name(run, log, &end);
+        text_append(to, name ? name : log, name ? strlen(name) : 1);
+        log = name ? end : log + 1;
+    }
+}
+
+static yoke_status emit_log(const compilation *run, cl_program handle) {
     cl_device_id id = run->device->entry->id;
     size_t size = 0;
     if (run->is_quiet || !handle ||
@@ -142,7 +152,8 @@ static yoke_status emit_log(const job *run, cl_program handle) {
     return status;
 }
 
-static yoke_status bad_options(const job *run, const yoke_plugin_source *source, cl_int code) {
+static yoke_status bad_options(const compilation *run, const yoke_plugin_source *source,
+                               cl_int code) {
     text given = {0};
     text_put(&given, "");
     for (const char *const *word = source->options; *word; word++)
@@ -158,8 +169,8 @@ static yoke_status bad_options(const job *run, const yoke_plugin_source *source,
 }
 
 /* Emits the log of a step that returned `code`, and gives its status. */
-static yoke_status conclude(const job *run, const yoke_plugin_source *source, cl_program handle,
-                            cl_int code) {
+static yoke_status conclude(const compilation *run, const yoke_plugin_source *source,
+                            cl_program handle, cl_int code) {
     yoke_status status = emit_log(run, handle);
     if (status != YOKE_OK || code == CL_SUCCESS)
         return status;
@@ -174,11 +185,12 @@ static yoke_status conclude(const job *run, const yoke_plugin_source *source, cl
 }
 
 /* Makes an executable of one source or, in a build that links, an object. */
-static yoke_status translate(job run, const yoke_plugin_source *source, const char *suffix,
+static yoke_status translate(compilation run, size_t index, const char *suffix,
                              cl_program *handle) {
     const cl_device_id *id = &run.device->entry->id;
+    const yoke_plugin_source *source = run.build->sources[index];
     text whole = {0};
-    add_source(&whole, source);
+    add_source(&whole, source, index);
     text_put(&whole, suffix ? suffix : "");
     add_options(&run, source, true);
 
@@ -198,11 +210,12 @@ static yoke_status translate(job run, const yoke_plugin_source *source, const ch
     else if (made)
         clReleaseProgram(made);
     free(whole.data);
-    job_end(&run);
+    compilation_end(&run);
     return status;
 }
 
-static yoke_status link_objects(const job *run, const cl_program *objects, cl_program *handle) {
+static yoke_status link_objects(const compilation *run, const cl_program *objects,
+                                cl_program *handle) {
     cl_int code = CL_SUCCESS;
     /* PoCL looks for this among the linker's options, where OpenCL does not list it. */
     const char *options = run->device->entry->is_pocl ? "-cl-kernel-arg-info" : "";
@@ -218,16 +231,16 @@ static yoke_status link_objects(const job *run, const cl_program *objects, cl_pr
 
 yoke_status source_build(yoke_plugin_device *device, const yoke_plugin_build *build, size_t index,
                          const char *suffix, cl_program *handle) {
-    const job run = {.device = device, .build = build, .is_quiet = suffix != NULL};
+    const compilation run = {.device = device, .build = build, .is_quiet = suffix != NULL};
     if (!(build->flags & YOKE_BUILD_LINK))
-        return translate(run, build->sources[0], suffix, handle);
+        return translate(run, 0, suffix, handle);
 
     cl_program *objects = calloc(build->source_count, sizeof(cl_program));
     if (!objects)
         return host_out_of_memory(device->host);
     yoke_status status = YOKE_OK;
     for (size_t i = 0; i < build->source_count && status == YOKE_OK; i++)
-        status = translate(run, build->sources[i], i == index ? suffix : NULL, &objects[i]);
+        status = translate(run, i, i == index ? suffix : NULL, &objects[i]);
     if (status == YOKE_OK)
         status = link_objects(&run, objects, handle);
     for (size_t i = 0; i < build->source_count && objects[i]; i++)
@@ -238,12 +251,12 @@ yoke_status source_build(yoke_plugin_device *device, const yoke_plugin_build *bu
 
 yoke_status source_finish(yoke_plugin_device *device, const yoke_plugin_build *build,
                           cl_program handle) {
-    job run = {.device = device, .build = build};
+    compilation run = {.device = device, .build = build};
     add_options(&run, build->sources[0], false);
     cl_int code = run.options.failed
                       ? CL_OUT_OF_HOST_MEMORY
                       : clBuildProgram(handle, 1, &device->entry->id, run.options.data, NULL, NULL);
     yoke_status status = conclude(&run, build->sources[0], handle, code);
-    job_end(&run);
+    compilation_end(&run);
     return status;
 }

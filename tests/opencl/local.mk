@@ -1,5 +1,5 @@
 EXTRA_DIST += tests/opencl/tests.cmake tests/opencl/shared.h tests/opencl/il.cl \
-	tests/opencl/with-modules.sh
+	tests/opencl/test_source.py tests/opencl/with-modules.sh
 
 if BUILD_OPENCL
 if BUILD_TESTS

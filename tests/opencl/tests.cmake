@@ -5,4 +5,8 @@ if(BUILD_OPENCL)
   yoke_test(opencl.run COMMAND ${here}/test_run)
   yoke_test(opencl.run-copying ENV YOKE_OPENCL_ZERO_COPY=off COMMAND ${here}/test_run)
   yoke_test(opencl.il COMMAND sh ${SRC}/tests/opencl/with-modules.sh ${here}/test_il)
+  if(BUILD_PYTHON)
+    yoke_test(opencl.source ENV PYTHONPATH=${BUILD}/python PYTHONDONTWRITEBYTECODE=1
+      COMMAND ${PYTHON} -m pytest -q --basetemp=temp ${SRC}/tests/opencl/test_source.py)
+  endif()
 endif()

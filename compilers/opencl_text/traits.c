@@ -1,0 +1,139 @@
+#include "traits.h"
+
+#include "common/includes.h"
+#include "common/words.h"
+#include "sizes.h"
+
+#include <stdlib.h>
+
+#define IGNORES_BOTH (YOKE_KERNEL_IGNORES_Y | YOKE_KERNEL_IGNORES_Z)
+
+/* The sources, their headers and their options' macros, in one text. */
+typedef struct gathered {
+    text all;
+    bool is_partial;
+} gathered;
+
+static void add_header(void *user, include_event event, size_t number, const text *contents) {
+    (void)number;
+    gathered *self = user;
+    self->is_partial |= event == INCLUDE_UNKNOWN;
+    text_append(&self->all, text_string(contents), contents->size);
+    text_put(&self->all, contents->size ? "\n\n" : "");
+}
+
+static void add_source(gathered *self, const yoke_plugin_source *source) {
+    for (const char *const *word = source->options; *word; word++) {
+        int length = (int)strcspn(*word, "=");
+        if (text_starts(*word, "-D"))
+            text_add(&self->all, "#define %.*s %s\n\n", length - 2, *word + 2,
+                     (*word)[length] ? *word + length + 1 : "1");
+    }
+    text_append(&self->all, source->data, source->size);
+    text_put(&self->all, "\n\n");
+    self->is_partial |= includes_walk(source, add_header, self) != NULL;
+}
+
+/* The flags that the code from `at` up to `end` rules out. */
+static uint32_t dimensions_asked(const token *at, const token *end) {
+    uint32_t asked = 0;
+    for (; at < end; at++) {
+        bool may_paste_id = token_is(at + 1, "#") && token_is(at + 2, "#") &&
+                            at->kind == TOKEN_WORD && text_starts(at->text.start, "get");
+        if (may_paste_id || span_find(at->text, "linear_id") || span_find(at->text, "sub_group") ||
+            token_is_one_of(at, "asm __asm __asm__ _id") || span_find(at->text, "__builtin_nv"))
+            return IGNORES_BOTH;
+        if (!token_is_one_of(at, "get_global_id get_local_id get_group_id"))
+            continue;
+        if (!token_is(at + 1, "(") || !token_is_one_of(at + 2, "0 1 2") || !token_is(at + 3, ")"))
+            return IGNORES_BOTH;
+        asked |= token_is(at + 2, "1") ? YOKE_KERNEL_IGNORES_Y : 0;
+        asked |= token_is(at + 2, "2") ? YOKE_KERNEL_IGNORES_Z : 0;
+    }
+    return asked;
+}
+
+/* A kernel, and its body if that concerns no other kernel. */
+typedef struct body {
+    signature *kernel;
+    size_t mentions;
+    const token *start, *end;
+} body;
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const body *)a)->kernel->name, ((const body *)b)->kernel->name);
+}
+
+static int compare_to_name(const void *word, const void *b) {
+    const span *spelled = word;
+    const char *name = ((const body *)b)->kernel->name;
+    int order = strncmp(spelled->start, name, (size_t)spelled->length);
+    return order ? order : -(name[spelled->length] != '\0');
+}
+
+static int compare_places(const void *a, const void *b) {
+    uintptr_t left = (uintptr_t)((const body *)a)->start,
+              right = (uintptr_t)((const body *)b)->start;
+    return (left > right) - (left < right);
+}
+
+/* A body stands apart if the kernel's name occurs only there, and it holds no directive. */
+static void find_bodies(const token *at, body *bodies, size_t count) {
+    qsort(bodies, count, sizeof *bodies, compare_names);
+    bool in_directive = false;
+    for (; at->kind != TOKEN_END; at++) {
+        in_directive =
+            at->kind == TOKEN_DIRECTIVE || (in_directive && at->kind != TOKEN_DIRECTIVE_END);
+        body *named = bsearch(&at->text, bodies, count, sizeof *bodies, compare_to_name);
+        if (!named)
+            continue;
+        named->start = named->end = NULL;
+        if (named->mentions++ || in_directive || !token_is(at + 1, "("))
+            continue;
+        const token *start = token_skip(at + 1), *end = token_skip(start), *inside = start;
+        while (inside < end && inside->kind != TOKEN_DIRECTIVE)
+            inside++;
+        if (token_is(start, "{") && inside == end)
+            *named = (body){named->kernel, 1, start, end};
+    }
+    qsort(bodies, count, sizeof *bodies, compare_places);
+}
+
+static void set_traits(const token *at, sizes *known, const body *bodies, size_t count,
+                       uint32_t asked) {
+    uint64_t bytes = 0;
+    for (size_t k = 0; k <= count; k++) {
+        const token *end = k < count ? bodies[k].start : at;
+        while (k == count && end->kind != TOKEN_END)
+            end++;
+        if (!end)
+            continue;
+        asked |= dimensions_asked(at, end);
+        bytes += sizes_declared(known, at, end);
+        at = k < count ? bodies[k].end : end;
+    }
+    for (const body *own = bodies; own < bodies + count; own++) {
+        own->kernel->flags |= IGNORES_BOTH & ~(asked | dimensions_asked(own->start, own->end));
+        own->kernel->private_bytes = bytes + sizes_declared(known, own->start, own->end);
+    }
+}
+
+bool traits_find(const yoke_plugin_build *build, signature_list *kernels) {
+    gathered sources = {0};
+    for (size_t i = 0; i < build->source_count; i++)
+        add_source(&sources, build->sources[i]);
+    arena pool = {0};
+    const token *first =
+        sources.all.failed ? NULL : tokens_read(&pool, sources.all.data, sources.all.size);
+    sizes *known = first ? sizes_create(&pool, first) : NULL;
+    body *bodies = known ? arena_array(&pool, kernels->count, sizeof *bodies) : NULL;
+    if (bodies) {
+        for (size_t k = 0; k < kernels->count; k++)
+            bodies[k].kernel = &kernels->items[k];
+        find_bodies(first, bodies, kernels->count);
+        set_traits(first, known, bodies, kernels->count, sources.is_partial ? IGNORES_BOTH : 0);
+    }
+    text_free(&sources.all);
+    arena_free(&pool);
+    return bodies != NULL;
+}

@@ -1,0 +1,15 @@
+/* What the text of OpenCL C tells of each kernel, and its driver does not: the dimensions that it
+ * never asks about, and how much private memory it may need.
+ *
+ * The text is not preprocessed. So a kernel is taken to use all of it, headers too, except for the
+ * bodies of the other kernels that nothing calls. */
+#ifndef COMPILERS_OPENCL_TEXT_TRAITS_H
+#define COMPILERS_OPENCL_TEXT_TRAITS_H
+
+#include "common/signature.h"
+
+/* Sets YOKE_KERNEL_IGNORES_Y and _Z, and `private_bytes`, for the kernels that `build` gave. False
+ * without memory. */
+bool traits_find(const yoke_plugin_build *build, signature_list *kernels);
+
+#endif
