@@ -4,13 +4,13 @@ common_libcommon_la_SOURCES = \
 	common/arena.c common/arena.h \
 	common/blob.c common/blob.h \
 	common/failure.h \
-	common/half.h \
 	common/includes.c common/includes.h \
 	common/layout.c common/layout.h \
 	common/opencl_c.c common/opencl_c.h \
 	common/process.c common/process.h \
 	common/signature.c common/signature.h \
 	common/sized.h \
+	common/small_float.h \
 	common/span.h \
 	common/spelling.c common/spelling.h \
 	common/staging.c common/staging.h \

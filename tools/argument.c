@@ -1,6 +1,6 @@
 #include "argument.h"
 
-#include "common/half.h"
+#include "common/small_float.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -50,7 +50,7 @@ static bool read_file(argument *self) {
 }
 
 static yoke_type type_named(const char *name) {
-    for (yoke_type type = YOKE_BOOL; type <= YOKE_C128; type++)
+    for (yoke_type type = YOKE_BOOL; type <= YOKE_F8_E5M2; type++)
         if (strcmp(yoke_type_name(type), name) == 0)
             return type;
     return YOKE_UNKNOWN;
@@ -220,7 +220,12 @@ static void print_value(yoke_type type, const void *data, size_t i) {
         PRINT(YOKE_F32, float, "g");
         PRINT(YOKE_F64, double, "g");
     case YOKE_F16:
-        printf(" %g", half_to_double(((const uint16_t *)data)[i]));
+    case YOKE_BF16:
+        printf(" %g", small_float_to_double(type, ((const uint16_t *)data)[i]));
+        break;
+    case YOKE_F8_E4M3:
+    case YOKE_F8_E5M2:
+        printf(" %g", small_float_to_double(type, ((const uint8_t *)data)[i]));
         break;
     case YOKE_C64:
         printf(" %g%+gj", ((const float *)data)[2 * i], ((const float *)data)[2 * i + 1]);

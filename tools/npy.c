@@ -17,10 +17,24 @@ static const struct {
     char letter;
     unsigned char size;
 } codes[] = {
-    [YOKE_BOOL] = {'b', 1}, [YOKE_I8] = {'i', 1},    [YOKE_U8] = {'u', 1},  [YOKE_I16] = {'i', 2},
-    [YOKE_U16] = {'u', 2},  [YOKE_I32] = {'i', 4},   [YOKE_U32] = {'u', 4}, [YOKE_I64] = {'i', 8},
-    [YOKE_U64] = {'u', 8},  [YOKE_F16] = {'f', 2},   [YOKE_F32] = {'f', 4}, [YOKE_F64] = {'f', 8},
-    [YOKE_C64] = {'c', 8},  [YOKE_C128] = {'c', 16},
+    [YOKE_BOOL] = {'b', 1},
+    [YOKE_I8] = {'i', 1},
+    [YOKE_U8] = {'u', 1},
+    [YOKE_I16] = {'i', 2},
+    [YOKE_U16] = {'u', 2},
+    [YOKE_I32] = {'i', 4},
+    [YOKE_U32] = {'u', 4},
+    [YOKE_I64] = {'i', 8},
+    [YOKE_U64] = {'u', 8},
+    [YOKE_F16] = {'f', 2},
+    [YOKE_F32] = {'f', 4},
+    [YOKE_F64] = {'f', 8},
+    [YOKE_C64] = {'c', 8},
+    [YOKE_C128] = {'c', 16},
+    /* NumPy saves these as bytes, so they are read back as such. */
+    [YOKE_BF16] = {'V', 2},
+    [YOKE_F8_E4M3] = {'V', 1},
+    [YOKE_F8_E5M2] = {'V', 1},
 };
 
 /* The header is a Python dict: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), } */

@@ -26,6 +26,8 @@ static const char help[] =
     "  --group X[,Y[,Z]]    the items in a group (default: yoke picks)\n"
     "  --offset X[,Y[,Z]]   the first item's global id (default: 0)\n"
     "  --shared-bytes N     CUDA's dynamic shared memory\n"
+    "  --cluster X[,Y[,Z]]  the groups in each of CUDA's thread block clusters\n"
+    "  --cooperative        run all groups at the same time\n"
     "  --save NAME=PATH     write a buffer to a .npy file; may be repeated\n"
     "  -D NAME[=VALUE]      define a macro\n"
     "  -I FOLDER            search FOLDER for #include\n"
@@ -94,6 +96,11 @@ static bool parse_option(request *self, int option, char *value) {
         return parse_extent("offset", value, geometry->offset, 3, &self->offset_dims);
     case 'm':
         return parse_extent("shared-bytes", value, &geometry->shared_bytes, 1, &dims);
+    case 'c':
+        return parse_extent("cluster", value, geometry->cluster, 3, &dims);
+    case 'C':
+        geometry->flags |= YOKE_GEOMETRY_COOPERATIVE;
+        return true;
     case 'w':
         self->outputs[self->output_count++].word = value;
         return is_assignment(value, "--save NAME=PATH");
@@ -264,10 +271,11 @@ static bool run(request *self) {
 
 static int parse_and_run(request *self, int argc, char **argv) {
     static const struct option options[] = {
-        {"size", required_argument, NULL, 's'},   {"group", required_argument, NULL, 'g'},
-        {"offset", required_argument, NULL, 'o'}, {"shared-bytes", required_argument, NULL, 'm'},
-        {"save", required_argument, NULL, 'w'},   {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},      {0},
+        {"size", required_argument, NULL, 's'},    {"group", required_argument, NULL, 'g'},
+        {"offset", required_argument, NULL, 'o'},  {"shared-bytes", required_argument, NULL, 'm'},
+        {"cluster", required_argument, NULL, 'c'}, {"cooperative", no_argument, NULL, 'C'},
+        {"save", required_argument, NULL, 'w'},    {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},       {0},
     };
     for (int option; (option = getopt_long(argc, argv, "hD:I:", options, NULL)) != -1;) {
         if (option == 'h')

@@ -1,5 +1,6 @@
 #include "dwarf.h"
 
+#include "common/words.h"
 #include <stdlib.h>
 
 enum { TAG_PARAMETER_PACK = 0x4108 };
@@ -198,6 +199,8 @@ static bool read_entry(reader *r, cursor layout, entry *found) {
         else
             set_number(found, attribute, value);
     }
+    if (node->tag == DEBUG_MEMBER && node->name && text_starts(node->name, "__b_"))
+        node->name = NULL; /* NVRTC's way to list a base class */
     /* The older way to place a bit-field counts down from the top of the word that holds it. */
     if (bits_above <= 8 * node->size)
         node->bit_offset += 8 * node->size - bits_above - node->bit_size;

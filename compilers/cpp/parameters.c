@@ -81,7 +81,8 @@ static bool add_layout(signature_list *list, const debug_node *type, yoke_param 
         is_made = layout_copy(&list->pool, &layout, &param->layout);
     } else if (is_made && layout.axes == 0) { /* an atomic */
         param->type = layout.type;
-        param->flags = layout.flags & YOKE_LAYOUT_SIGNLESS ? YOKE_PARAM_SIGNLESS : 0;
+        param->flags =
+            YOKE_PARAM_WRAPPED | (layout.flags & YOKE_LAYOUT_SIGNLESS ? YOKE_PARAM_SIGNLESS : 0);
     }
     arena_free(&scratch);
     return is_made;

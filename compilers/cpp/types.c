@@ -72,12 +72,24 @@ static bool library_class(const char *name, c_type *type) {
         yoke_type component;
         uint32_t width;
     } classes[] = {
-        {"__half", YOKE_F16, 1},         {"__half2", YOKE_F16, 2},         {"dim3", YOKE_U32, 3},
-        {"complex<float>", YOKE_F32, 2}, {"complex<double>", YOKE_F64, 2},
+        {"dim3", YOKE_U32, 3},
+        {"complex<float>", YOKE_F32, 2},
+        {"complex<double>", YOKE_F64, 2},
+        {"__half", YOKE_F16, 1},
+        {"__half2", YOKE_F16, 2},
+        {"__nv_bfloat16", YOKE_BF16, 1},
+        {"__nv_bfloat162", YOKE_BF16, 2},
+        {"__nv_fp8_e4m3", YOKE_F8_E4M3, 1},
+        {"__nv_fp8x2_e4m3", YOKE_F8_E4M3, 2},
+        {"__nv_fp8x4_e4m3", YOKE_F8_E4M3, 4},
+        {"__nv_fp8_e5m2", YOKE_F8_E5M2, 1},
+        {"__nv_fp8x2_e5m2", YOKE_F8_E5M2, 2},
+        {"__nv_fp8x4_e5m2", YOKE_F8_E5M2, 4},
     };
     for (size_t i = 0; i < COUNT_OF(classes); i++) {
         if (strcmp(name, classes[i].name) == 0) {
             *type = vector(name, classes[i].component, classes[i].width);
+            type->flags = text_starts(name, "__nv_") ? YOKE_PARAM_WRAPPED : 0;
             return true;
         }
     }

@@ -4,12 +4,13 @@
 
 #include "common/failure.h"
 #include "compilers/cpp/names.h"
+#include "headers.h"
 #include "ptx.h"
 #include <stdlib.h>
 #include <string.h>
 
 #define DEFINITIONS_HEADER "yoke_command_line.h"
-enum { OWN_OPTIONS = 8 };
+enum { OWN_OPTIONS = 9 };
 
 typedef struct compilation {
     const yoke_host *host;
@@ -91,6 +92,8 @@ static bool make_options(const compilation *work, bool debug, option_list *optio
     if (!options->words || given > INT_MAX / 2)
         return false;
     add_option(options, "--pre-include=" DEFINITIONS_HEADER);
+    /* Thrust's headers have functions that are marked for neither the host nor the device. */
+    add_option(options, "-default-device");
     for (const char *const *word = work->source->options; *word; word++) {
         if (is_deferred_macro(*word))
             add_definition(&options->definitions, *word);
@@ -106,10 +109,12 @@ static nvrtcResult run(const compilation *work, bool debug, nvrtcProgram *progra
     const nvrtc *compiler = work->compiler;
     option_list options = {0};
     nvrtcResult result = NVRTC_ERROR_OUT_OF_MEMORY;
-    if (make_options(work, debug, &options))
-        result = compiler->CreateProgram(program, work->source->data, work->source->name, 1,
-                                         (const char *[]){text_string(&options.definitions)},
-                                         (const char *[]){DEFINITIONS_HEADER});
+    if (make_options(work, debug, &options)) {
+        header_list headers = {{DEFINITIONS_HEADER}, {text_string(&options.definitions)}, 1};
+        headers_add_stand_ins(&headers, work->source->options);
+        result = compiler->CreateProgram(program, work->source->data, work->source->name,
+                                         headers.count, headers.texts, headers.names);
+    }
     for (size_t i = 0; result == NVRTC_SUCCESS && work->build->name_expressions[i]; i++)
         result = compiler->AddNameExpression(*program, work->build->name_expressions[i]);
     if (result == NVRTC_SUCCESS)

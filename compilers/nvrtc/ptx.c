@@ -1,4 +1,5 @@
 #include "ptx.h"
+#include "tokens.h"
 
 #include "common/words.h"
 #include "compilers/cpp/mangled.h"
@@ -8,66 +9,6 @@
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { IGNORES_BOTH = YOKE_KERNEL_IGNORES_Y | YOKE_KERNEL_IGNORES_Z };
-
-/* A word, a string or one mark of punctuation. Its length is 0 at the end of the text. */
-typedef struct token {
-    const char *text;
-    size_t length;
-} token;
-
-static const char *skip_blanks(const char *at) {
-    for (;;) {
-        at += strspn(at, " \t\r\n\f\v");
-        if (at[0] == '/' && at[1] == '/') {
-            at += strcspn(at, "\n");
-        } else if (at[0] == '/' && at[1] == '*') {
-            const char *end = strstr(at + 2, "*/");
-            at = end ? end + 2 : at + strlen(at);
-        } else {
-            return at;
-        }
-    }
-}
-
-static bool in_word(char c) {
-    return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '%';
-}
-
-/* A dot starts a new word, so ".ptr.global" reads as ".ptr .global" does. */
-static token next(token previous) {
-    const char *start = skip_blanks(previous.text + previous.length);
-    const char *end = *start ? start + 1 : start;
-    if (*start == '"') {
-        end += strcspn(end, "\"\n");
-        end += *end == '"';
-    } else if (*start == '.' || in_word(*start)) {
-        while (in_word(*end))
-            end++;
-    }
-    return (token){start, (size_t)(end - start)};
-}
-
-static bool is(token word, const char *wanted) {
-    return word.length == strlen(wanted) && memcmp(word.text, wanted, word.length) == 0;
-}
-
-static bool take(token *word, const char *wanted) {
-    if (!is(*word, wanted))
-        return false;
-    *word = next(*word);
-    return true;
-}
-
-/* 0 for what is no number. */
-static uint64_t take_number(token *word) {
-    if (!isdigit((unsigned char)*word->text))
-        return 0;
-    uint64_t value = strtoull(word->text, NULL, 0);
-    *word = next(*word);
-    return value;
-}
 
 typedef struct ptx_type {
     const char *name;
@@ -176,22 +117,10 @@ static void read_required_group(token *word, signature *kernel) {
         kernel->required_group[axis] = take(word, ",") ? take_number(word) : 1;
 }
 
-/* Whether the kernel whose name is `word` has a body, and is not just declared. */
-static bool is_defined(token word) {
-    bool in_pragma = false;
-    for (; word.length && !is(word, "{") && !is(word, ".entry"); word = next(word)) {
-        if (is(word, ";") && !in_pragma)
-            return false;
-        in_pragma = is(word, ".pragma") || (in_pragma && !is(word, ";"));
-    }
-    return is(word, "{");
-}
-
 static yoke_status read_kernel(token *word, signature_list *list) {
     signature *kernel = signatures_add(list, word->text, word->length);
     if (!kernel)
         return YOKE_ERROR_HOST_MEMORY;
-    kernel->flags = IGNORES_BOTH;
     *word = next(*word);
     yoke_status status = read_params(word, list, kernel);
     if (status != YOKE_OK)
@@ -213,44 +142,14 @@ static bool is_listed(const signature_list *list, token name) {
     return false;
 }
 
-/* The flags YOKE_KERNEL_IGNORES_... that a word rules out: a special register that differs along a
- * dimension, or a function from another source, which might read one. */
-static uint32_t dimensions_read(token word) {
-    static const char *const by_axis[] = {"%tid", "%ctaid", "%clusterid", "%cluster_ctaid"};
-    static const char *const mixed[] = {"%laneid", "%warpid", "%smid", "%cluster_ctarank"};
-    for (size_t i = 0; *word.text == '%' && i < COUNT_OF(by_axis); i++) {
-        token axis = next(word);
-        if (is(word, by_axis[i]) && !is(axis, ".x"))
-            return is(axis, ".y")   ? YOKE_KERNEL_IGNORES_Y
-                   : is(axis, ".z") ? YOKE_KERNEL_IGNORES_Z
-                                    : IGNORES_BOTH;
-        if (is(word, mixed[i]))
-            return IGNORES_BOTH;
-    }
-    return is(word, ".extern") && is(next(word), ".func") ? IGNORES_BOTH : 0;
-}
-
 yoke_status ptx_read_kernels(const char *ptx, signature_list *list) {
     yoke_status status = YOKE_OK;
-    size_t first = list->count;
-    uint32_t by_functions = 0; /* any kernel may call any of them */
-    signature *inside = NULL;
     for (token word = next((token){ptx, 0}); word.length && status == YOKE_OK;) {
-        if (is(word, ".func") || is(word, ".extern") || is(word, ".entry"))
-            inside = NULL;
-        if (inside)
-            inside->flags &= ~dimensions_read(word);
-        else
-            by_functions |= dimensions_read(word);
-        if (!take(&word, ".entry")) {
+        if (!take(&word, ".entry"))
             word = next(word);
-        } else if (is_defined(word) && !is_listed(list, word)) {
+        else if (is_defined(word) && !is_listed(list, word))
             status = read_kernel(&word, list);
-            inside = status == YOKE_OK ? &list->items[list->count - 1] : NULL;
-        }
     }
-    for (size_t k = first; k < list->count; k++)
-        list->items[k].flags &= ~by_functions;
     return status;
 }
 

@@ -12,4 +12,9 @@ yoke_status ptx_read_kernels(const char *ptx, signature_list *list);
  * build. Fails in the same way; YOKE_ERROR_BUILD means that it has no readable DWARF. */
 yoke_status ptx_describe(const char *debug_ptx, signature_list *list);
 
+/* traits.c. Sets the flags that follow from the special registers that each kernel reads, itself or
+ * in the functions that it calls: YOKE_KERNEL_IGNORES_Y, _IGNORES_Z and _NEEDS_COOPERATIVE. `ptx`
+ * is all the program's PTX, in a row. False when memory runs out. */
+bool ptx_read_traits(const char *ptx, signature_list *list);
+
 #endif

@@ -449,6 +449,33 @@ HELPER double gamma(double x) {
 }
 UNARY(double, tgamma, gamma(x))
 UNARY(float, tgamma, gamma(x))
+
+/* Stand-ins for the functions of libdevice that libclc calls from its version 22 on. */
+double __nv_sqrt(double x) { return __builtin_sqrt(x); }
+double __nv_rsqrt(double x) { return 1 / __builtin_sqrt(x); }
+int __nv_isinfd(double x) { return __builtin_isinf(x); }
+double __nv_log(double x) {
+    if (!(x > 0) || __builtin_isinf(x))
+        return x == 0 ? -INFINITY : x < 0 ? NAN : x;
+    /* x is 2^k (1 + f), with 1 + f between the square roots of 1/2 and 2. */
+    int k = x < 0x1p-1022 ? -54 : 0;
+    long bits = as_long(k ? x * 0x1p54 : x), shift = (bits - as_long(M_SQRT1_2)) >> 52;
+    double f = as_double(bits - (shift << 52)) - 1, s = f / (2 + f), series = 0;
+    _Pragma("unroll") for (int n = 23; n > 1; n -= 2) series = s * s * (series + 2.0 / n);
+    k += shift;
+    return __builtin_fma(k, M_LN2, f - (s * (f - series) - k * 0x1.abc9e3b39803fp-56));
+}
+double __nv_sinpi(double x) {
+    double turn = x - 2 * __builtin_rint(x / 2), a = __builtin_fabs(turn), s, c;
+    a = __builtin_fmin(a, 1 - a);
+    SINCOS_double(M_PI * (a > 0.25 ? 0.5 - a : a), &s, &c);
+    return a == 0 ? 0 * x : __builtin_copysign(a > 0.25 ? c : s, turn);
+}
+float __nv_sqrtf(float x) { return __builtin_sqrtf(x); }
+float __nv_rsqrtf(float x) { return __nvvm_rsqrt_approx_f(x); }
+int __nv_isinff(float x) { return __builtin_isinf(x); }
+float __nv_logf(float x) { return __nv_log(x); }
+float __nv_sinpif(float x) { return __nv_sinpi(x); }
 #endif
 
 #define SINCOS_VECTOR(n, T, S)                                                                     \

@@ -12,6 +12,8 @@
 #include "common/failure.h"
 #include "compilers/clang/source.h"
 
+#define LINK "-mlink-builtin-bitcode"
+
 /* builtins.cl, followed by a NUL. */
 extern const unsigned char opencl_ptx_builtins[];
 
@@ -117,8 +119,15 @@ static bool has_private_array(const ir_module *module) {
 }
 
 /* Each library supplies only what is still undefined, so builtins.cl overrides libclc. */
-static yoke_status link_program(const compilation *work) {
+static void add_libraries(const compilation *work, text *command) {
     const opencl_ptx_tools *tools = work->target->tools;
+    COMMAND_ADD(command, LINK, workspace_path(&work->space, "builtins.bc").path);
+    if (tools->libdevice[0])
+        COMMAND_ADD(command, LINK, tools->libdevice);
+    COMMAND_ADD(command, LINK, tools->libclc);
+}
+
+static yoke_status link_program(const compilation *work) {
     text command = start_command(work);
     COMMAND_ADD(&command, "-x", "cuda", "-fcuda-is-device", "-S", "-funroll-loops");
     /* A private array stays in registers only if each call that takes it is inlined and each loop
@@ -131,11 +140,12 @@ static yoke_status link_program(const compilation *work) {
     /* The user's own option would also let LLVM reorder the exact sums in the maths libraries. */
     if (work->source.effects & OPENCL_APPROXIMATES)
         COMMAND_ADD(&command, "-mllvm", "-nvptx-prec-divf32=0");
-    COMMAND_ADD(&command, "-mlink-builtin-bitcode", workspace_path(&work->space, "program.bc").path,
-                "-mlink-builtin-bitcode", workspace_path(&work->space, "builtins.bc").path);
-    if (tools->libdevice[0])
-        COMMAND_ADD(&command, "-mlink-builtin-bitcode", tools->libdevice);
-    COMMAND_ADD(&command, "-mlink-builtin-bitcode", tools->libclc);
+    COMMAND_ADD(&command, LINK, workspace_path(&work->space, "program.bc").path);
+    add_libraries(work, &command);
+    /* A new libclc itself calls a few of libdevice's functions, or their stand-ins in builtins.cl.
+     */
+    if (work->target->tools->libclc_version > 20)
+        add_libraries(work, &command);
     text entries = {0};
     entries_write(&work->source.module, &work->output->kernels, &entries);
     return run_clang(work, &command, "entries.cu", &entries, "program.ptx");

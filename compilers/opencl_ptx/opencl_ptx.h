@@ -18,6 +18,7 @@ typedef struct opencl_ptx_tools {
     bool usable;
     clang_program clang;
     char libclc[PATH_MAX];
+    int libclc_version;
     char libdevice[PATH_MAX];
     int seconds;
     phrase advice; /* what is lacking and what to install; empty if nothing */

@@ -82,7 +82,7 @@ static bool find_libclc(opencl_ptx_tools *tools, const char *given) {
         return LACKS(
             tools, "OpenCL C needs libclc: install libclc-%d, or set [cuda] libclc to " LIBCLC_FILE,
             tools->clang.version);
-    int version = bitcode_version(tools->libclc);
+    int version = tools->libclc_version = bitcode_version(tools->libclc);
     if (!version)
         return LACKS(tools, "OpenCL C needs libclc's " LIBCLC_FILE ", and %s is not LLVM bitcode",
                      tools->libclc);

@@ -1,9 +1,9 @@
 /* The lines of `trace`. */
 #include "observer.h"
 
+#include "common/small_float.h"
 #include "format.h"
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 static void add_range(text *line, const data_note *data) {
@@ -38,14 +38,6 @@ static void add_extent(text *line, const char *name, const uint64_t extent[3], u
         text_add(line, "%s%" PRIu64, i ? "x" : "", extent[i]);
 }
 
-static double from_half(uint16_t bits) {
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                  : exponent     ? ldexp(fraction + 1024, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
-}
-
 static void add_number(text *line, yoke_type type, const void *data) {
     union {
         int8_t i8;
@@ -58,12 +50,15 @@ static void add_number(text *line, yoke_type type, const void *data) {
         uint64_t u64;
         float f32;
         double f64;
-    } v;
+    } v = {.u64 = 0};
     memcpy(&v, data, yoke_type_size(type));
     switch (type) {
     case YOKE_F16:
+    case YOKE_BF16:
+    case YOKE_F8_E4M3:
+    case YOKE_F8_E5M2:
     case YOKE_F32:
-        text_add(line, "%.7g", type == YOKE_F16 ? from_half(v.u16) : v.f32);
+        text_add(line, "%.7g", type == YOKE_F32 ? v.f32 : small_float_to_double(type, v.u16));
         break;
     case YOKE_F64:
         text_add(line, "%.15g", v.f64);
@@ -87,7 +82,8 @@ static void add_number(text *line, yoke_type type, const void *data) {
 static void add_value(text *line, const yoke_param *param, const yoke_plugin_arg *arg) {
     yoke_type type = param->kind == YOKE_PARAM_WORD ? YOKE_I64 : param->type;
     size_t size = yoke_type_size(type);
-    if (type == YOKE_UNKNOWN || type > YOKE_F64 || size * param->width > arg->length) {
+    if (type == YOKE_UNKNOWN || (type > YOKE_F64 && !is_small_float(type)) ||
+        size * param->width > arg->length) {
         text_add(line, ": %s", format_bytes(arg->length).text);
         return;
     }
@@ -110,6 +106,9 @@ static void add_launch(text *line, const command_note *note) {
     add_extent(line, "offset", launch->offset, launch->dims);
     if (launch->shared_bytes)
         text_add(line, ", shared %s", format_bytes(launch->shared_bytes).text);
+    add_extent(line, "cluster", launch->cluster, launch->dims);
+    if (launch->flags & YOKE_LAUNCH_COOPERATIVE)
+        text_put(line, ", cooperative");
     text_add(line, " (");
     for (uint32_t i = 0; i < launch->arg_count; i++) {
         const yoke_param *param = &note->params[note->slots[i]];

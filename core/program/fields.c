@@ -104,11 +104,13 @@ bool field_is_surely_padding(const yoke_layout *field) {
 
 /* ---- Comparison ---- */
 
-/* The sign of a single byte is not compared, since that of C's char differs between machines. */
+/* The sign of a single byte is not compared, since that of C's char differs between machines.
+ * C has no bfloat16, so a struct may hold its bits as an integer. */
 static bool numbers_agree(const yoke_layout *wanted, const yoke_layout *given) {
     yoke_type ours = type_component(wanted->type), theirs = type_component(given->type);
     return type_suits(ours, theirs, (wanted->flags | given->flags) & YOKE_LAYOUT_SIGNLESS) ||
-           (type_size(ours) == 1 && type_size(theirs) == 1);
+           (type_size(ours) == 1 && type_size(theirs) == 1) ||
+           (ours == YOKE_BF16 && theirs == YOKE_U16);
 }
 
 /* Turns an offset within an array into one within the element there. False if it is in a gap. */

@@ -113,7 +113,8 @@ yoke_status batch_flush(yoke_queue *queue) {
 }
 
 static bool same_launch(const yoke_plugin_launch *a, const yoke_plugin_launch *b) {
-    if (memcmp(a, b, offsetof(yoke_plugin_launch, args)) != 0)
+    if (memcmp(a, b, offsetof(yoke_plugin_launch, args)) != 0 || a->flags != b->flags ||
+        memcmp(a->cluster, b->cluster, sizeof a->cluster) != 0)
         return false;
     for (uint32_t i = 0; i < a->arg_count; i++) {
         const yoke_plugin_arg *x = &a->args[i], *y = &b->args[i];

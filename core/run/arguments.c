@@ -18,8 +18,10 @@ static bool takes_elements(const yoke_param *param, yoke_type given) {
     if (wanted == given || wanted == YOKE_UNKNOWN)
         return true;
     if (YOKE_IS_STRUCT(given) || YOKE_IS_STRUCT(wanted)) {
-        bool composite = YOKE_IS_STRUCT(wanted) || param->width > 1;
-        bool whole = YOKE_IS_STRUCT(given) || type_component(given) != given;
+        bool composite =
+            YOKE_IS_STRUCT(wanted) || param->width > 1 || param->flags & YOKE_PARAM_WRAPPED;
+        /* A language that lacks a complex number or a small float makes a struct of it. */
+        bool whole = YOKE_IS_STRUCT(given) || given >= YOKE_C64;
         return composite && whole && (!param->size || yoke_type_size(given) == param->size);
     }
     if (type_component(given) != given)

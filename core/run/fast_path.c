@@ -65,13 +65,22 @@ static inline bool is_plain_context(const yoke_context *context) {
            !context_has(context, OBSERVED | YOKE_MODE_SYNCHRONOUS);
 }
 
+/* A caller that was built before `cluster` was added gives a shorter struct. */
+static inline bool same_geometry(const yoke_geometry *last, const yoke_geometry *given) {
+    enum { START = offsetof(yoke_geometry, dims), SHORTER = offsetof(yoke_geometry, cluster) };
+    if (given->struct_size == sizeof *given)
+        return memcmp(last, given, sizeof *given) == 0;
+    return given->struct_size == SHORTER && last->struct_size &&
+           !(last->cluster[0] | last->cluster[1] | last->cluster[2]) &&
+           memcmp((const char *)last + START, (const char *)given + START, SHORTER - START) == 0;
+}
+
 static inline bool is_ready(const kernel_target *target, const yoke_queue *queue,
                             const yoke_geometry *geometry) {
     const known_geometry *last = &target->geometry;
     return queue->device == target->device && !queue->base.closed && !queue->open_batch &&
            !queue->device->lost.status && !last->empty && !last->local_bytes &&
-           geometry->struct_size == sizeof *geometry &&
-           memcmp(&last->given, geometry, sizeof *geometry) == 0;
+           same_geometry(&last->given, geometry);
 }
 
 /* Within a bracket, the search for a cycle must see the launch. Once it has found one, launches

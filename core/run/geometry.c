@@ -1,14 +1,12 @@
 #include "run/geometry.h"
 #include "base/abi.h"
+#include "run/cooperation.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* In more than one dimension, a group's rows are this long unless it has items to spare. */
 #define ROW_ITEMS 32
-
-#define TRIPLE "%" PRIu64 " x %" PRIu64 " x %" PRIu64
-#define PARTS(triple) (triple)[0], (triple)[1], (triple)[2]
 
 static uint64_t least(uint64_t a, uint64_t b) {
     return a < b ? a : b;
@@ -124,7 +122,7 @@ static yoke_status resolve(const kernel_target *target, const yoke_geometry *giv
     if (given->dims < 1 || given->dims > 3)
         return error_set(YOKE_ERROR_ARGUMENT,
                          "the size has %" PRIu32 " dimensions; expected 1, 2 or 3", given->dims);
-    TRY(abi_check_flags(given->flags, YOKE_GEOMETRY_GRID));
+    TRY(abi_check_flags(given->flags, YOKE_GEOMETRY_GRID | YOKE_GEOMETRY_COOPERATIVE));
     bool stated = false;
     *empty = false;
     launch->dims = given->dims;
@@ -156,7 +154,8 @@ static yoke_status resolve(const kernel_target *target, const yoke_geometry *giv
         memset(launch->group, 0, sizeof launch->group);
     else if (!stated)
         pick_group(target, launch->size, launch->group);
-    return fit_size(target, given, stated, launch);
+    TRY(fit_size(target, given, stated, launch));
+    return cooperation_resolve(target, given, local_bytes, launch);
 }
 
 /* Each item would then do the work of its whole column, and race with the others that do. */

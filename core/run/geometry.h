@@ -3,7 +3,12 @@
 #define CORE_RUN_GEOMETRY_H
 
 #include "program/kernel.h"
+#include <inttypes.h>
 #include <string.h>
+
+/* A size in a message: the format, and its arguments. */
+#define TRIPLE "%" PRIu64 " x %" PRIu64 " x %" PRIu64
+#define PARTS(triple) (triple)[0], (triple)[1], (triple)[2]
 
 yoke_status geometry_learn(kernel_target *target, const yoke_geometry *given, uint64_t local_bytes);
 

@@ -1,6 +1,7 @@
 libyoke_la_SOURCES += \
 	core/run/arguments.c core/run/arguments.h core/run/bracket.c core/run/command.c \
-	core/run/command.h core/run/fast_path.c core/run/fast_path.h core/run/fill.c \
+	core/run/command.h \
+	core/run/cooperation.c core/run/cooperation.h core/run/fast_path.c core/run/fast_path.h core/run/fill.c \
 	core/run/geometry.c core/run/geometry.h core/run/graph.c core/run/launch.c \
 	core/run/padding.c core/run/padding.h core/run/record.c core/run/record.h \
 	core/run/plain_arrays.c core/run/recording.c core/run/recording.h core/run/scalar.c \

@@ -1,6 +1,6 @@
 #include "run/scalar.h"
 
-#include "common/half.h"
+#include "common/small_float.h"
 #include "run/record.h"
 #include <inttypes.h>
 #include <math.h>
@@ -33,16 +33,15 @@ static bool is_signed(yoke_type type) {
 static number load(yoke_type type, const void *data) {
     union {
         uint64_t bits;
-        uint16_t half;
         float single;
         double real;
     } found = {0};
     size_t size = yoke_type_size(type);
     memcpy(&found, data, size);
-    if (type == YOKE_F16 || type == YOKE_F32 || type == YOKE_F64)
-        return of_real(type == YOKE_F16   ? half_to_double(found.half)
-                       : type == YOKE_F32 ? found.single
-                                          : found.real);
+    if (is_small_float(type))
+        return of_real(small_float_to_double(type, (unsigned)found.bits));
+    if (type == YOKE_F32 || type == YOKE_F64)
+        return of_real(type == YOKE_F32 ? found.single : found.real);
     uint64_t sign = (uint64_t)1 << (8 * size - 1);
     return is_signed(type) ? of_signed((int64_t)((found.bits ^ sign) - sign))
                            : (number){.magnitude = found.bits};
@@ -86,9 +85,12 @@ static yoke_status store_real(number value, yoke_type type, void *to) {
         overflows = isinf(single);
         memcpy(to, &single, sizeof single);
     } else {
-        uint16_t half = half_from_double(real);
-        overflows = isinf(half_to_double(half));
-        memcpy(to, &half, sizeof half);
+        uint16_t bits = small_float_from_double(type, real);
+        double stored = small_float_to_double(type, bits);
+        if (isnan(stored) && !isnan(real)) /* it has no infinity */
+            return refuse(value, "does not fit");
+        overflows = isinf(stored);
+        memcpy(to, &bits, yoke_type_size(type));
     }
     return overflows && !isinf(real) ? refuse(value, "does not fit") : YOKE_OK;
 }
@@ -106,7 +108,7 @@ static number of_arg(const yoke_arg *arg) {
 }
 
 static bool is_number(yoke_type type) {
-    return type >= YOKE_BOOL && type <= YOKE_F64;
+    return (type >= YOKE_BOOL && type <= YOKE_F64) || is_small_float(type);
 }
 
 const char *arg_kind_name(yoke_arg_kind kind) {

@@ -14,7 +14,8 @@
 #include <yoke/yoke.h>
 
 static inline yoke_geometry yoke_size(uint32_t dims, uint64_t x, uint64_t y, uint64_t z) {
-    yoke_geometry geometry = {sizeof geometry, dims, 0, {x, y, z}, {0, 0, 0}, {0, 0, 0}, 0};
+    yoke_geometry geometry = {sizeof geometry, dims,      0, {x, y, z},
+                              {0, 0, 0},       {0, 0, 0}, 0, {0, 0, 0}};
     return geometry;
 }
 
@@ -100,7 +101,7 @@ static inline yoke_arg yoke_arg_sized(yoke_arg arg, size_t size) {
     ((declared) == YOKE_UNKNOWN || (type) <= YOKE_U8 || YOKE_IS_STRUCT(type) ||                    \
      (declared) == (type) || ((declared) == YOKE_F32 && (type) == YOKE_C64) ||                     \
      ((declared) == YOKE_F64 && (type) == YOKE_C128) ||                                            \
-     ((declared) == YOKE_I16 && (type) == YOKE_F16) ||                                             \
+     ((declared) == YOKE_I16 && ((type) == YOKE_F16 || (type) == YOKE_BF16)) ||                    \
      ((declared) <= YOKE_I64 && (declared) + 1 == (type)))
 #define YOKE_INTEGER_TYPE(T)                                                                       \
     (sizeof(T) == 2   ? YOKE_I16                                                                   \

@@ -138,7 +138,12 @@ enum {
     /* The kernel surely never asks for an item's or a group's number along dimension 1, or 2, so
      * the core warns of a size that extends there. When in doubt, leave them out. */
     YOKE_KERNEL_IGNORES_Y = 1 << 5,
-    YOKE_KERNEL_IGNORES_Z = 1 << 6
+    YOKE_KERNEL_IGNORES_Z = 1 << 6,
+    /* Launches may be cooperative. It needs `occupancy`: the core lets no launch have more groups
+     * than that many on each compute unit. */
+    YOKE_KERNEL_TAKES_COOPERATIVE = 1 << 7,
+    YOKE_KERNEL_NEEDS_COOPERATIVE = 1 << 8, /* the core makes every launch so */
+    YOKE_KERNEL_TAKES_CLUSTER = 1 << 9
 };
 
 typedef struct yoke_plugin_kernel_info {
@@ -153,6 +158,7 @@ typedef struct yoke_plugin_kernel_info {
     uint64_t required_group[3];     /* all 0: any */
     uint64_t local_bytes;           /* that the kernel itself declares */
     const char *problem;            /* why it cannot be launched, or NULL */
+    uint64_t required_cluster[3];   /* all 0: any */
 } yoke_plugin_kernel_info;
 
 /* ---- Launches ---- */
@@ -179,7 +185,14 @@ typedef struct yoke_plugin_launch {
     uint64_t offset[3];
     uint64_t shared_bytes;
     const yoke_plugin_arg *args;
+    /* These are 0 unless the kernel's flags allow them. A cluster divides the groups evenly. */
+    uint64_t flags; /* YOKE_LAUNCH_COOPERATIVE */
+    uint64_t cluster[3];
 } yoke_plugin_launch;
+
+enum {
+    YOKE_LAUNCH_COOPERATIVE = 1 << 0 /* all groups must run at the same time */
+};
 
 /* One end of a rectangular copy. Row `y` of slice `z` starts at
  * offset + y * row_pitch + z * slice_pitch. This struct never grows. */

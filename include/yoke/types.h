@@ -65,8 +65,11 @@ enum {
     YOKE_F16 = 10,
     YOKE_F32 = 11,
     YOKE_F64 = 12,
-    YOKE_C64 = 13, /* complex; a kernel sees float2 */
-    YOKE_C128 = 14 /* complex; a kernel sees double2 */
+    YOKE_C64 = 13,     /* complex; a kernel sees float2 */
+    YOKE_C128 = 14,    /* complex; a kernel sees double2 */
+    YOKE_BF16 = 15,    /* bfloat16: the upper half of a float */
+    YOKE_F8_E4M3 = 16, /* 4 bits of exponent and 3 of fraction; up to 448, and no infinity */
+    YOKE_F8_E5M2 = 17  /* the upper half of a YOKE_F16 */
 };
 #define YOKE_STRUCT_FLAG 0x80000000U
 #define YOKE_STRUCT(bytes) ((yoke_type)(YOKE_STRUCT_FLAG | (uint32_t)(bytes)))
@@ -180,7 +183,8 @@ typedef enum yoke_param_kind {
 } yoke_param_kind;
 
 enum {
-    YOKE_PARAM_SIGNLESS = 1 << 0 /* the format does not tell signed integers from unsigned */
+    YOKE_PARAM_SIGNLESS = 1 << 0, /* the format does not tell signed integers from unsigned */
+    YOKE_PARAM_WRAPPED = 1 << 1   /* a class around one number: it takes structs of its size too */
 };
 
 /* One parameter of a kernel. For a pointer, `type`, `width` and `size` describe one element. */
@@ -193,7 +197,7 @@ typedef struct yoke_param {
     yoke_type type;     /* of one component: YOKE_F32 for float4 */
     uint32_t width;     /* components: 1, or a vector's 2, 3, 4, 8 or 16 */
     uint32_t size;      /* bytes with padding: 16 for OpenCL's float3; 0 if not known */
-    uint32_t flags;     /* YOKE_PARAM_SIGNLESS */
+    uint32_t flags;     /* YOKE_PARAM_SIGNLESS, ... */
     uint64_t alignment; /* of a buffer's address, a power of two up to 256; 0: any */
     uint64_t min_bytes; /* the shortest buffer that the kernel can take */
     /* Of the value, or of one element: a struct, a vector, a matrix or a padded number. For a

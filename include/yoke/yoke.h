@@ -376,15 +376,19 @@ YOKE_API yoke_status yoke_buffer_export(yoke_buffer *buffer);
 typedef struct yoke_geometry {
     size_t struct_size;
     uint32_t dims;  /* 1 to 3 */
-    uint32_t flags; /* YOKE_GEOMETRY_GRID */
+    uint32_t flags; /* YOKE_GEOMETRY_GRID, ... */
     uint64_t size[3];
     uint64_t group[3];     /* all 0: yoke picks one */
     uint64_t offset[3];    /* OpenCL's global offset */
     uint64_t shared_bytes; /* CUDA's dynamic shared memory */
+    uint64_t cluster[3];   /* the groups in each of CUDA's thread block clusters; all 0: none */
 } yoke_geometry;
 
 enum {
-    YOKE_GEOMETRY_GRID = 1 << 0 /* `size` counts groups, as CUDA's grid does */
+    YOKE_GEOMETRY_GRID = 1 << 0, /* `size` counts groups, as CUDA's grid does */
+    /* All groups run at the same time, so they can wait for each other. A launch with more groups
+     * than fit is refused. A kernel that is seen to call grid.sync() gets this without asking. */
+    YOKE_GEOMETRY_COOPERATIVE = 1 << 1
 };
 
 typedef enum yoke_arg_kind {

@@ -29,15 +29,19 @@
     X(CUDA_ERROR_INVALID_ADDRESS_SPACE, 717)                                                       \
     X(CUDA_ERROR_INVALID_PC, 718)                                                                  \
     X(CUDA_ERROR_LAUNCH_FAILED, 719)                                                               \
+    X(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, 720)                                                \
     X(CUDA_ERROR_NOT_SUPPORTED, 801)                                                               \
     X(CUDA_ERROR_MPS_CLIENT_TERMINATED, 810)                                                       \
     X(CUDA_ERROR_EXTERNAL_DEVICE, 911)                                                             \
+    X(CUDA_ERROR_INVALID_CLUSTER_SIZE, 912)                                                        \
     X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)                                                \
     X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)                                                      \
     X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)                                                       \
     X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                            \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                            \
+    X(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)                                                  \
+    X(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, 120)                                                     \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                                   \
     X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                  \
     X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                      \
@@ -49,6 +53,8 @@
     X(CU_FUNC_ATTRIBUTE_CACHE_MODE_CA, 7)                                                          \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                          \
     X(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 9)                                       \
+    X(CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, 10)                                              \
+    X(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, 11)                                                \
     X(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 14)                                     \
     X(CU_FUNC_CACHE_PREFER_NONE, 0)                                                                \
     X(CU_FUNC_CACHE_PREFER_SHARED, 1)                                                              \
@@ -63,6 +69,8 @@
     X(CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT, 4)                                                \
     X(CU_LIMIT_MAX_L2_FETCH_GRANULARITY, 5)                                                        \
     X(CU_LIMIT_PERSISTING_L2_CACHE_SIZE, 6)                                                        \
+    X(CU_LAUNCH_ATTRIBUTE_COOPERATIVE, 2)                                                          \
+    X(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 4)                                                    \
     X(CU_JIT_MAX_REGISTERS, 0)                                                                     \
     X(CU_JIT_INFO_LOG_BUFFER, 3)                                                                   \
     X(CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, 4)                                                        \
@@ -127,6 +135,9 @@
     X(LaunchKernel, ,                                                                              \
       (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, \
        void **, void **))                                                                          \
+    X(LaunchKernelEx, , (const CUlaunchConfig *, CUfunction, void **, void **))                    \
+    X(OccupancyMaxActiveClusters, , (int *, CUfunction, const CUlaunchConfig *))                   \
+    X(OccupancyMaxPotentialClusterSize, , (int *, CUfunction, const CUlaunchConfig *))             \
     X(MemGetInfo, _v2, (size_t *, size_t *))                                                       \
     X(MemAlloc, _v2, (CUdeviceptr *, size_t))                                                      \
     X(MemFree, _v2, (CUdeviceptr))                                                                 \
@@ -186,6 +197,20 @@ typedef struct kernel_node_params {
     void *context;
 } kernel_node_params;
 
+typedef struct launch_attribute {
+    unsigned id;
+    _Alignas(8) unsigned value[16]; /* a union; yoke's attributes have one number, or three */
+} launch_attribute;
+
+typedef struct launch_config {
+    unsigned grid[3];
+    unsigned block[3];
+    unsigned shared_bytes;
+    struct CUstream_st *stream;
+    launch_attribute *attributes;
+    unsigned attribute_count;
+} launch_config;
+
 /* The test that compares has NVIDIA's own. */
 #ifndef CUDA_VERSION
 #define DECLARE_CONSTANT(name, value) name = (value),
@@ -205,6 +230,7 @@ typedef struct CUlinkState_st *CUlinkState;
 typedef struct CUgraph_st *CUgraph;
 typedef struct CUgraphNode_st *CUgraphNode;
 typedef struct CUgraphExec_st *CUgraphExec;
+typedef launch_config CUlaunchConfig;
 typedef kernel_node_params CUDA_KERNEL_NODE_PARAMS;
 #endif
 

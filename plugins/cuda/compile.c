@@ -129,6 +129,9 @@ yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build 
     yoke_status status = YOKE_OK;
     for (size_t i = 0; i < build->source_count && status == YOKE_OK; i++)
         status = add_source(&work, i);
+    if (status == YOKE_OK && !is_language(build->sources[0], "opencl") &&
+        !ptx_read_traits(text_string(&work.output.listing), &work.output.kernels))
+        status = host_out_of_memory(device->host);
     if (status == YOKE_OK)
         status = link_inputs(&work);
     arena_free(&work.pool);

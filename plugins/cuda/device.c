@@ -153,6 +153,8 @@ yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_
         return driver_fail(backend->host, result, "open the device");
     }
     opened->sm = compute_capability(opened->handle);
+    opened->has_cooperative = query(opened->handle, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH);
+    opened->has_clusters = query(opened->handle, CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH);
     for (unsigned axis = 0; axis < 3; axis++)
         opened->max_grid[axis] = query(opened->handle, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis);
     opened->staging = transfer_create_staging(opened);

@@ -33,6 +33,7 @@ struct yoke_plugin_device {
     CUcontext context; /* the primary one, which other libraries share */
     int sm;            /* 90 for compute capability 9.0 */
     uint64_t max_grid[3];
+    bool has_cooperative, has_clusters; /* kinds of launch */
     struct staging *staging;
 
     pthread_mutex_t fence_lock;         /* over the three below, and each fence's time */
@@ -56,6 +57,7 @@ struct yoke_plugin_kernel {
     CUfunction function;
     const yoke_plugin_kernel_info *info;
     bool is_opencl;
+    bool needs_cluster; /* it is written for clusters, and leaves their size to the launch */
     atomic_uint dynamic_shared_limit; /* what the driver lets a launch have, as last set */
     /* The driver has no call that reads these back. */
     atomic_uint cache_preference, bank_configuration;

@@ -1,4 +1,5 @@
 /* Launches, singly and as graphs. */
+#include "cooperation.h"
 #include "device.h"
 #include "grid.h"
 
@@ -86,6 +87,11 @@ yoke_status kernel_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *la
     const grid_shape *shape = &prepared.shape;
     CUcontext previous = device_enter(device);
     CUresult result = kernel_allow_shared(device, launch->kernel, shape->shared_bytes);
+    if (result == CUDA_SUCCESS && is_cooperating(launch)) {
+        status = cooperation_launch(queue, launch, shape, prepared.params);
+        device_leave(device, previous);
+        return status;
+    }
     for (bool more = result == CUDA_SUCCESS; more;) {
         result = cu.LaunchKernel(launch->kernel->function, shape->grid[0], shape->grid[1],
                                  shape->grid[2], shape->block[0], shape->block[1], shape->block[2],
@@ -112,6 +118,10 @@ static yoke_status set_node(yoke_plugin_graph *graph, size_t index,
     yoke_status status = prepare(device, launch, &prepared);
     if (status != YOKE_OK)
         return status;
+    if (is_cooperating(launch))
+        return yoke_plugin_fail(device->host, YOKE_ERROR_UNSUPPORTED, 0,
+                                "%s is cooperative or has clusters, so it is launched singly",
+                                launch->kernel->info->name);
     kernel_node_params node = {.function = launch->kernel->function,
                                .shared_bytes = prepared.shape.shared_bytes,
                                .params = prepared.params};

@@ -17,6 +17,7 @@ plugins_cuda_libdriver_la_LIBADD = -ldl
 plugin_LTLIBRARIES += plugins/cuda.la
 plugins_cuda_la_SOURCES = \
 	plugins/cuda/attribute.c plugins/cuda/attribute_names.h plugins/cuda/compile.c \
+	plugins/cuda/cooperation.c plugins/cuda/cooperation.h \
 	plugins/cuda/device.c plugins/cuda/device.h plugins/cuda/grid.c plugins/cuda/grid.h \
 	plugins/cuda/fence.c plugins/cuda/jit.c plugins/cuda/jit.h plugins/cuda/launch.c \
 	plugins/cuda/memory.c plugins/cuda/plugin.c plugins/cuda/program.c plugins/cuda/queue.c \

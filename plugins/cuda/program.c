@@ -98,6 +98,19 @@ static yoke_status reflect_module(const yoke_host *host, const yoke_plugin_build
     return status;
 }
 
+/* The driver tells what __cluster_dims__ asks for, whatever the format. */
+static void describe_clusters(yoke_plugin_kernel *kernel, yoke_plugin_kernel_info *info) {
+    int value = 0;
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (cu.FuncGetAttribute(&value, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + axis,
+                                kernel->function) == CUDA_SUCCESS)
+            info->required_cluster[axis] = (uint64_t)value;
+    kernel->needs_cluster = cu.FuncGetAttribute(&value, CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET,
+                                                kernel->function) == CUDA_SUCCESS &&
+                            value;
+    info->flags |= YOKE_KERNEL_TAKES_CLUSTER;
+}
+
 static void describe_native(yoke_plugin_kernel_info *info) {
     info->flags |= YOKE_KERNEL_WHOLE_GROUPS | YOKE_KERNEL_TAKES_SHARED_BYTES;
     if (info->param_count > YOKE_MAX_PARAMS) {
@@ -106,8 +119,9 @@ static void describe_native(yoke_plugin_kernel_info *info) {
     }
 }
 
-static yoke_status bind_kernels(const yoke_host *host, yoke_plugin_program *program,
+static yoke_status bind_kernels(const yoke_plugin_device *device, yoke_plugin_program *program,
                                 bool is_opencl) {
+    const yoke_host *host = device->host;
     signature_list *list = &program->signatures;
     if (!is_opencl && !signatures_name(list))
         return host_out_of_memory(host);
@@ -119,6 +133,10 @@ static yoke_status bind_kernels(const yoke_host *host, yoke_plugin_program *prog
         if (!is_opencl)
             describe_native(&program->infos[k]);
         status = bind_kernel(host, program, k, list->items[k].entry);
+        if (device->has_cooperative)
+            program->infos[k].flags |= YOKE_KERNEL_TAKES_COOPERATIVE;
+        if (device->has_clusters && !is_opencl && program->kernels[k].function)
+            describe_clusters(&program->kernels[k], &program->infos[k]);
     }
     return status;
 }
@@ -134,7 +152,7 @@ static yoke_status load(yoke_plugin_device *device, const yoke_plugin_build *bui
     if (status == YOKE_OK && program->signatures.note == NOTE_HAS_UNLISTED_KERNELS)
         status = reflect_module(host, build, program);
     if (status == YOKE_OK)
-        status = bind_kernels(host, program, is_language(build->sources[0], "opencl"));
+        status = bind_kernels(device, program, is_language(build->sources[0], "opencl"));
     return status;
 }
 

@@ -67,9 +67,10 @@ static void check_guards(const frame *self) {
 
 static uint64_t component_bytes(yoke_type type) {
     static const uint8_t sizes[] = {
-        [YOKE_BOOL] = 1, [YOKE_I8] = 1,  [YOKE_U8] = 1,  [YOKE_I16] = 2,  [YOKE_U16] = 2,
-        [YOKE_I32] = 4,  [YOKE_U32] = 4, [YOKE_I64] = 8, [YOKE_U64] = 8,  [YOKE_F16] = 2,
-        [YOKE_F32] = 4,  [YOKE_F64] = 8, [YOKE_C64] = 8, [YOKE_C128] = 16};
+        [YOKE_BOOL] = 1,    [YOKE_I8] = 1,     [YOKE_U8] = 1,  [YOKE_I16] = 2,   [YOKE_U16] = 2,
+        [YOKE_I32] = 4,     [YOKE_U32] = 4,    [YOKE_I64] = 8, [YOKE_U64] = 8,   [YOKE_F16] = 2,
+        [YOKE_F32] = 4,     [YOKE_F64] = 8,    [YOKE_C64] = 8, [YOKE_C128] = 16, [YOKE_BF16] = 2,
+        [YOKE_F8_E4M3] = 1, [YOKE_F8_E5M2] = 1};
     return type < sizeof sizes ? sizes[type] : 0;
 }
 

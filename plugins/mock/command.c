@@ -54,7 +54,10 @@ void command_free(command *first) {
     }
 }
 
-static yoke_status check_geometry(yoke_plugin_device *device, const yoke_plugin_launch *launch) {
+static yoke_status check_geometry(yoke_plugin_device *device, const yoke_plugin_launch *given) {
+    yoke_plugin_launch whole;
+    read_element(&whole, sizeof whole, given, 0);
+    const yoke_plugin_launch *launch = &whole;
     const yoke_plugin_kernel_info *info = launch->kernel->info;
     if (launch->dims < 1 || launch->dims > 3)
         return violation(device, "%s has %" PRIu32 " dimensions", info->name, launch->dims);
@@ -68,8 +71,14 @@ static yoke_status check_geometry(yoke_plugin_device *device, const yoke_plugin_
         if (!fits || (d >= launch->dims && (size != 1 || group != 1 || launch->offset[d])))
             return violation(device, "%s has size %" PRIu64 " and group %" PRIu64 " along %c",
                              info->name, size, group, "xyz"[d]);
+        if (launch->cluster[0] && (!launch->cluster[d] || size / group % launch->cluster[d]))
+            return violation(device, "%s has a cluster that does not divide its groups",
+                             info->name);
         room /= group;
     }
+    if ((launch->flags && !(info->flags & YOKE_KERNEL_TAKES_COOPERATIVE)) ||
+        (launch->cluster[0] && !(info->flags & YOKE_KERNEL_TAKES_CLUSTER)))
+        return violation(device, "%s is cooperative or in clusters, and cannot be", info->name);
     return YOKE_OK;
 }
 

@@ -299,6 +299,8 @@ const char *program_compiler_id(yoke_plugin_device *device, const char *language
 yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *build,
                          const void *blob, size_t blob_size, yoke_plugin_program **loaded,
                          const yoke_plugin_kernel_info **kernels, size_t *count);
+yoke_status kernel_occupancy(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
+                             uint64_t group_items, uint64_t shared_bytes, uint32_t *groups);
 void program_unload(yoke_plugin_device *device, yoke_plugin_program *program);
 void program_drop(yoke_plugin_program *program);
 

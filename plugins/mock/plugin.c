@@ -144,6 +144,7 @@ static const yoke_plugin_ops ops = {
     .graph_destroy = graph_destroy,
     .attribute_name = attribute_name,
     .attribute_get = attribute_get,
+    .occupancy = kernel_occupancy,
     .memory_wrap = memory_wrap,
     .memory_pointer = memory_pointer,
     .queue_native = queue_native,

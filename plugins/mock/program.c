@@ -89,6 +89,9 @@ static yoke_status load_functions(yoke_plugin_program *program, const yoke_plugi
                                          .params = function.params,
                                          .param_count = function.param_count,
                                          .flags = YOKE_KERNEL_TAKES_OFFSET};
+        /* A host function gets the whole launch, so nothing keeps its groups apart. */
+        if (program->device->backend->optional)
+            model.flags |= YOKE_KERNEL_TAKES_COOPERATIVE | YOKE_KERNEL_TAKES_CLUSTER;
         yoke_plugin_kernel kernel = {.run = function.run, .user = function.user};
         TRY(add_kernel(program, kernel, &model));
     }
@@ -151,4 +154,17 @@ void program_unload(yoke_plugin_device *device, yoke_plugin_program *program) {
     program->unloaded = true;
     device->counts[COUNT_PROGRAMS]--;
     program_drop(program);
+}
+
+/* A compute unit holds 2,048 work-items in at most 32 groups, and the local memory of one group of
+ * the largest kind. */
+yoke_status kernel_occupancy(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
+                             uint64_t group_items, uint64_t shared_bytes, uint32_t *groups) {
+    TRY(device_enter_optional(device, "occupancy"));
+    uint64_t local_bytes = kernel->info->local_bytes + shared_bytes;
+    uint64_t most = group_items <= 64 ? 32 : group_items <= 2048 ? 2048 / group_items : 1;
+    if (local_bytes && device->info->local_bytes / local_bytes < most)
+        most = device->info->local_bytes / local_bytes;
+    *groups = (uint32_t)most;
+    return YOKE_OK;
 }

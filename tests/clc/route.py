@@ -14,8 +14,9 @@ PTXAS = shutil.which("ptxas") or shutil.which("/usr/local/cuda/bin/ptxas")
 BUILD_ERROR, IO_ERROR = 2, 14
 
 Tools = namedtuple("Tools", "usable version clang libclc libdevice id advice")
+Nvrtc = namedtuple("Nvrtc", "version include advice")
 Kernel = namedtuple("Kernel", "flags group problem params fields")
-MASKS, IGNORES_Y, IGNORES_Z = 1 << 1, 1 << 5, 1 << 6
+MASKS, IGNORES_Y, IGNORES_Z, NEEDS_COOPERATIVE = 1 << 1, 1 << 5, 1 << 6, 1 << 8
 Param = namedtuple("Param", "type_name kind access type width size alignment")
 
 
@@ -32,6 +33,8 @@ class Built:
         for kind, *fields in (line.split("\t") for line in head.splitlines()):
             if kind == "tools":
                 self.tools = Tools(fields[0] == "1", int(fields[1]), *fields[2:])
+            elif kind == "nvrtc":
+                self.nvrtc = Nvrtc(int(fields[0]), *fields[1:])
             elif kind == "dependency":
                 self.dependencies.append(fields[0])
             elif kind == "kernel":

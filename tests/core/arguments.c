@@ -248,8 +248,8 @@ static void unknown_flags_are_refused(void **state) {
     yoke_context *other;
     yoke_event *event;
     yoke_geometry flagged = YOKE_SIZE(1);
-    flagged.flags = 2;
-    assert_refused(YOKE_LAUNCH(probe("int a"), flagged, 0), "unknown flags 0x2");
+    flagged.flags = 1 << 8;
+    assert_refused(YOKE_LAUNCH(probe("int a"), flagged, 0), "unknown flags 0x100");
     assert_refused(yoke_queue_record(queue_on(&f, NULL), 5, &event), "unknown flags 0x4");
     assert_refused(yoke_context_open_with(NULL, NULL, 0, 3, &other), "unknown flags 0x2");
     assert_refused(pass("int a", yoke_arg_marked(YOKE_ARG(1), 1 << 9)), "unknown marks 0x200");

@@ -2,6 +2,8 @@ if(BUILD_MOCK)
   foreach(name property arguments layouts lifetime queues graphs scaling sharing interrupts fast_path vendor)
     yoke_test(core-${name} LABELS core COMMAND ${BUILD}/tests/core/${name})
   endforeach()
+  yoke_test(core-cooperation LABELS core COMMAND ${BUILD}/tests/core/cooperation)
+  yoke_test(core-small_floats LABELS core COMMAND ${BUILD}/tests/core/small_floats)
 endif()
 
 yoke_test(core-lock_rules COMMAND ${BUILD}/tests/core/lock_rules)

@@ -64,6 +64,18 @@ SAME_PLACE(kernel, kern)
 SAME_PLACE(context, ctx)
 _Static_assert(sizeof(kernel_node_params) == sizeof(CUDA_KERNEL_NODE_PARAMS), "node parameters");
 
+#define SAME_IN_CONFIG(ours, theirs)                                                               \
+    _Static_assert(offsetof(launch_config, ours) == offsetof(CUlaunchConfig, theirs), #ours);
+SAME_IN_CONFIG(block, blockDimX)
+SAME_IN_CONFIG(shared_bytes, sharedMemBytes)
+SAME_IN_CONFIG(stream, hStream)
+SAME_IN_CONFIG(attributes, attrs)
+SAME_IN_CONFIG(attribute_count, numAttrs)
+_Static_assert(sizeof(launch_config) == sizeof(CUlaunchConfig) &&
+                   sizeof(launch_attribute) == sizeof(CUlaunchAttribute) &&
+                   offsetof(launch_attribute, value) == offsetof(CUlaunchAttribute, value),
+               "launch attributes");
+
 #define TEXT(word) #word
 #define EXPANDED(word) TEXT(word)
 

@@ -133,6 +133,40 @@ static void own_group(void) {
     block_check(work.y, "a launch of exactly 251 items");
 }
 
+/* Two groups: each device has room for them at once, and a cluster may have that many. */
+static void launch_together(uint32_t kernel_flag, uint64_t launch_flags, uint64_t cluster) {
+    yoke_plugin_kernel_info kernel = kernel_named("churn");
+    if (!(kernel.flags & kernel_flag))
+        conclude(UNSUPPORTED, "the kernel does not take such a launch");
+    churn work = {.y = block_new(ALL_BYTES), .x = block_new(ALL_BYTES), .n = 1, .rounds = 1};
+    uint64_t group = churn_prepare(&work)->group[0];
+    work.n = 2 * group < WORDS ? (uint32_t)(2 * group) : WORDS;
+    churn_prepare(&work);
+    work.launch.size[0] = 2 * group;
+    work.launch.flags = launch_flags;
+    for (int d = 0; cluster && d < 3; d++)
+        work.launch.cluster[d] = d ? 1 : cluster;
+    if (launch_flags) {
+        uint32_t each = 0;
+        EXPECT(ops->occupancy, "a kernel that takes cooperative launches needs `occupancy`");
+        MUST(ops->occupancy(rig.device, kernel.kernel, group, 0, &each));
+        if ((uint64_t)each * rig.info.compute_units < 2)
+            conclude(UNSUPPORTED, "two groups do not fit at once");
+    }
+    MUST(ops->launch(rig.queue, &work.launch));
+    churn_model(&work);
+    rig_finish(rig.queue);
+    block_check(work.y, cluster ? "a launch of one cluster" : "a cooperative launch");
+}
+
+static void cooperative(void) {
+    launch_together(YOKE_KERNEL_TAKES_COOPERATIVE, YOKE_LAUNCH_COOPERATIVE, 0);
+}
+
+static void clusters(void) {
+    launch_together(YOKE_KERNEL_TAKES_CLUSTER, 0, 2);
+}
+
 static void local_memory(void) {
     enum { GROUP = 16, BYTES = GROUP * WORD_BYTES };
     if (!case_language->has_turn)
@@ -199,6 +233,8 @@ const conform_case kernel_cases[] = {{"signature", NEEDS_KERNELS, signature},
                                      {"largest-group", NEEDS_KERNELS, largest_group},
                                      {"geometry", NEEDS_KERNELS, geometry},
                                      {"any-size", NEEDS_KERNELS, own_group},
+                                     {"cooperative", NEEDS_KERNELS, cooperative},
+                                     {"clusters", NEEDS_KERNELS, clusters},
                                      {"local-memory", NEEDS_KERNELS, local_memory},
                                      {"alignment", NEEDS_KERNELS, alignment},
                                      {"bad-source", NEEDS_KERNELS, bad_source},
