@@ -44,6 +44,7 @@ include core/program/local.mk
 include core/memory/local.mk
 include core/run/local.mk
 include core/context/local.mk
+include arrays/local.mk
 include plugins/mock/local.mk
 include plugins/opencl/local.mk
 include plugins/cuda/local.mk

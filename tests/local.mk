@@ -27,6 +27,7 @@ include tests/conform/local.mk
 include tests/languages/local.mk
 include tests/opencl/local.mk
 include tests/backends/local.mk
+include tests/arrays/local.mk
 include tests/cuda/local.mk
 include tests/clc/local.mk
 include tests/spirv/local.mk

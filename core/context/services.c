@@ -63,6 +63,12 @@ yoke_status service_build(yoke_device *device, const yoke_source *source, const 
     context_unlock(device->context);
     char *name = arena_bytes(&(*program)->memory, title, strlen(title) + 1);
     yoke_status status = name ? yoke_program_kernel(*program, "run", kernel) : error_host_memory();
+    if (!status) { /* a target is found by the kernel's name, so it comes before the new name */
+        kernel_target *target;
+        context_lock(device->context);
+        status = kernel_target_for(*kernel, device, &target);
+        context_unlock(device->context);
+    }
     if (status)
         service_close(*program);
     else

@@ -1,0 +1,81 @@
+/* What the array layer needs to know of a device. */
+#include "task.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DLPACK_CUDA = 2 };
+
+static bool takes(const yoke_device_info *info, const char *language) {
+    for (const char *const *each = info->languages; *each; each++)
+        if (strcmp(*each, language) == 0)
+            return true;
+    return false;
+}
+
+static bool describe(call *self, target *made) {
+    yoke_device_info *info = &made->info;
+    info->struct_size = sizeof *info;
+    if (!call_ok(self, yoke_device_describe(made->device, info)) ||
+        !call_ok(self, yoke_device_queue(made->device, &made->queue)))
+        return false;
+    if (!takes(info, "cuda") && !takes(info, "opencl")) {
+        call_fail(self, YOKE_ERROR_UNSUPPORTED,
+                  "arrays need a device that takes OpenCL C or CUDA C, and %s:%" PRIu32
+                  " (%s) takes neither; yoke-info says what to install",
+                  info->backend, info->index, info->name);
+        return false;
+    }
+    /* On NVIDIA's GPUs, CUDA C builds several times as fast, and has warps. */
+    made->cuda =
+        takes(info, "cuda") && (info->dlpack_type == DLPACK_CUDA || !takes(info, "opencl"));
+    /* Vulkan's CPU driver makes vectors of a group's items, and cuts long loops short. */
+    made->serial = (info->kind == YOKE_DEVICE_CPU && !takes(info, "glsl")) ||
+                   info->max_group_items < GROUP_ITEMS || info->local_bytes < GROUP_LOCAL_BYTES;
+    made->units = info->compute_units ? info->compute_units : 1;
+    return true;
+}
+
+target *call_target(call *self, yoke_device *device) {
+    if (self->status)
+        return NULL;
+    for (target *each = self->engine->targets; each; each = each->next)
+        if (each->device == device)
+            return each;
+    if (service_context_of(device) != self->engine->context)
+        return FAIL(
+            self, YOKE_ERROR_ARGUMENT,
+            "the device belongs to another context; read the array, and make it again there");
+    target *made = call_allocate(self, 1, sizeof *made);
+    if (!made)
+        return NULL;
+    made->device = device;
+    if (!describe(self, made)) {
+        free(made);
+        return NULL;
+    }
+    made->next = self->engine->targets;
+    return self->engine->targets = made;
+}
+
+bool call_check_type(call *self, const target *place, yoke_type type) {
+    if (!place)
+        return false;
+    if (!element_exists(type))
+        call_fail(self, YOKE_ERROR_TYPE,
+                  "an array holds bools, integers, float32, float64 or complex numbers, got %s",
+                  yoke_type_name(type));
+    else if (element_of(type)->part == YOKE_F64 && !(place->info.flags & YOKE_DEVICE_FP64))
+        call_fail(self, YOKE_ERROR_UNSUPPORTED,
+                  "%s:%" PRIu32 " (%s) has no doubles, so it cannot hold %s; use %s",
+                  place->info.backend, place->info.index, place->info.name, yoke_type_name(type),
+                  yoke_type_name(type == YOKE_F64 ? YOKE_F32 : YOKE_C64));
+    return !self->status;
+}
+
+yoke_type target_default_type(const target *place, kind of) {
+    if (of <= KIND_INTEGER)
+        return of == KIND_BOOL ? YOKE_BOOL : YOKE_I64;
+    yoke_type real = place->info.flags & YOKE_DEVICE_FP64 ? YOKE_F64 : YOKE_F32;
+    return of == KIND_REAL ? real : element_complex(real);
+}

@@ -1,0 +1,75 @@
+/* The arguments of a task, and its launch. */
+#include "task.h"
+
+void task_begin(task *self, call *c, target *place, const char *template, const char *title,
+                yoke_type type, const plan *expression) {
+    self->call = c;
+    self->target = place;
+    self->template = template;
+    self->title = title;
+    self->type = type;
+    self->combine = NULL;
+    self->plan = expression;
+    self->wide = expression && expression->wide;
+    self->pack = USUAL_PACK;
+    self->option_count = self->count = 0;
+    self->store_access = YOKE_READ_WRITE;
+}
+
+void task_option(task *self, const char *macro, int64_t value) {
+    self->options[self->option_count++] = (option){macro, value};
+}
+
+static void add(task *self, yoke_arg arg) {
+    if (self->count < YOKE_MAX_PARAMS)
+        self->args[self->count++] = arg;
+    else
+        call_fail(self->call, YOKE_ERROR_UNSUPPORTED,
+                  "these views have too many axes for one kernel; copy some of them first");
+}
+
+void task_integer(task *self, int64_t value) {
+    add(self, yoke_arg_int(value));
+}
+
+void task_unsigned(task *self, uint64_t value) {
+    add(self, yoke_arg_uint(value));
+}
+
+void task_number(task *self, number value, yoke_type type) {
+    if (kind_of(type) <= KIND_INTEGER) {
+        task_integer(self, (int64_t)value.bits);
+        return;
+    }
+    add(self, yoke_arg_float(value.real));
+    if (kind_of(type) == KIND_COMPLEX)
+        add(self, yoke_arg_float(value.imaginary));
+}
+
+void task_buffer(task *self, const array *value, yoke_access access) {
+    if (value)
+        add(self, yoke_arg_marked(yoke_arg_buffer(value->cell->buffer), YOKE_MARK_RAW | access));
+}
+
+void task_zeros(task *self) {
+    target *place = self->target;
+    if (!place->zeros) {
+        array *made = array_new(self->call, place, YOKE_U64, &(int64_t){2}, 1);
+        place->zeros = made ? array_hold(made) : NULL;
+    }
+    task_buffer(self, place->zeros, YOKE_READ);
+}
+
+bool task_run(task *self, int64_t groups) {
+    if (self->plan)
+        task_add_inputs(self);
+    yoke_kernel *kernel = self->call->status ? NULL : task_kernel(self);
+    if (!kernel || !groups)
+        return kernel != NULL;
+    for (size_t i = 0; self->plan && i < self->plan->step_count; i++)
+        self->plan->steps[i].cell->uses = 1;
+    uint64_t items = (uint64_t)task_group_items(self);
+    yoke_geometry geometry = yoke_with_group(YOKE_SIZE((uint64_t)groups * items), items, 0, 0);
+    return call_ok(self->call,
+                   yoke_launch(kernel, self->target->queue, &geometry, self->args, self->count));
+}
