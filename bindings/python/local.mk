@@ -7,6 +7,7 @@ python_files = \
 	bindings/python/yoke/_buffer.py bindings/python/yoke/_context.py \
 	bindings/python/yoke/_copies.py \
 	bindings/python/yoke/_device.py bindings/python/yoke/_dlpack.py \
+	bindings/python/yoke/_dtypes.py \
 	bindings/python/yoke/_errors.py bindings/python/yoke/_indexing.py \
 	bindings/python/yoke/_kernel.py bindings/python/yoke/_layouts.py \
 	bindings/python/yoke/_markers.py \

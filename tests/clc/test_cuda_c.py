@@ -63,7 +63,17 @@ def test_library_classes_are_the_numbers_that_they_hold(tmp_path):
 
 
 def test_the_standard_headers_and_cub_can_be_included(tmp_path):
-    names = "stdio.h stdint.h float.h limits.h math.h cmath limits utility cub/cub.cuh".split()
+    names = [
+        "stdio.h",
+        "stdint.h",
+        "float.h",
+        "limits.h",
+        "math.h",
+        "cmath",
+        "limits",
+        "utility",
+        "cub/cub.cuh",
+    ]
     source = "".join(f"#include <{name}>\n" for name in names)
     source += """
     static_assert(FLT_MAX == std::numeric_limits<float>::max() && INT_MAX == 2147483647, "");

@@ -83,10 +83,10 @@ static int count_helpers(void) {
     DIR *tasks = opendir("/proc/self/task");
     assert_non_null(tasks);
     for (struct dirent *task; (task = readdir(tasks));) {
-        char text[300];
-        (void)snprintf(text, sizeof text, "/proc/self/task/%s/comm", task->d_name);
-        FILE *file = fopen(text, "r");
-        count += file && fgets(text, sizeof text, file) && strcmp(text, "yoke-transfer\n") == 0;
+        char line[300];
+        (void)snprintf(line, sizeof line, "/proc/self/task/%s/comm", task->d_name);
+        FILE *file = fopen(line, "r");
+        count += file && fgets(line, sizeof line, file) && strcmp(line, "yoke-transfer\n") == 0;
         assert_true(!file || fclose(file) == 0);
     }
     assert_int_equal(closedir(tasks), 0);

@@ -11,11 +11,13 @@ typedef struct kernel {
     vectorcallfunc call;
     uint8_t traits[YOKE_MAX_PARAMS]; /* by position */
     uint8_t named_traits;            /* what is safe to assume of an argument given by name */
+    unsigned hidden_keywords;        /* a bit for each that a parameter's name hides */
 } kernel;
 
-enum { SIZE, GROUP, OFFSET, QUEUE, GRID, BLOCK, SHARED, KEYWORD_COUNT };
-static const char *const keyword_names[KEYWORD_COUNT] = {"size", "group", "offset", "queue",
-                                                         "grid", "block", "shared"};
+/* From CLUSTER on, a parameter of the same name hides the keyword. */
+enum { SIZE, GROUP, OFFSET, QUEUE, GRID, BLOCK, SHARED, CLUSTER, COOPERATIVE, KEYWORD_COUNT };
+static const char *const keyword_names[KEYWORD_COUNT] = {
+    "size", "group", "offset", "queue", "grid", "block", "shared", "cluster", "cooperative"};
 static PyObject *keywords[KEYWORD_COUNT];
 
 typedef struct launch {
@@ -89,7 +91,7 @@ static conversion read_call(launch *self, PyObject *const *values, size_t count,
     for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names) && result == CONVERTED; i++) {
         PyObject *name = PyTuple_GET_ITEM(names, i), *value = values[count + (size_t)i];
         int keyword = keyword_index(name);
-        if (keyword < 0)
+        if (keyword < 0 || self->object->hidden_keywords >> keyword & 1)
             result = add_argument(self, name, value);
         else if (value != Py_None)
             self->given[keyword] = value;
@@ -149,6 +151,13 @@ static bool read_grid(const launch *self, yoke_geometry *geometry) {
     return block != 0;
 }
 
+static bool read_cooperation(const launch *self, yoke_geometry *geometry) {
+    int cooperative = self->given[COOPERATIVE] ? PyObject_IsTrue(self->given[COOPERATIVE]) : 0;
+    geometry->flags |= cooperative ? YOKE_GEOMETRY_COOPERATIVE : 0;
+    return cooperative >= 0 &&
+           (!self->given[CLUSTER] || read_triple(self, CLUSTER, geometry->cluster));
+}
+
 static bool read_geometry(const launch *self, yoke_geometry *geometry) {
     PyObject *const *given = self->given;
     bool by_size = given[SIZE] && !given[GRID] && !given[BLOCK];
@@ -159,7 +168,8 @@ static bool read_geometry(const launch *self, yoke_geometry *geometry) {
                       yoke_kernel_name(self->kernel));
     return (by_size ? read_size(self, geometry) : read_grid(self, geometry)) &&
            read_like_size(self, OFFSET, geometry->dims, geometry->offset) &&
-           (!given[SHARED] || read_number(given[SHARED], &geometry->shared_bytes));
+           (!given[SHARED] || read_number(given[SHARED], &geometry->shared_bytes)) &&
+           read_cooperation(self, geometry);
 }
 
 static PyObject *send_launch(const launch *self, int stack_level) {
@@ -238,6 +248,9 @@ static yoke_status note_traits(kernel *self, const yoke_kernel *found) {
         yoke_status status = yoke_kernel_param(found, i, &param);
         if (status != YOKE_OK)
             return status;
+        for (unsigned keyword = CLUSTER; keyword < KEYWORD_COUNT; keyword++)
+            if (strcmp(param.name, keyword_names[keyword]) == 0)
+                self->hidden_keywords |= 1U << keyword;
         if (param.kind == YOKE_PARAM_VALUE || param.kind == YOKE_PARAM_LOCAL)
             continue;
         bool plain = !param.layout && param.kind == YOKE_PARAM_BUFFER;

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _yoke
+from ._dtypes import CODES, name_of, named
 from ._errors import ArgumentError
 from ._layouts import ctypes_dtype, holds_ctypes_structs, layout_for
 
@@ -18,8 +19,8 @@ Shape = tuple[int, ...]
 @lru_cache(maxsize=256)
 def _element(dtype: DType) -> tuple[DType, int]:
     native = dtype.newbyteorder("=")
-    if native.name in _yoke.TYPES:
-        return np.dtype(native.name), _yoke.TYPES[native.name]
+    if (name := name_of(native)) in CODES:
+        return native if native.names else np.dtype(name), CODES[name]
     is_struct = native.kind == "V" and not native.hasobject and not native.shape
     if is_struct and 0 < native.itemsize < _yoke.STRUCT_FLAG:
         return native, _yoke.STRUCT_FLAG | native.itemsize
@@ -38,7 +39,7 @@ def element(dtype: DTypeLike) -> tuple[DType, int]:
 
 @lru_cache(maxsize=64)
 def _named_element(name: type | str) -> tuple[DType, int]:
-    return _element(np.dtype(name))
+    return _element(named(name) if isinstance(name, str) else np.dtype(name))
 
 
 def _is_masked(value: object) -> bool:

@@ -22,6 +22,7 @@ from ._base import Closable, listed
 from ._buffer import Buffer
 from ._device import Device, DeviceLike, chosen_device, device_of, resolve
 from ._dlpack import Tensor, borrow
+from ._dtypes import named
 from ._errors import ArgumentError, ConfigError
 from ._profile import Profile
 from ._program import BuildOptions, PathLike, Program, Recipe, Source, make_recipe
@@ -254,6 +255,7 @@ class Context(Closable):
         """Return a buffer with a copy of an array, or of anything that NumPy makes one from."""
         shared = None if isinstance(data, np.generic) else array_over(data, "buffer")
         refuse_masked(data, "buffer")
+        dtype = named(dtype) if isinstance(dtype, str) else dtype
         if shared is None and hasattr(data, "__dlpack__") and not isinstance(data, Buffer):
             tensor = borrow(data, "buffer")
             if isinstance(tensor, Tensor):

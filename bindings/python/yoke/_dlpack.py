@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _yoke
 from ._arrays import Array, DType, Shape, array_at
+from ._dtypes import CODES, dtype_for, name_of
 from ._errors import ArgumentError
 
 CPU = (1, 0)
@@ -17,15 +18,17 @@ _HOST_TYPES = (1, 3)  # kDLCPU, and kDLCUDAHost for pinned memory
 # These libraries promise that an array never changes, but their capsules may not say so.
 _IMMUTABLE_LIBRARIES = frozenset(("jax", "jaxlib", "tensorflow", "pyarrow", "polars"))
 _CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
-_DTYPES = {
-    (_CODES[dtype.kind], dtype.itemsize * 8, 1): dtype for dtype in map(np.dtype, _yoke.TYPES)
-}
+_SMALL_FLOATS = {"bfloat16": (4, 16), "float8_e4m3fn": (10, 8), "float8_e5m2": (12, 8)}
+_BY_NAME = {
+    dtype.name: (_CODES[dtype.kind], dtype.itemsize * 8) for dtype in map(np.dtype, _yoke.TYPES)
+} | _SMALL_FLOATS
+_ELEMENTS = {(*code, 1): CODES[name] for name, code in _BY_NAME.items()}
 
 
 def type_code(dtype: DType) -> tuple[int, int]:
-    if dtype.kind not in _CODES:
+    if name_of(dtype) not in _BY_NAME:
         raise BufferError(f"DLPack has no type for {dtype}")
-    return _CODES[dtype.kind], dtype.itemsize * 8
+    return _BY_NAME[name_of(dtype)]
 
 
 @dataclass
@@ -105,10 +108,14 @@ def borrow(value: Any, what: str) -> Array | Tensor:
         readonly = _says_read_only(value, on_host)
     kind: Any = type(value)
     readonly |= is_immutable_type(kind)
-    if code not in _DTYPES:
+    dtype = dtype_for(_ELEMENTS.get(code, 0))
+    if dtype is None:
         found = getattr(value, "dtype", code)
-        raise ArgumentError(f"{what}: expected a tensor of one of NumPy's dtypes, got {found}")
-    tensor = Tensor(owner, address, device, _DTYPES[code], shape, strides, readonly)
+        raise ArgumentError(
+            f"{what}: expected a tensor of one of NumPy's dtypes or of bfloat16, "
+            f"float8_e4m3fn or float8_e5m2, got {found}"
+        )
+    tensor = Tensor(owner, address, device, dtype, shape, strides, readonly)
     if on_host:
         return tensor.host_array()
     if not tensor.is_contiguous():

@@ -22,10 +22,12 @@ if TYPE_CHECKING:
     from ._program import Program, Recipe
 
 _LAUNCH_KEYWORDS = frozenset(("size", "group", "offset", "queue", "grid", "block", "shared"))
+_KEYWORDS_UNLESS_PARAMETERS = frozenset(("cluster", "cooperative"))
 _USAGE = """Call it with those arguments, by position or by name, and with:
     size=    work-items, x first: a number, or a tuple of up to three
     group=   items per group (yoke picks one), offset= OpenCL's global offset
     grid=, block=   CUDA's way to say size and group; shared= its dynamic shared bytes
+    cooperative=True   all groups run at once; cluster= the groups in a CUDA cluster
     queue=   where it runs (the default queue of the program's device)"""
 
 
@@ -65,6 +67,7 @@ class Kernel(Made, _yoke.Kernel):
     _recipe: Recipe
     _order: tuple[str, ...] | None
     _by_key: dict[int | str, Parameter]
+    _keywords: frozenset[str]
 
     @classmethod
     def _find(cls, program: Program, name: str, order: tuple[str, ...] | None) -> Kernel:
@@ -77,11 +80,12 @@ class Kernel(Made, _yoke.Kernel):
         described = listed(lambda index: _yoke.kernel_param(self, index))
         self.parameters = tuple(_parameter(*fields) for fields in described)
         self._by_key = {key: p for i, p in enumerate(self.parameters) for key in (i, p.name)}
+        self._keywords = _LAUNCH_KEYWORDS | _KEYWORDS_UNLESS_PARAMETERS.difference(self._by_key)
         self.__doc__ = f"{self.signature}\n\n{_USAGE}"
         return self
 
     def _prepare_and_launch(self, /, *args: object, **keywords: object) -> None:
-        launch = {name: keywords.pop(name) for name in _LAUNCH_KEYWORDS & keywords.keys()}
+        launch = {name: keywords.pop(name) for name in self._keywords & keywords.keys()}
         with Arguments(self, [*enumerate(args), *keywords.items()]) as values:
             named = {name: values[name] for name in keywords}
             self._launch(*map(values.get, range(len(args))), **named, **launch)

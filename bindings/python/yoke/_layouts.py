@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _yoke
+from ._dtypes import CODES, dtype_for, name_of
 
 DType = np.dtype[Any]
 Shape = tuple[int, ...]
 
-DTYPES = {code: np.dtype(name) for name, code in _yoke.TYPES.items()}
 _AGGREGATES = (ctypes.Structure, ctypes.Union)
 _POINTERS = (ctypes._Pointer, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_wchar_p)
 
@@ -61,8 +61,9 @@ def _field_layout(name: str, dtype: DType, offset: int) -> Layout:
         dtype, flags = character, _yoke.LAYOUT_SIGNLESS
     elif dtype.kind in "mM":
         dtype = np.dtype("i8")
-    code = _yoke.TYPES.get(dtype.name, _yoke.STRUCT_FLAG | dtype.itemsize)
-    members = tuple(_field_layout(key, *fields[key][:2]) for key in dtype.names or ())
+    code = CODES.get(name_of(dtype), _yoke.STRUCT_FLAG | dtype.itemsize)
+    names = dtype.names if code & _yoke.STRUCT_FLAG else None
+    members = tuple(_field_layout(key, *fields[key][:2]) for key in names or ())
     if len(members) > 1 and not any(member.offset for member in members):
         flags |= _yoke.LAYOUT_UNION
     return Layout(name, code, flags, shape, (), offset, 0, members)
@@ -83,7 +84,7 @@ def _padded_shape(layout: Layout, itemsize: int) -> Shape:
 
 
 def _field_dtype(layout: Layout) -> DType:
-    dtype = DTYPES.get(layout.type)
+    dtype = dtype_for(layout.type)
     if dtype is None:
         itemsize = layout.type & ~_yoke.STRUCT_FLAG
         fields = [Layout(*field) for field in layout.fields]

@@ -9,12 +9,13 @@ import numpy as np
 
 from . import _yoke
 from ._arrays import Array, argument_over, array_over, packed
+from ._dtypes import CODES, SMALL_FLOATS, name_of
 from ._errors import ArgumentError
 from ._layouts import Layout, layout_for
 
 _BYTE_STRINGS = (bytes, bytearray, memoryview)
 _NUMPY_NUMBERS = {np.dtype(letter).type for letter in "?bBhHiIlLqQefd"}
-_FLOATING = {code for name, code in _yoke.TYPES.items() if name.startswith("float")}
+_FLOATING = {code for name, code in CODES.items() if "float" in name}
 _DOUBLE_LIMIT = int(np.finfo(np.float64).max)
 
 
@@ -48,6 +49,8 @@ def _vector(values: Sequence[Any], what: str) -> Array:
 
 
 def _from_array(array: Array, what: str) -> object:
+    if name_of(array.dtype) in SMALL_FLOATS:
+        return argument_over(packed(array), 0, _yoke.ARG_VECTOR)
     if array.dtype.kind == "V":
         array = packed(array)
         layout = layout_for(array.dtype, array.shape) if array.dtype.names else None

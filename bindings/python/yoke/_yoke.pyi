@@ -9,6 +9,9 @@ from ._program import SourceFields
 
 VERSION: str
 TYPES: dict[str, int]
+BF16: int
+F8_E4M3: int
+F8_E5M2: int
 OPEN_NO_DEVICE: int
 PROGRAM_DEFER: int
 PROGRAM_LINK: int
@@ -62,6 +65,8 @@ class Kernel(Handle):
         grid: _Sizes = None,
         block: _Sizes = None,
         shared: SupportsIndex | None = None,
+        cluster: object = None,
+        cooperative: object = None,
         queue: _Optional = None,
         **named: object,
     ) -> None: ...
