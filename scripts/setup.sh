@@ -95,3 +95,9 @@ configure_in() {
 build_in() {
   quietly "$1/make.log" make -C "$1" -j"$(nproc)" "${@:2}"
 }
+
+# unrandomized COMMAND...: the sanitizers of gcc 12 and 13 and of clang 14 cannot start under the
+# wider address randomization of Linux 6.
+unrandomized() {
+  if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
+}

@@ -1,7 +1,9 @@
 TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests/support $(CMOCKA_CFLAGS)
 TEST_LIBS = libyoke.la $(CMOCKA_LIBS) -lm
-EXTRA_DIST += tests/support/support.h tests/support/in-scratch.sh tests/support/with-pytest.sh
+EXTRA_DIST += tests/support/support.h tests/support/in-scratch.sh tests/support/with-pytest.sh \
+	tests/support/drivers.leaks
 
+ALL_LOCAL += CTestTestfile.cmake
 PHONY += check-programs
 check-programs: $(check_PROGRAMS) $(check_LTLIBRARIES)
 
