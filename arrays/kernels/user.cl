@@ -1,9 +1,9 @@
 /* Comes before the user's own code, so that ordinary C means the same in both languages. */
 
+/* Both find pow(x, 0.5) ambiguous for a float x, and sqrt(i) for an integer i. CALL_1 and CALL_2
+ * take the float function where the arguments add up to a float, and else the double one. */
 #ifdef __OPENCL_VERSION__
 
-/* OpenCL C finds pow(x, 0.5) ambiguous for a float x, and sqrt(i) for an integer i. These take the
- * float function where no argument is wider, and else the double one. */
 #ifdef cl_khr_fp64
 #define WIDEST double
 #else
@@ -33,6 +33,38 @@ DEFINE_1(sqrt) DEFINE_1(exp) DEFINE_1(log) DEFINE_1(sin) DEFINE_1(cos) DEFINE_1(
 DEFINE_2(pow) DEFINE_2(fmax) DEFINE_2(fmin) DEFINE_2(fmod) DEFINE_2(atan2) DEFINE_2(hypot)
 DEFINE_2(copysign)
 /* clang-format on */
+
+#define sqrtf sqrt_narrow
+#define expf exp_narrow
+#define logf log_narrow
+#define sinf sin_narrow
+#define cosf cos_narrow
+#define fabsf fabs_narrow
+#define powf pow_narrow
+#define fmaxf fmax_narrow
+#define fminf fmin_narrow
+#define fmodf fmod_narrow
+#define atan2f atan2_narrow
+#define hypotf hypot_narrow
+#define copysignf copysign_narrow
+#define tanf(a) tan((float)(a))
+#define tanhf(a) tanh((float)(a))
+#define expm1f(a) expm1((float)(a))
+#define log1pf(a) log1p((float)(a))
+#define erff(a) erf((float)(a))
+#define floorf(a) floor((float)(a))
+#define ceilf(a) ceil((float)(a))
+#define roundf(a) round((float)(a))
+
+#else
+
+static __device__ float real_for(float);
+template <typename V> static __device__ double real_for(V);
+#define CALL_1(name, a) name((decltype(real_for(a)))(a))
+#define CALL_2(name, a, b) name((decltype(real_for((a) + (b))))(a), (decltype(real_for((a) + (b))))(b))
+
+#endif
+
 #undef sqrt
 #undef exp
 #undef log
@@ -59,30 +91,6 @@ DEFINE_2(copysign)
 #define atan2(a, b) CALL_2(atan2, a, b)
 #define hypot(a, b) CALL_2(hypot, a, b)
 #define copysign(a, b) CALL_2(copysign, a, b)
-
-#define sqrtf sqrt_narrow
-#define expf exp_narrow
-#define logf log_narrow
-#define sinf sin_narrow
-#define cosf cos_narrow
-#define fabsf fabs_narrow
-#define powf pow_narrow
-#define fmaxf fmax_narrow
-#define fminf fmin_narrow
-#define fmodf fmod_narrow
-#define atan2f atan2_narrow
-#define hypotf hypot_narrow
-#define copysignf copysign_narrow
-#define tanf(a) tan((float)(a))
-#define tanhf(a) tanh((float)(a))
-#define expm1f(a) expm1((float)(a))
-#define log1pf(a) log1p((float)(a))
-#define erff(a) erf((float)(a))
-#define floorf(a) floor((float)(a))
-#define ceilf(a) ceil((float)(a))
-#define roundf(a) round((float)(a))
-
-#endif
 
 #undef min
 #undef max

@@ -34,8 +34,8 @@ static void check_normals(yoke_type type, uint64_t expected_digest) {
 
 static void normals_have_their_distribution_and_the_same_bits_everywhere(void **state) {
     (void)state;
-    check_normals(YOKE_F32, 1);
-    check_normals(YOKE_F64, 2);
+    check_normals(YOKE_F32, 0xba630d54dcef640eU);
+    check_normals(YOKE_F64, 0x49713352c159fd37U);
 }
 
 static void integers_include_both_limits(void **state) {
