@@ -6,6 +6,8 @@
 #include "compilers/cpp/names.h"
 #include "headers.h"
 #include "ptx.h"
+#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,6 +106,29 @@ static bool make_options(const compilation *work, bool debug, option_list *optio
     return !options->definitions.failed;
 }
 
+/* During its first compile in a process, NVRTC has its own handlers for these signals. It then puts
+ * back the ones that it found, without their flags, and so erases any that were set meanwhile. This
+ * makes the first compile one that fails at once, on an invalid macro. */
+static void get_past_signal_handlers(const nvrtc *compiler) {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGXFSZ};
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static nvrtcResult (*done_for)(int *, int *); /* stands for the library */
+    (void)pthread_mutex_lock(&lock);
+    nvrtcProgram program = NULL;
+    if (done_for != compiler->Version &&
+        compiler->CreateProgram(&program, "", "", 0, NULL, NULL) == NVRTC_SUCCESS) {
+        struct sigaction saved[COUNT_OF(numbers)];
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            (void)sigaction(numbers[i], NULL, &saved[i]);
+        (void)compiler->CompileProgram(program, 1, (const char *[]){"-D="});
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            (void)sigaction(numbers[i], &saved[i], NULL);
+        (void)compiler->DestroyProgram(&program);
+        done_for = compiler->Version;
+    }
+    (void)pthread_mutex_unlock(&lock);
+}
+
 /* The caller destroys `*program` if it is not NULL. */
 static nvrtcResult run(const compilation *work, bool debug, nvrtcProgram *program) {
     const nvrtc *compiler = work->compiler;
@@ -199,6 +224,7 @@ yoke_status nvrtc_compile(const yoke_host *host, const nvrtc_target *target,
     if (!nvrtc_architecture(compiler, target->sm))
         return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0, "%s: " NVRTC_TOO_NEW, work.source->name,
                                 compiler->version / 1000, target->sm);
+    get_past_signal_handlers(compiler);
     nvrtcProgram program = NULL;
     nvrtcResult result = run(&work, false, &program);
     text log =

@@ -3,6 +3,8 @@
 #include "image.h"
 #include "native.h"
 
+#include <signal.h>
+
 enum { NEWEST_DRIVER = 20 };
 
 static nvrtc compiler;
@@ -35,6 +37,21 @@ static yoke_status compile_for(int sm, const char *code, const char *const *opti
 static void compile(const char *code, const char *const *options, const char *const *expressions) {
     if (compile_for(80, code, options, expressions) != YOKE_OK)
         fail_msg("%s\n%s", last_message, text_string(&output.log));
+}
+
+static void note_signal(int number, siginfo_t *info, void *context) {
+    (void)number, (void)info, (void)context;
+}
+
+/* It must be the first test: NVRTC touches the handlers only in its first compile. */
+static void signal_handlers_stay_as_they_were(void **state) {
+    (void)state;
+    struct sigaction mine = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO}, before, after;
+    assert_int_equal(sigaction(SIGTERM, &mine, &before), 0);
+    compile("__global__ void k() {}", none, none);
+    assert_int_equal(sigaction(SIGTERM, &before, &after), 0);
+    assert_true(after.sa_sigaction == note_signal);
+    assert_int_equal(after.sa_flags & (SA_SIGINFO | SA_RESTART), SA_SIGINFO);
 }
 
 /* NVRTC has one code generator for the architectures from 10.0 on, and another for the older. */
@@ -163,6 +180,7 @@ int main(void) {
         return EXIT_SKIPPED;
     }
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(signal_handlers_stay_as_they_were),
         cmocka_unit_test(signatures_have_names_constness_and_sizes),
         cmocka_unit_test(templates_go_by_their_name_expressions),
         cmocka_unit_test(the_toolkits_headers_are_found),
