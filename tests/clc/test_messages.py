@@ -104,6 +104,22 @@ def test_a_64_bit_rotation_masks_its_count(tmp_path):
     assert re.search(r"and\.b32\s.*, 63;", Built(tmp_path, source).assembled().ptx)
 
 
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ("kill -SEGV $$", "failed to make source.ll"),
+        ('case "$*" in *program.bc*) echo bad IR; exit 1; esac', "failed to make program.bc"),
+        ('case "$*" in *program.ptx*) set -- "$@" -Dglobal=device; esac', "left out a kernel"),
+    ],
+)
+def test_a_clang_that_cannot_work_is_named_as_the_cause(tmp_path, tools, fault, said):
+    clang = tmp_path / f"clang-{tools.version}"
+    clang.write_text(f'#!/bin/sh\n{fault}\nexec "{tools.clang}" "$@"\n')
+    clang.chmod(0o755)
+    log = failure(tmp_path, "kernel void k(void) {}", keys=[f"clang={clang}"])
+    assert f"{clang} {said}; it is clang {tools.version}, and yoke is tested with 14 to 23" in log
+
+
 def test_a_header_is_not_taken_from_the_current_folder(tmp_path):
     (tmp_path / "here.h").write_text("")
     assert "'here.h' file not found" in failure(tmp_path, '#include "here.h"')

@@ -4,6 +4,12 @@ if(BUILD_CUDA AND BUILD_PYTHON)
   foreach(part builtins cuda_c signatures messages tools)
     yoke_test(clc-${part} ENV ${clc_env} COMMAND ${clc_pytest} ${SRC}/tests/clc/test_${part}.py)
   endforeach()
+  set(clc_with sh ${SRC}/tests/clc/with-clang.sh)
+  set(clc_files ${SRC}/tests/clc/test_signatures.py ${SRC}/tests/clc/test_messages.py)
+  yoke_test(clc-oldest-clang LABELS long ENV ${clc_env}
+    COMMAND ${clc_with} 14 ${clc_pytest} ${clc_files})
+  yoke_test(clc-newest-clang LABELS long ENV ${clc_env}
+    COMMAND ${clc_with} "23 22 21 20" ${clc_pytest} ${clc_files} ${SRC}/tests/clc/test_builtins.py)
   foreach(part maths values)
     yoke_test(clc-gpu-${part} LABELS gpu ENV ${clc_env}
       COMMAND sh ${SRC}/tests/python/on-gpu.sh ${clc_pytest} ${SRC}/tests/clc/test_${part}.py)
