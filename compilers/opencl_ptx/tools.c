@@ -33,6 +33,13 @@ static void search_libclc(opencl_ptx_tools *tools) {
     static const char *const beside_clang[] = {"../share", "../lib", "../lib64"};
     static const char *const system[] = {"/usr/lib", "/usr/lib64", "/usr/share",
                                          "/usr/local/share"};
+    /* Newer versions are among clang's own files. */
+    static const char *const within_clang[] = {"nvptx64-nvidia-cuda/libclc.bc",
+                                               "libclc/" LIBCLC_FILE};
+    for (size_t i = 0; i < COUNT_OF(within_clang); i++)
+        if (tool_file(tools->libclc, "%.*s/../lib/clang/%d/lib/%s",
+                      SPAN(tool_folder(tools->clang.path)), tools->clang.version, within_clang[i]))
+            return;
     for (size_t i = 0; i < COUNT_OF(beside_clang); i++)
         if (tool_file(tools->libclc, "%.*s/%s/clc/" LIBCLC_FILE,
                       SPAN(tool_folder(tools->clang.path)), beside_clang[i]))

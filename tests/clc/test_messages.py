@@ -28,6 +28,12 @@ def test_a_warning_is_logged_silenced_or_made_an_error(tmp_path):
     assert "error: division by zero" in failure(tmp_path, source, "-Werror")
 
 
+def test_a_pointer_of_another_type_is_a_warning_in_every_version(tmp_path):
+    source = "kernel void k(global float *x) { global float2 *pair = x; *pair = 1; }"
+    assert "warning: incompatible pointer types" in Built(tmp_path, source).assembled().log
+    assert "error: incompatible pointer types" in failure(tmp_path, source, "-Werror")
+
+
 def test_what_is_never_defined_is_named_with_its_line(tmp_path):
     source = """int helper(int);
         extern constant int table[];

@@ -68,9 +68,12 @@ def test_libclc_must_be_bitcode_that_clang_can_read(tmp_path, tools):
     assert "version 19: install clang-19" in found(tmp_path, path, f"libclc={head}").advice
 
 
-def test_libclc_beside_clang_comes_first(tmp_path, tools):
+@pytest.mark.parametrize(
+    "place", ["share/clc/nvptx64--nvidiacl.bc", "lib/clang/19/lib/nvptx64-nvidia-cuda/libclc.bc"]
+)
+def test_libclc_beside_clang_comes_first(tmp_path, tools, place):
     install(tmp_path, "clang-19", 19)
-    beside = tmp_path / "share/clc/nvptx64--nvidiacl.bc"
+    beside = tmp_path / place
     beside.parent.mkdir(parents=True)
     beside.write_bytes(Path(tools.libclc).read_bytes()[:24])
     chosen = found(tmp_path, [tmp_path / "bin"], "libclc=")
