@@ -61,7 +61,21 @@ static bool wrapped_is_truth(const storage *self) {
     return self->wrapped && !self->master && master_applies(self);
 }
 
-static yoke_status master_at(job *work, storage *self, yoke_device *device, intptr_t stream) {
+static yoke_status pointer_to(const replica *master, range span, void **pointer) {
+    yoke_device *device = master->device;
+    if (device && device->ops->memory_handle)
+        return device_note(device,
+                           device->ops->memory_handle(device->native, master->memory, span.begin,
+                                                      range_size(span), pointer));
+    char *start =
+        device ? device->ops->memory_pointer(device->native, master->memory) : master->host;
+    *pointer = start + span.begin;
+    return YOKE_OK;
+}
+
+static yoke_status master_at(job *work, const yoke_buffer *buffer, yoke_device *device,
+                             intptr_t stream, void **pointer) {
+    storage *self = buffer->storage;
     range whole = {0, self->bytes};
     job_lock(work, self);
     TRY(storage_check(self, whole, device ? YOKE_READ_WRITE : YOKE_READ, NULL));
@@ -78,6 +92,7 @@ static yoke_status master_at(job *work, storage *self, yoke_device *device, intp
         TRY(coherence_fetch(work, master, whole));
         TRY(hand_over(master, stream));
     } while (!ranges_cover(&master->valid, whole));
+    TRY(pointer_to(master, buffer->span, pointer));
     self->master = master;
     return YOKE_OK;
 }
@@ -94,12 +109,9 @@ static yoke_status lend(const yoke_buffer *buffer, yoke_device *device, intptr_t
     }
     if (self->bytes) {
         job work = {.context = context, .user = "lend"};
-        yoke_status status = master_at(&work, self, device, stream);
+        yoke_status status = master_at(&work, buffer, device, stream, pointer);
         job_end(&work);
         TRY(status);
-        char *start = device ? device->ops->memory_pointer(device->native, self->master->memory)
-                             : self->master->host;
-        *pointer = start + buffer->span.begin;
     }
     *loan = (yoke_loan){context, self};
     storage_hold(self);
@@ -171,7 +183,8 @@ yoke_status buffer_over_device(yoke_device *device, void *pointer, uint64_t byte
         device->ops->memory_destroy(device->native, wrapped);
         return status;
     }
-    made->master->address = (uintptr_t)pointer;
+    if (!(device->info.flags & YOKE_DEVICE_NATIVE_HANDLES))
+        made->master->address = (uintptr_t)pointer;
     return buffer_create(made, type, buffer);
 }
 

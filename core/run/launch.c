@@ -28,12 +28,28 @@ static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geom
     return YOKE_OK;
 }
 
+/* Lets the plugin compile for a new geometry while other threads go on. It unlocks, so it comes
+ * before the arguments are bound. */
+static void prepare(kernel_target *target, const yoke_geometry *geometry) {
+    const yoke_device *device = target->device;
+    if (!device->ops->launch_prepare || device->lost.status ||
+        memcmp(&target->geometry.given, geometry, sizeof *geometry) == 0 ||
+        geometry_resolve(target, geometry, 0) != YOKE_OK || target->geometry.empty)
+        return;
+    yoke_plugin_launch launch = target->geometry.launch;
+    launch.args = NULL;
+    context_unlock(device->context);
+    device->ops->launch_prepare(device->native, &launch);
+    context_lock(device->context);
+}
+
 static yoke_status launch_on(command *self, const yoke_geometry *geometry, const yoke_arg *args,
                              size_t count) {
     arguments bound;
     self->target = self->kernel->targets;
     if (!self->target || self->target->device != self->queue->device)
         TRY(kernel_target_for(self->kernel, self->queue->device, &self->target));
+    prepare(self->target, geometry);
     yoke_status status = bind_and_run(self, &bound, geometry, args, count);
     if (!status) {
         arguments_release(&bound, false);

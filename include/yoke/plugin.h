@@ -377,6 +377,16 @@ struct yoke_plugin_ops {
     yoke_status (*queue_wrap)(yoke_plugin_device *device, intptr_t stream,
                               yoke_plugin_queue **queue);
     int (*queue_captures)(yoke_plugin_queue *queue);
+
+    /* As memory_pointer, for a range. YOKE_DEVICE_NATIVE_HANDLES needs it, since no offset can be
+     * added to a handle. The result lasts as long as the memory. Called under the core's lock. */
+    yoke_status (*memory_handle)(yoke_plugin_device *device, yoke_plugin_memory *memory,
+                                 uint64_t offset, uint64_t bytes, void **handle);
+
+    /* Does ahead what a launch with this geometry would have to do under the core's lock, such as
+     * compiling for its group. `args` is NULL. The launch itself reports any failure, and must work
+     * without this call too. */
+    void (*launch_prepare)(yoke_plugin_device *device, const yoke_plugin_launch *launch);
 };
 
 /* ---- The descriptor ---- */

@@ -144,6 +144,14 @@ void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     return memory->data;
 }
 
+yoke_status memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory, uint64_t offset,
+                          uint64_t bytes, void **handle) {
+    const yoke_plugin_arg range = memory_range(memory, offset, bytes, YOKE_READ);
+    TRY(memory_check(device, &range, "memory_handle"));
+    *handle = memory->data + offset;
+    return YOKE_OK;
+}
+
 yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes) {
     TRY(faults_enter(device, FAULT_CALL, "memory_info"));
     *total_bytes = device->info->memory_bytes;

@@ -281,6 +281,8 @@ yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t byte
                         yoke_plugin_memory **memory);
 void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
 void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory);
+yoke_status memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory, uint64_t offset,
+                          uint64_t bytes, void **handle);
 yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes);
 yoke_status memory_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
                           const void *from, uint64_t bytes, uint32_t flags);
@@ -346,6 +348,7 @@ bool schedule_uses_program(const yoke_plugin_device *device, const yoke_plugin_p
 yoke_status queue_submit_launches(yoke_plugin_queue *queue, command *first);
 yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **made);
 void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue);
+void launch_prepare(yoke_plugin_device *device, const yoke_plugin_launch *launch);
 yoke_status queue_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch);
 yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
                        yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes);

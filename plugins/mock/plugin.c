@@ -150,6 +150,8 @@ static const yoke_plugin_ops ops = {
     .queue_native = queue_native,
     .queue_order = queue_order,
     .device_sync = device_sync,
+    .memory_handle = memory_handle,
+    .launch_prepare = launch_prepare,
 };
 
 const yoke_plugin *yoke_plugin_entry(void) {

@@ -70,6 +70,12 @@ yoke_status queue_submit_launches(yoke_plugin_queue *queue, command *first) {
     return submit(queue, first);
 }
 
+/* It has nothing to compile, and so only holds the core to the contract. */
+void launch_prepare(yoke_plugin_device *device, const yoke_plugin_launch *launch) {
+    if (launch->args || launch->kernel->program->unloaded || !launch->size[0])
+        (void)violation(device, "launch_prepare with arguments, an unloaded kernel or no items");
+}
+
 yoke_status queue_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
     TRY(faults_enter(queue->device, FAULT_CALL, "launch"));
     command *made = NULL;

@@ -1,6 +1,11 @@
 /* The numbers that OpenCL tells of devices and kernels, by name. */
 #include "program.h"
 
+#include <yoke/opencl.h>
+
+/* In place of a query: a handle that the plugin holds. */
+enum { OWN_CONTEXT = 1, OWN_DEVICE = 2 };
+
 typedef struct attribute {
     const char *name;
     cl_uint query;
@@ -12,6 +17,8 @@ static const attribute of_device[] = {
     {"cache_bytes", CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof(cl_ulong)},
     {"cache_line_bytes", CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, sizeof(cl_uint)},
     {"clock_mhz", CL_DEVICE_MAX_CLOCK_FREQUENCY, sizeof(cl_uint)},
+    {YOKE_OPENCL_CONTEXT, OWN_CONTEXT, 0},
+    {YOKE_OPENCL_DEVICE, OWN_DEVICE, 0},
     {"error_correction", CL_DEVICE_ERROR_CORRECTION_SUPPORT, sizeof(cl_bool)},
     {"max_constant_bytes", CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, sizeof(cl_ulong)},
     {"max_constant_params", CL_DEVICE_MAX_CONSTANT_ARGS, sizeof(cl_uint)},
@@ -49,6 +56,11 @@ yoke_status opencl_attribute_get(yoke_plugin_device *device, yoke_plugin_kernel 
         return yoke_plugin_fail(device->host, YOKE_ERROR_NOT_FOUND, 0,
                                 "an opencl %s has no attribute '%s'", kernel ? "kernel" : "device",
                                 name);
+    if (found->size == 0) {
+        *value =
+            found->query == OWN_CONTEXT ? (intptr_t)device->context : (intptr_t)device->entry->id;
+        return YOKE_OK;
+    }
     union {
         uint32_t narrow;
         uint64_t wide;

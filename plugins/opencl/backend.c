@@ -73,6 +73,7 @@ static void describe(const yoke_host *host, device_entry *entry, yoke_device_inf
         .driver = entry->driver,
         .languages = entry->create_with_il ? source_and_il : source_only,
         .kind = kind_of(id),
+        .flags = YOKE_DEVICE_NATIVE_HANDLES,
         .compute_units = device_uint(id, CL_DEVICE_MAX_COMPUTE_UNITS),
         .memory_bytes = device_ulong(id, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_allocation_bytes = device_ulong(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),

@@ -50,6 +50,10 @@ yoke_status opencl_device_open(yoke_plugin_backend *backend, size_t index,
     made->entry = &backend->entries[index];
     made->info = &backend->infos[index];
     pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_init(&made->turn_lock, NULL);
+    /* On these two kinds of device, a sub-buffer is known to be an offset into its buffer. */
+    made->takes_turns =
+        !made->entry->is_nvidia && !(made->info->flags & YOKE_DEVICE_SHARES_HOST_MEMORY);
 
     cl_int code = CL_SUCCESS;
     signals_enter();
@@ -76,5 +80,6 @@ void opencl_device_close(yoke_plugin_device *device) {
     if (device->context)
         clReleaseContext(device->context);
     pthread_mutex_destroy(&device->lock);
+    pthread_mutex_destroy(&device->turn_lock);
     free(device);
 }

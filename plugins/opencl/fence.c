@@ -102,9 +102,7 @@ yoke_status opencl_fence_create(yoke_plugin_queue *queue, uint32_t flags,
         return host_out_of_memory(queue->device->host);
     cl_int code = flags & YOKE_FENCE_TIMED ? queue_start_timing(queue) : CL_SUCCESS;
     if (code == CL_SUCCESS)
-        code = clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &made->event);
-    if (code == CL_SUCCESS)
-        code = clFlush(queue->handle);
+        code = queue_mark(queue->handle, &made->event);
     if (code != CL_SUCCESS) {
         opencl_fence_destroy(queue->device, made);
         /* After a kernel's fault, this may be the first call that the driver refuses. */
@@ -125,6 +123,10 @@ yoke_status opencl_fence_time(yoke_plugin_device *device, yoke_plugin_fence *fen
     cl_ulong end = 0;
     cl_int code =
         clGetEventProfilingInfo(fence->event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    if (code == CL_PROFILING_INFO_NOT_AVAILABLE)
+        return device->host->fail(YOKE_ERROR_UNSUPPORTED, code,
+                                  "opencl: a wrapped queue has no times unless it was made with "
+                                  "CL_QUEUE_PROFILING_ENABLE");
     if (code != CL_SUCCESS)
         return driver_fail(device->host, code, "read the time of an event");
     *ns = end;

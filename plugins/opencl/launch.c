@@ -29,27 +29,45 @@ static cl_int bind_value(yoke_plugin_kernel *kernel, cl_uint index, const yoke_p
     return set_arg(kernel, index, slot->key, arg->length, arg->value);
 }
 
-static cl_int bind_buffer(const yoke_plugin_device *device, yoke_plugin_kernel *kernel,
-                          cl_uint index, const yoke_plugin_arg *arg) {
-    if (!arg->memory || arg->length == 0)
-        return set_arg(kernel, index, 0, sizeof(cl_mem), NULL);
-    const region *part = &arg->memory->whole;
+/* Where a memory takes turns, a launch that needs a sub-buffer of it uses only those. */
+static bool needs_part(const yoke_plugin_device *device, const yoke_plugin_launch *launch,
+                       cl_uint index) {
+    const yoke_plugin_arg *arg = &launch->args[index];
     /* Drivers hold all of a buffer against the limit on __constant memory. */
-    if (arg->offset != 0 ||
-        (kernel->arguments[index].is_constant && part->bytes > device->entry->max_constant_bytes)) {
-        size_t keep =
-            kernel->info->param_count > KEPT_PARTS ? kernel->info->param_count : KEPT_PARTS;
-        cl_int code = memory_part(arg->memory, arg->offset, arg->length, keep, &part);
-        if (code != CL_SUCCESS)
-            return code;
-    }
-    return set_arg(kernel, index, part->serial, sizeof(cl_mem), &part->handle);
+    if (arg->offset != 0 || (launch->kernel->arguments[index].is_constant &&
+                             arg->memory->whole.bytes > device->entry->max_constant_bytes))
+        return true;
+    bool has_parts = device->takes_turns && arg->memory->parts;
+    for (cl_uint i = 0; device->takes_turns && i < launch->arg_count; i++)
+        has_parts |= launch->args[i].kind == YOKE_PARAM_BUFFER &&
+                     launch->args[i].memory == arg->memory && launch->args[i].offset != 0;
+    return has_parts;
 }
 
-static cl_int bind_arg(const yoke_plugin_device *device, yoke_plugin_kernel *kernel, cl_uint index,
-                       const yoke_plugin_arg *arg) {
+static cl_int bind_buffer(const yoke_plugin_queue *queue, const yoke_plugin_launch *launch,
+                          cl_uint index) {
+    const yoke_plugin_arg *arg = &launch->args[index];
+    yoke_plugin_memory *memory = arg->memory;
+    if (!memory || arg->length == 0)
+        return set_arg(launch->kernel, index, 0, sizeof(cl_mem), NULL);
+    const region *part = &memory->whole;
+    size_t keep = launch->arg_count > KEPT_PARTS ? launch->arg_count : KEPT_PARTS;
+    cl_int code = CL_SUCCESS;
+    if (needs_part(queue->device, launch, index))
+        code = parts_find(memory, &memory->parts, arg->offset, arg->length, keep, &part);
+    if (code == CL_SUCCESS && queue->device->takes_turns)
+        code = parts_admit(queue->device, queue->handle, memory, part != &memory->whole);
+    if (code != CL_SUCCESS)
+        return code;
+    return set_arg(launch->kernel, index, part->serial, sizeof(cl_mem), &part->handle);
+}
+
+static cl_int bind_arg(const yoke_plugin_queue *queue, const yoke_plugin_launch *launch,
+                       cl_uint index) {
+    yoke_plugin_kernel *kernel = launch->kernel;
+    const yoke_plugin_arg *arg = &launch->args[index];
     if (arg->kind == YOKE_PARAM_BUFFER)
-        return bind_buffer(device, kernel, index, arg);
+        return bind_buffer(queue, launch, index);
     if (arg->kind == YOKE_PARAM_VALUE)
         return bind_value(kernel, index, arg);
     /* OpenCL refuses local memory of no size. */
@@ -85,10 +103,10 @@ __attribute__((cold)) static yoke_status launch_fail(const yoke_plugin_device *d
     return driver_fail(device->host, code, action);
 }
 
-yoke_status opencl_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
+static yoke_status bind_and_queue(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
     yoke_plugin_kernel *kernel = launch->kernel;
     for (cl_uint i = 0; i < launch->arg_count; i++) {
-        cl_int code = bind_arg(queue->device, kernel, i, &launch->args[i]);
+        cl_int code = bind_arg(queue, launch, i);
         if (code != CL_SUCCESS)
             return arg_fail(queue->device, code, kernel, i);
     }
@@ -103,4 +121,11 @@ yoke_status opencl_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *la
     cl_int code = clEnqueueNDRangeKernel(queue->handle, kernel->handle, launch->dims, offset, size,
                                          group[0] ? group : NULL, 0, NULL, queue_pace(queue));
     return code == CL_SUCCESS ? YOKE_OK : launch_fail(queue->device, code, launch);
+}
+
+yoke_status opencl_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
+    (void)parts_begin(queue->device, queue->handle, NULL, NULL);
+    yoke_status status = bind_and_queue(queue, launch);
+    parts_end(queue->device);
+    return status;
 }

@@ -1,3 +1,5 @@
+pkginclude_HEADERS += include/yoke/opencl.h
+
 if BUILD_OPENCL
 plugin_LTLIBRARIES += plugins/opencl.la
 plugins_opencl_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
@@ -10,7 +12,8 @@ plugins_opencl_la_SOURCES = \
 	plugins/opencl/launch.c plugins/opencl/memory.c plugins/opencl/opencl.h \
 	plugins/opencl/plugin.c plugins/opencl/probe.c plugins/opencl/program.c \
 	plugins/opencl/program.h plugins/opencl/queue.c plugins/opencl/signals.c \
-	plugins/opencl/signature.c plugins/opencl/source.c
+	plugins/opencl/signature.c plugins/opencl/source.c plugins/opencl/parts.c \
+	plugins/opencl/share.c
 if HAVE_SPIRV_TOOLS
 plugins_opencl_la_CPPFLAGS += -DHAVE_SPIRV_TOOLS
 plugins_opencl_la_LIBADD += common/spirv/libspirv.la

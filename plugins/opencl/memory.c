@@ -1,9 +1,9 @@
-/* Device memory, its sub-buffers, and blocking transfers. */
+/* Device memory, and blocking transfers. */
 #include "opencl.h"
 
 #include <inttypes.h>
 
-static uint64_t next_serial(void) {
+uint64_t next_serial(void) {
     static atomic_uint_fast64_t last;
     return atomic_fetch_add_explicit(&last, 1, memory_order_relaxed) + 1;
 }
@@ -35,14 +35,22 @@ static cl_int create_in_place(yoke_plugin_device *device, yoke_plugin_memory *me
     return CL_SUCCESS;
 }
 
-/* A blocking write promises only that `from` is free again; its event says that the bytes have
- * arrived, for the commands of other queues. */
-static cl_int write_and_wait(yoke_plugin_device *device, cl_mem to, uint64_t offset,
-                             const void *from, uint64_t bytes) {
+/* Copies between `host` and the memory, and waits. A blocking write promises only that `host` is
+ * free again; its event says that the bytes have arrived, for the commands of other queues. */
+static cl_int transfer(yoke_plugin_device *device, yoke_plugin_memory *memory, uint64_t offset,
+                       void *host, uint64_t bytes, bool is_upload) {
+    cl_command_queue queue = is_upload ? device->uploads : device->downloads;
+    cl_mem handle = memory->whole.handle;
+    cl_bool blocks = !device->takes_turns;
     cl_event done = NULL;
-    cl_int code =
-        clEnqueueWriteBuffer(device->uploads, to, CL_TRUE, offset, bytes, from, 0, NULL, &done);
-    if (code == CL_SUCCESS) {
+    cl_int code = parts_begin(device, queue, memory, NULL);
+    if (code == CL_SUCCESS && is_upload)
+        code = clEnqueueWriteBuffer(queue, handle, blocks, offset, bytes, host, 0, NULL, &done);
+    else if (code == CL_SUCCESS)
+        code = clEnqueueReadBuffer(queue, handle, blocks, offset, bytes, host, 0, NULL,
+                                   blocks ? NULL : &done);
+    parts_end(device);
+    if (code == CL_SUCCESS && done) {
         code = clWaitForEvents(1, &done);
         clReleaseEvent(done);
     }
@@ -56,16 +64,16 @@ static cl_int create_on_device(yoke_plugin_device *device, yoke_plugin_memory *m
         clCreateBuffer(device->context, CL_MEM_READ_WRITE, memory->whole.bytes, NULL, &code);
     if (code != CL_SUCCESS)
         return code;
-    const char byte = 0;
-    code = write_and_wait(device, handle, 0, &byte, 1);
-    if (code == CL_SUCCESS)
-        memory->whole.handle = handle;
-    else
+    memory->whole.handle = handle;
+    code = transfer(device, memory, 0, &(char){0}, 1, true);
+    if (code != CL_SUCCESS) {
+        parts_free(memory);
         clReleaseMemObject(handle);
+    }
     return code;
 }
 
-static yoke_plugin_memory *memory_new(uint64_t bytes) {
+yoke_plugin_memory *memory_new(uint64_t bytes) {
     yoke_plugin_memory *memory = calloc(1, sizeof *memory);
     if (memory)
         memory->whole = (region){.serial = next_serial(), .bytes = bytes};
@@ -126,61 +134,11 @@ yoke_status opencl_memory_import(yoke_plugin_device *device, void *host, uint64_
     return YOKE_OK;
 }
 
-/* The driver keeps a released sub-buffer until the commands that use it have ended. */
-static void release_parts(region **link) {
-    while (*link) {
-        region *part = *link;
-        *link = part->next;
-        clReleaseMemObject(part->handle);
-        free(part);
-    }
-}
-
 void opencl_memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     (void)device;
-    release_parts(&memory->parts);
+    parts_free(memory);
     clReleaseMemObject(memory->whole.handle);
     free(memory);
-}
-
-static cl_int part_create(yoke_plugin_memory *memory, uint64_t offset, uint64_t bytes,
-                          region **part) {
-    region *made = malloc(sizeof *made);
-    if (!made)
-        return CL_OUT_OF_HOST_MEMORY;
-    const cl_buffer_region range = {offset, bytes};
-    cl_int code = CL_SUCCESS;
-    *made = (region){.serial = next_serial(), .offset = offset, .bytes = bytes};
-    made->handle =
-        clCreateSubBuffer(memory->whole.handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &range, &code);
-    if (code == CL_SUCCESS)
-        *part = made;
-    else
-        free(made);
-    return code;
-}
-
-cl_int memory_part(yoke_plugin_memory *memory, uint64_t offset, uint64_t bytes, size_t keep,
-                   const region **part) {
-    region **link = &memory->parts;
-    for (size_t seen = 0; *link && ((*link)->offset != offset || (*link)->bytes != bytes); seen++) {
-        if (seen == keep)
-            release_parts(link);
-        else
-            link = &(*link)->next;
-    }
-    region *found = *link;
-    if (found) {
-        *link = found->next;
-    } else {
-        cl_int code = part_create(memory, offset, bytes, &found);
-        if (code != CL_SUCCESS)
-            return code;
-    }
-    found->next = memory->parts;
-    memory->parts = found;
-    *part = found;
-    return CL_SUCCESS;
 }
 
 yoke_status opencl_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
@@ -190,7 +148,7 @@ yoke_status opencl_upload(yoke_plugin_device *device, yoke_plugin_memory *to, ui
         memcpy(to->host + offset, from, bytes);
         return YOKE_OK;
     }
-    cl_int code = write_and_wait(device, to->whole.handle, offset, from, bytes);
+    cl_int code = transfer(device, to, offset, (void *)from, bytes, true);
     return code == CL_SUCCESS ? YOKE_OK : command_fail(device, code, "upload");
 }
 
@@ -201,7 +159,6 @@ yoke_status opencl_download(yoke_plugin_device *device, void *to, yoke_plugin_me
         memcpy(to, from->host + offset, bytes);
         return YOKE_OK;
     }
-    cl_int code = clEnqueueReadBuffer(device->downloads, from->whole.handle, CL_TRUE, offset, bytes,
-                                      to, 0, NULL, NULL);
+    cl_int code = transfer(device, from, offset, to, bytes, false);
     return code == CL_SUCCESS ? YOKE_OK : command_fail(device, code, "download");
 }

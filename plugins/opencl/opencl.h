@@ -4,6 +4,7 @@
 #define OPENCL_OPENCL_H
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "common/words.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -68,8 +69,11 @@ struct yoke_plugin_device {
     cl_command_queue uploads; /* also for the plugin's own small jobs */
     cl_command_queue downloads;
     atomic_bool has_built;
-    pthread_mutex_t lock;      /* guards `compiled` */
-    struct compiled *compiled; /* built by `compile`, and waiting for `load` */
+    pthread_mutex_t lock;             /* guards the two below */
+    struct compiled *compiled;        /* built by `compile`, and waiting for `load` */
+    yoke_plugin_queue *shared_queues; /* whose handles other libraries have */
+    bool takes_turns;                 /* see parts.c */
+    pthread_mutex_t turn_lock;
 };
 
 /* Whether a CPU device's commands and the host see each other's writes to CL_MEM_USE_HOST_PTR
@@ -83,7 +87,7 @@ const char *opencl_attribute_name(yoke_plugin_device *device, yoke_plugin_kernel
 yoke_status opencl_attribute_get(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
                                  const char *name, int64_t *value);
 
-/* ---- memory.c ---- */
+/* ---- memory.c, parts.c ---- */
 
 /* A buffer or a sub-buffer. Drivers reuse the values of freed handles, so `serial` tells which
  * one a kernel's argument holds; it is never 0. */
@@ -95,15 +99,36 @@ typedef struct region {
     uint64_t bytes;
 } region;
 
+/* A stretch of time in which a memory is used only whole, or only through sub-buffers. */
+typedef struct turn {
+    bool uses_parts;
+    cl_event start; /* the end of the turn before, or NULL */
+    text queues;    /* an array of the cl_command_queues that have used it in this turn; retained */
+} turn;
+
 struct yoke_plugin_memory {
     region whole;
-    region *parts;       /* the last used comes first */
+    region *parts;       /* those that kernels use; the last used comes first */
+    region *lent;        /* those that other libraries were given */
     unsigned char *host; /* where the bytes are, on a device that works in place */
+    turn turn;
 };
 
-/* Finds or makes a sub-buffer. The `keep` last used ones of this memory stay valid. */
-cl_int memory_part(yoke_plugin_memory *memory, uint64_t offset, uint64_t bytes, size_t keep,
-                   const region **part);
+uint64_t next_serial(void);
+/* One with no handle yet, or NULL. */
+yoke_plugin_memory *memory_new(uint64_t bytes);
+/* Finds or makes a sub-buffer in one of the memory's lists. Its `keep` last used stay valid. */
+cl_int parts_find(const yoke_plugin_memory *memory, region **list, uint64_t offset, uint64_t bytes,
+                  size_t keep, const region **part);
+void parts_free(yoke_plugin_memory *memory);
+/* Every command on memory is queued between these two, without waiting for it. `a` and `b` are
+ * memories that it uses whole, or NULL. Call parts_end after a failure too. */
+cl_int parts_begin(yoke_plugin_device *device, cl_command_queue queue, yoke_plugin_memory *a,
+                   yoke_plugin_memory *b);
+void parts_end(yoke_plugin_device *device);
+/* Between those two, names a further memory that the command uses. */
+cl_int parts_admit(const yoke_plugin_device *device, cl_command_queue queue,
+                   yoke_plugin_memory *memory, bool uses_parts);
 yoke_status opencl_memory_create(yoke_plugin_device *device, uint64_t bytes,
                                  yoke_plugin_memory **memory);
 yoke_status opencl_memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
@@ -126,10 +151,16 @@ struct yoke_plugin_queue {
     cl_command_queue untimed; /* what `handle` was before the first timed fence */
     uint64_t commands;
     cl_event pace[PACE_EVENTS];
+    bool is_shared; /* so `handle` cannot change */
+    yoke_plugin_queue *next_shared;
 };
 
 /* Waits for room, and gives the `event` argument for the next command: nearly always NULL. */
 cl_event *queue_pace(yoke_plugin_queue *queue);
+/* Flushes, and gives an event for the end of the queue's commands so far. */
+cl_int queue_mark(cl_command_queue queue, cl_event *marker);
+/* Makes the later commands of `queue` wait for those that `leader` has so far. */
+cl_int queue_follow(cl_command_queue queue, cl_command_queue leader);
 /* Makes the queue time its commands from now on. */
 cl_int queue_start_timing(yoke_plugin_queue *queue);
 yoke_status opencl_queue_create(yoke_plugin_device *device, int priority,
@@ -151,5 +182,20 @@ yoke_status opencl_fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fen
                               uint64_t timeout_ns);
 yoke_status opencl_fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns);
 yoke_status opencl_queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence);
+
+/* ---- share.c ---- */
+
+void queue_stop_sharing(yoke_plugin_queue *queue);
+yoke_status opencl_memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
+                               yoke_plugin_memory **memory);
+void *opencl_memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory);
+yoke_status opencl_memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory,
+                                 uint64_t offset, uint64_t bytes, void **handle);
+intptr_t opencl_queue_native(yoke_plugin_queue *queue);
+yoke_status opencl_queue_wrap(yoke_plugin_device *device, intptr_t stream,
+                              yoke_plugin_queue **queue);
+yoke_status opencl_queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order);
+yoke_status opencl_device_sync(yoke_plugin_device *device);
+const void *opencl_extension(yoke_plugin_device *device, const char *name);
 
 #endif

@@ -30,6 +30,14 @@ static const yoke_plugin_ops ops = {
     .memory_import = opencl_memory_import,
     .attribute_name = opencl_attribute_name,
     .attribute_get = opencl_attribute_get,
+    .memory_wrap = opencl_memory_wrap,
+    .memory_pointer = opencl_memory_pointer,
+    .memory_handle = opencl_memory_handle,
+    .queue_native = opencl_queue_native,
+    .queue_wrap = opencl_queue_wrap,
+    .queue_order = opencl_queue_order,
+    .device_sync = opencl_device_sync,
+    .extension = opencl_extension,
 };
 
 static const yoke_plugin_key keys[] = {

@@ -20,6 +20,8 @@ yoke_status opencl_queue_create(yoke_plugin_device *device, int priority,
 
 void opencl_queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue) {
     (void)device;
+    if (queue->is_shared)
+        queue_stop_sharing(queue);
     for (size_t i = 0; i < PACE_EVENTS; i++)
         if (queue->pace[i])
             clReleaseEvent(queue->pace[i]);
@@ -41,24 +43,36 @@ cl_event *queue_pace(yoke_plugin_queue *queue) {
     return oldest;
 }
 
+cl_int queue_mark(cl_command_queue queue, cl_event *marker) {
+    cl_int code = clEnqueueMarkerWithWaitList(queue, 0, NULL, marker);
+    if (code == CL_SUCCESS && (code = clFlush(queue)) != CL_SUCCESS) {
+        clReleaseEvent(*marker);
+        *marker = NULL;
+    }
+    return code;
+}
+
+cl_int queue_follow(cl_command_queue queue, cl_command_queue leader) {
+    cl_event last = NULL;
+    cl_int code = queue == leader ? CL_SUCCESS : queue_mark(leader, &last);
+    if (last) {
+        code = clEnqueueBarrierWithWaitList(queue, 1, &last, NULL);
+        clReleaseEvent(last);
+    }
+    return code;
+}
+
 /* Timing slows every command and is fixed when an OpenCL queue is made, so a second queue takes
  * over from the first, and starts by waiting for it. */
 cl_int queue_start_timing(yoke_plugin_queue *queue) {
-    if (queue->untimed)
+    if (queue->untimed || queue->is_shared)
         return CL_SUCCESS;
     cl_int code = CL_SUCCESS;
     cl_command_queue timed = clCreateCommandQueue(queue->device->context, queue->device->entry->id,
                                                   CL_QUEUE_PROFILING_ENABLE, &code);
     if (code != CL_SUCCESS)
         return code;
-    cl_event last = NULL;
-    code = clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &last);
-    if (code == CL_SUCCESS) {
-        code = clFlush(queue->handle);
-        if (code == CL_SUCCESS)
-            code = clEnqueueBarrierWithWaitList(timed, 1, &last, NULL);
-        clReleaseEvent(last);
-    }
+    code = queue_follow(timed, queue->handle);
     if (code != CL_SUCCESS) {
         clReleaseCommandQueue(timed);
         return code;
@@ -78,14 +92,20 @@ yoke_status opencl_flush(yoke_plugin_queue *queue) {
 
 yoke_status opencl_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
                         yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
-    cl_int code = clEnqueueCopyBuffer(queue->handle, from->whole.handle, to->whole.handle,
-                                      from_offset, to_offset, bytes, 0, NULL, queue_pace(queue));
+    cl_int code = parts_begin(queue->device, queue->handle, to, from);
+    if (code == CL_SUCCESS)
+        code = clEnqueueCopyBuffer(queue->handle, from->whole.handle, to->whole.handle, from_offset,
+                                   to_offset, bytes, 0, NULL, queue_pace(queue));
+    parts_end(queue->device);
     return queued(queue, code, "queue a copy");
 }
 
 yoke_status opencl_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
                         uint64_t bytes, const void *pattern, size_t pattern_size) {
-    cl_int code = clEnqueueFillBuffer(queue->handle, to->whole.handle, pattern, pattern_size,
-                                      offset, bytes, 0, NULL, queue_pace(queue));
+    cl_int code = parts_begin(queue->device, queue->handle, to, NULL);
+    if (code == CL_SUCCESS)
+        code = clEnqueueFillBuffer(queue->handle, to->whole.handle, pattern, pattern_size, offset,
+                                   bytes, 0, NULL, queue_pace(queue));
+    parts_end(queue->device);
     return queued(queue, code, "queue a fill");
 }

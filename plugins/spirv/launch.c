@@ -160,6 +160,14 @@ static yoke_status record(recorder *into, const yoke_plugin_launch *launch,
     return YOKE_OK;
 }
 
+void launch_prepare(yoke_plugin_device *device, const yoke_plugin_launch *launch) {
+    (void)device;
+    variant wanted = {0};
+    VkPipeline handle = VK_NULL_HANDLE;
+    kernel_group_for(launch->kernel, launch, wanted.group);
+    (void)kernel_pipeline(launch->kernel, &wanted, &handle);
+}
+
 yoke_status launch_kernel(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
     uint64_t weight = 0;
     yoke_status status = queue_begin(queue);

@@ -4,6 +4,7 @@
 
 #include "loader.h"
 
+void launch_prepare(yoke_plugin_device *device, const yoke_plugin_launch *launch);
 yoke_status launch_kernel(yoke_plugin_queue *queue, const yoke_plugin_launch *launch);
 
 yoke_status graph_create(yoke_plugin_queue *queue, const yoke_plugin_launch *const *launches,

@@ -42,6 +42,7 @@ static const yoke_plugin_ops ops = {
     .graph_destroy = graph_destroy,
     .attribute_name = attribute_name,
     .attribute_get = attribute_get,
+    .launch_prepare = launch_prepare,
 };
 
 static const yoke_plugin_key keys[] = {

@@ -1,6 +1,9 @@
-"""What the opencl backend learns of a source that the driver compiles. Offsets and sizes are worked
-out from OpenCL C's rules."""
+"""The opencl backend from Python: above all, what it learns of a source that the driver compiles.
 
+Offsets and sizes are worked out from OpenCL C's rules.
+"""
+
+import ctypes
 import subprocess
 import sys
 import textwrap
@@ -234,3 +237,18 @@ def test_an_awkward_file_name_is_in_the_messages(ctx, tmp_path, name):
     with pytest.raises(yoke.BuildError) as caught:
         ctx.load(tmp_path / name)
     assert f"{name}:2:" in str(caught.value)
+
+
+def test_python_lends_and_wraps_handles(ctx):
+    opencl = ctypes.CDLL("libOpenCL.so.1")
+    buffer = ctx.buffer(np.arange(6, dtype="i4"))
+    with buffer.lend() as handle:
+        owner = ctypes.c_void_p()
+        mem_context, size = 0x1106, ctypes.c_size_t(ctypes.sizeof(owner))
+        opencl.clGetMemObjectInfo(
+            ctypes.c_void_p(handle), mem_context, size, ctypes.byref(owner), None
+        )
+        assert owner.value == ctx.device.attributes["context"]
+        with ctx.wrap_native(handle, (2, 3), "i4") as alias:
+            alias[1, 2] = 50
+    assert buffer.numpy().tolist() == [0, 1, 2, 3, 4, 50]

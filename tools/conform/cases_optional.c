@@ -242,6 +242,37 @@ static void sharing(void) {
     block_check(y, "the end of a wrap of it");
 }
 
+static void memory_handle(void) {
+    EXPECT(ops->memory_handle || !(rig.info.flags & YOKE_DEVICE_NATIVE_HANDLES),
+           "the device has YOKE_DEVICE_NATIVE_HANDLES, but there is no memory_handle");
+    NEED(memory_handle);
+    NEED(memory_wrap);
+    const uint64_t offset = 4096;
+    unsigned char found[ALL_BYTES];
+    block *whole = block_new(offset + ALL_BYTES);
+    void *handle = NULL;
+    yoke_plugin_memory *part = NULL;
+    MAY(ops->memory_handle(rig.device, whole->memory, offset, ALL_BYTES, &handle));
+    MUST(ops->memory_wrap(rig.device, handle, ALL_BYTES, &part));
+    MUST(ops->download(rig.device, found, part, 0, ALL_BYTES, 0));
+    ops->memory_destroy(rig.device, part);
+    EXPECT(memcmp(found, whole->model + offset, ALL_BYTES) == 0,
+           "the handle of a range holds other bytes than the range");
+}
+
+static void launch_prepare(void) {
+    NEED(launch_prepare);
+    churn work = {.y = block_new(ALL_BYTES), .x = block_new(ALL_BYTES), .n = WORDS, .rounds = 1};
+    yoke_plugin_launch bare = *churn_prepare(&work);
+    bare.args = NULL;
+    ops->launch_prepare(rig.device, &bare);
+    rig_finish(rig.queue);
+    block_check(work.y, "launch_prepare, which must run nothing");
+    churn_queue(rig.queue, work);
+    rig_finish(rig.queue);
+    block_check(work.y, "a prepared launch");
+}
+
 static void extension(void) {
     NEED(extension);
     EXPECT(!ops->extension(rig.device, "no_such_name"), "an unknown name gives a table");
@@ -257,6 +288,8 @@ const conform_case optional_cases[] = {{"optional/copy", NEEDS_DEVICE, copy},
                                        {"optional/host-pin", NEEDS_DEVICE, host_pin},
                                        {"optional/memory-info", NEEDS_DEVICE, memory_info},
                                        {"optional/graphs", NEEDS_KERNELS, graphs},
+                                       {"optional/memory-handle", NEEDS_DEVICE, memory_handle},
+                                       {"optional/launch-prepare", NEEDS_KERNELS, launch_prepare},
                                        {"optional/attributes", NEEDS_KERNELS, attributes},
                                        {"optional/occupancy", NEEDS_KERNELS, occupancy},
                                        {"optional/sharing", NEEDS_KERNELS, sharing},

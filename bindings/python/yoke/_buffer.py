@@ -184,6 +184,22 @@ class Buffer(ByValue, Made, Closable):
             finally:
                 array.flags.writeable = False  # a later write would be lost without a word
 
+    @contextmanager
+    def lend(self, device: DeviceLike = None, *, stream: int | None = None) -> Iterator[int]:
+        """Give the device's own memory for a `with` block: a cl_mem on opencl, an address on cuda.
+
+        `stream`, a cl_command_queue or a CUstream, waits for yoke's work on the buffer.
+        """
+        place = resolve(self._context, device) or self.device
+        waiting = stream or _yoke.STREAM_DEFAULT
+        # The loan lasts as long as the owner of a DLPack tensor, here one of no shape or type.
+        capsule = _yoke.dlpack_export(self, place, waiting, (0, 0), (0, 0), (), False, 0)
+        owner, address = _yoke.dlpack_import(capsule)[:2]
+        try:
+            yield address
+        finally:
+            del owner
+
     def view(self, start: int = 0, count: int | None = None) -> Buffer:
         """Return a flat buffer over `count` elements from `start`, sharing this one's state."""
         view = Buffer._empty(self._context, (), self._dtype, self._readonly)

@@ -301,6 +301,22 @@ class Context(Closable):
         memory = tensor if isinstance(tensor, np.ndarray) else borrow(tensor, "from_dlpack")
         return self._wrap_tensor(memory) if isinstance(memory, Tensor) else self.wrap(memory)
 
+    def wrap_native(
+        self, memory: int, shape: int | Sequence[int], dtype: DTypeLike, device: DeviceLike = None
+    ) -> Buffer:
+        """Return a buffer over another library's memory: a cl_mem on opencl, an address on cuda.
+
+        An address must stay valid until the buffer is closed.
+        """
+        lengths = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+        if lengths and min(lengths) < 0:
+            raise ArgumentError(f"expected a shape with no negative length, got {lengths}")
+        kind, code = element(dtype)
+        buffer = Buffer._empty(self, lengths, kind)
+        place = resolve(self, device) or self.device
+        _yoke.buffer_wrap_native(buffer, place, memory, buffer.size, code, None)
+        return buffer
+
     def _device_at(self, where: tuple[int, int]) -> Device:
         own = self.device
         if own._dlpack == where:
