@@ -69,10 +69,10 @@ def test_libclc_must_be_bitcode_that_clang_can_read(tmp_path, tools):
 
 
 @pytest.mark.parametrize(
-    "place", ["share/clc/nvptx64--nvidiacl.bc", "lib/clang/19/lib/nvptx64-nvidia-cuda/libclc.bc"]
+    "place", ["share/clc/nvptx64--nvidiacl.bc", "lib/clang/23/lib/nvptx64-nvidia-cuda/libclc.bc"]
 )
 def test_libclc_beside_clang_comes_first(tmp_path, tools, place):
-    install(tmp_path, "clang-19", 19)
+    install(tmp_path, "clang-23", 23)
     beside = tmp_path / place
     beside.parent.mkdir(parents=True)
     beside.write_bytes(Path(tools.libclc).read_bytes()[:24])
