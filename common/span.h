@@ -27,7 +27,7 @@ static inline bool span_is(span piece, const char *word) {
 
 /* Where `word` first occurs in the span, or NULL. */
 static inline const char *span_find(span piece, const char *word) {
-    return memmem(piece.start, (size_t)piece.length, word, strlen(word));
+    return piece.start ? memmem(piece.start, (size_t)piece.length, word, strlen(word)) : NULL;
 }
 
 #endif

@@ -155,6 +155,7 @@ static bool cut_lines(ir_module *module) {
     module->nodes = calloc(count, sizeof *module->nodes);
     if (!module->lines || !module->nodes)
         return false;
+    module->line_count = 0;
     for (char *line; (line = strsep(&rest, "\n"));)
         module->lines[module->line_count++] = line;
     return true;

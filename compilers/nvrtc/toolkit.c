@@ -132,6 +132,7 @@ static bool find_headers(const search *s) {
 void nvrtc_open(nvrtc *compiler, const nvrtc_settings *settings) {
     memset(compiler, 0, sizeof *compiler);
     search s = {.found = compiler,
+                .file = "",
                 .settings = settings,
                 .roots = {settings->toolkit, secure_getenv("CUDA_HOME"), secure_getenv("CUDA_PATH"),
                           secure_getenv("CONDA_PREFIX"), "/usr/local/cuda", "/opt/cuda"}};
