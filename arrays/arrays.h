@@ -17,6 +17,8 @@ array *array_insert_axes(call *c, array *self, size_t axis, size_t count);
 array *array_slice(call *c, array *self, size_t axis, int64_t start, int64_t count);
 /* Each element's index along one axis of `like`, in a shape that broadcasts with it. */
 array *array_indices(call *c, const array *like, size_t axis);
+/* call_return, for a result that may be a view of `parent`, and is then as writable as that. */
+yoke_status call_return_view(call *c, const array *parent, array *made, yoke_array **result);
 /* Fails unless these strides stay within a cell. */
 array *array_checked_view(call *c, cell *of, int64_t offset, const int64_t *shape,
                           const int64_t *strides, size_t ndim);

@@ -9,10 +9,10 @@ bool array_check_writable(call *c, const array *self) {
         return false;
     if (self->cell->facts.readonly)
         call_fail(c, YOKE_ERROR_ARGUMENT, "the array is read-only; write to a copy of it");
-    else if (array_may_repeat(self))
+    else if (self->readonly || array_may_repeat(self))
         call_fail(
             c, YOKE_ERROR_ARGUMENT,
-            "this view of shape %s repeats elements, so it is read-only; write to a copy of it",
+            "this view of shape %s comes from broadcasting, so it is read-only; write to a copy",
             SHAPE_OF(self));
     return !c->status;
 }

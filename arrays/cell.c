@@ -41,7 +41,7 @@ array *array_view(call *c, cell *of, int64_t offset, const int64_t *shape, const
             free_cell(of);
         return NULL;
     }
-    *self = (array){1, of, of->type, count ? offset : 0, count, ndim, self->shape + ndim};
+    *self = (array){1, of, of->type, false, count ? offset : 0, count, ndim, self->shape + ndim};
     for (size_t i = ndim; i--;) {
         self->shape[i] = shape[i];
         self->strides[i] = strides ? strides[i] : step;

@@ -53,6 +53,7 @@ struct array {
     size_t references;
     cell *cell;
     yoke_type type;
+    bool readonly; /* it is a view of one that repeats elements */
     int64_t offset, count;
     size_t ndim;
     int64_t *strides; /* they follow the shape */

@@ -146,7 +146,9 @@ yoke_status yoke_array_buffer(yoke_array *handle, yoke_buffer **buffer, int64_t 
         array_extent(self, &low, &high);
     if (offset)
         *offset = self->offset - low;
-    (void)call_ok(
-        &c, yoke_buffer_view(self->cell->buffer, (size_t)low, (size_t)(high - low + 1), buffer));
+    size_t count = (size_t)(high - low + 1);
+    if (call_ok(&c, yoke_buffer_view(self->cell->buffer, (size_t)low, count, buffer)) &&
+        (self->readonly || array_may_repeat(self)))
+        (void)call_ok(&c, yoke_buffer_set_readonly(*buffer));
     return call_end(&c);
 }

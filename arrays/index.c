@@ -226,8 +226,8 @@ yoke_status yoke_array_index(yoke_array *handle, const yoke_index *indices, size
     call c;
     index_list ours;
     array *self = call_begin(&c, handle, __func__);
-    return call_return(
-        &c, read_indices(&c, self, indices, count, &ours) ? pick(&c, self, &ours) : NULL, result);
+    array *made = read_indices(&c, self, indices, count, &ours) ? pick(&c, self, &ours) : NULL;
+    return call_return_view(&c, self, made, result);
 }
 
 array *array_take(call *c, array *from, array *indices, size_t axis) {
@@ -336,7 +336,7 @@ static bool put(call *c, array *to, const index_list *indices, array *value) {
         return false;
     if (!found.offsets)
         return array_assign(c, view_of(c, &found), value);
-    return array_check_writable(c, to) && scatter(c, &found, value);
+    return scatter(c, &found, value);
 }
 
 yoke_status yoke_array_assign(yoke_array *handle, const yoke_index *indices, size_t count,
@@ -345,8 +345,8 @@ yoke_status yoke_array_assign(yoke_array *handle, const yoke_index *indices, siz
     index_list ours;
     term operand;
     array *self = call_begin(&c, handle, __func__), *value;
-    if (read_indices(&c, self, indices, count, &ours) && call_term(&c, given, &operand) &&
-        (value = array_assignable(&c, self, operand)))
+    if (array_check_writable(&c, self) && read_indices(&c, self, indices, count, &ours) &&
+        call_term(&c, given, &operand) && (value = array_assignable(&c, self, operand)))
         (void)put(&c, self, &ours, value);
     return call_end(&c);
 }

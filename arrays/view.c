@@ -4,6 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+yoke_status call_return_view(call *c, const array *parent, array *made, yoke_array **result) {
+    if (parent && made && made->cell == parent->cell)
+        made->readonly = parent->readonly || array_may_repeat(parent);
+    return call_return(c, made, result);
+}
+
 /* Strides for the new shape, if it only splits axes and joins those that follow on evenly. */
 static bool find_strides(const array *self, const int64_t *shape, size_t ndim, int64_t *strides) {
     size_t old = self->ndim;
@@ -78,7 +84,7 @@ yoke_status yoke_array_reshape(yoke_array *handle, const int64_t *shape, size_t 
     if (self && call_ok(&c, abi_check_flags(flags, YOKE_RESHAPE_VIEW)) &&
         complete_shape(&c, self, shape, ndim, whole))
         made = reshape(&c, self, whole, ndim, !(flags & YOKE_RESHAPE_VIEW));
-    return call_return(&c, made, result);
+    return call_return_view(&c, self, made, result);
 }
 
 static array *permute(call *c, const array *self, const int64_t *axes, size_t count) {
@@ -103,7 +109,7 @@ yoke_status yoke_array_permute(yoke_array *handle, const int64_t *axes, size_t c
                                yoke_array **result) {
     call c;
     const array *self = call_begin(&c, handle, __func__);
-    return call_return(&c, self ? permute(&c, self, axes, count) : NULL, result);
+    return call_return_view(&c, self, self ? permute(&c, self, axes, count) : NULL, result);
 }
 
 array *array_move_axis(call *c, array *self, size_t from, size_t to) {
@@ -138,8 +144,8 @@ array *array_broadcast(call *c, array *self, const int64_t *shape, size_t ndim) 
 yoke_status yoke_array_broadcast(yoke_array *handle, const int64_t *shape, size_t ndim,
                                  yoke_array **result) {
     call c;
-    return call_return(&c, array_broadcast(&c, call_begin(&c, handle, __func__), shape, ndim),
-                       result);
+    array *self = call_begin(&c, handle, __func__);
+    return call_return_view(&c, self, array_broadcast(&c, self, shape, ndim), result);
 }
 
 array *array_insert_axes(call *c, array *self, size_t axis, size_t count) {
@@ -201,5 +207,5 @@ yoke_status yoke_array_strided(yoke_array *handle, int64_t offset, const int64_t
     if (self)
         made = array_checked_view(&c, self->cell, clamped(offset, NOWHERE, -NOWHERE) + self->offset,
                                   shape, strides, ndim);
-    return call_return(&c, made, result);
+    return call_return_view(&c, self, made, result);
 }

@@ -1,6 +1,7 @@
 EXTRA_DIST += examples/example.h examples/plate.h examples/heat.cl examples/heat.comp \
 	examples/heat_rows.cl examples/heat_rows.comp examples/mandelbrot.cl examples/life.cl \
-	examples/black_scholes.cl examples/nbody.cl examples/matmul.cl
+	examples/black_scholes.cl examples/nbody.cl examples/matmul.cl \
+	examples/conjugate_gradients.cl
 
 example_cppflags = $(AM_CPPFLAGS) $(PNG_CFLAGS) -DKERNELS='"$(abs_top_srcdir)/examples"'
 example_libs = libyoke.la $(PNG_LIBS) -lm
@@ -27,6 +28,9 @@ examples_nbody_LDADD = $(example_libs)
 noinst_PROGRAMS += examples/matmul
 examples_matmul_CPPFLAGS = $(example_cppflags)
 examples_matmul_LDADD = $(example_libs)
+noinst_PROGRAMS += examples/conjugate_gradients
+examples_conjugate_gradients_CPPFLAGS = $(example_cppflags)
+examples_conjugate_gradients_LDADD = $(example_libs)
 if BUILD_MPI
 noinst_PROGRAMS += examples/heat_mpi
 examples_heat_mpi_CPPFLAGS = $(example_cppflags) $(MPI_CFLAGS)

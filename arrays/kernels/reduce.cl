@@ -7,7 +7,7 @@
 #define OUTPUT_PARAMS GLOBAL T *values, GLOBAL long *places
 
 FUNCTION bool same(T a, T b) {
-    return a == b || (a != a && b != b);
+    return (a == b) | ((a != a) & (b != b));
 }
 
 FUNCTION result merge(result a, result b) {
@@ -17,7 +17,8 @@ FUNCTION result merge(result a, result b) {
     a.r1 = first ? a.r1 : b.r1;
     return a;
 }
-#define NOTHING {IDENTITY, 0x7fffffffffffffffL}
+#define NO_PLACE 0x7fffffffffffffffL
+#define NOTHING {IDENTITY, NO_PLACE}
 #define PUT(at, total) (values[at] = (total).r0, places[at] = (total).r1)
 
 #else
@@ -85,32 +86,44 @@ KERNEL run(OUTPUT_PARAMS, IDENTITY_PARAMS, INDEX matrices, INDEX depth, INDEX co
 #define LANES 32
 #define BLOCK (16 * LANES)
 
-FUNCTION result reduce_span(inputs in, INDEX column, INDEX end, result nothing) {
-    result total = nothing;
+FUNCTION T reduce_values(inputs in, INDEX column, INDEX end, T identity) {
+    T total = identity, rest = identity;
     if (end - column >= LANES) {
-        result totals[LANES], parts[LANES];
+        T totals[LANES], parts[LANES];
         for (int k = 0; k < LANES; k++)
-            totals[k] = nothing;
+            totals[k] = identity;
         while (end - column >= LANES) {
             INDEX last = LESSER(column + BLOCK, end) - LANES;
             for (int k = 0; k < LANES; k++)
-                parts[k] = nothing;
+                parts[k] = identity;
             for (; column <= last; column += LANES) {
                 INDEPENDENT for (int k = 0; k < LANES; k++)
-                    parts[k] = merge(parts[k], value_at(in, column + k));
+                    parts[k] = combine(parts[k], value_at(in, column + k).r0);
             }
             for (int k = 0; k < LANES; k++)
-                totals[k] = merge(totals[k], parts[k]);
+                totals[k] = combine(totals[k], parts[k]);
         }
         for (int gap = LANES / 2; gap > 0; gap /= 2)
             for (int k = 0; k < gap; k++)
-                totals[k] = merge(totals[k], totals[k + gap]);
+                totals[k] = combine(totals[k], totals[k + gap]);
         total = totals[0];
     }
-    result rest = nothing;
     for (; column < end; column++)
-        rest = merge(rest, value_at(in, column));
-    return merge(total, rest);
+        rest = combine(rest, value_at(in, column).r0);
+    return combine(total, rest);
+}
+
+/* Finding the value first, and then its place, lets both loops use vectors. */
+FUNCTION result reduce_span(inputs in, INDEX first, INDEX end, result total) {
+    total.r0 = reduce_values(in, first, end, total.r0);
+#if PLACES
+    for (INDEX column = first; column < end; column++) {
+        result r = value_at(in, column);
+        long place = same(r.r0, total.r0) ? r.r1 : NO_PLACE;
+        total.r1 = LESSER(total.r1, place);
+    }
+#endif
+    return total;
 }
 
 KERNEL run(OUTPUT_PARAMS, IDENTITY_PARAMS, INDEX rows, INDEX columns, INDEX chunks, INDEX span,

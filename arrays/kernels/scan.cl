@@ -34,11 +34,28 @@ KERNEL run(OUTPUT_PARAMS, IDENTITY_PARAMS, INDEX rows, INDEX columns, INDEX chun
     for (INDEX row = top; row < bottom; row++) {
         inputs in = seek(all, row);
         T carry = CARRY(row * chunks + chunk, chunk), sum = IDENTITY;
+#if SELECT
+        /* A branch for each element would be mispredicted half the time. */
+        for (INDEX column = first; column < end;) {
+            SECOND kept[256];
+            int count = 0;
+            for (INDEX stop = LESSER(column + 256, end); column < stop; column++) {
+                result r = value_at(in, column);
+                kept[count] = r.r1;
+                count += r.r0;
+            }
+            count = (int)LESSER(count, most - carry);
+            for (int k = 0; k < count; k++)
+                selected[carry + k] = kept[k];
+            carry += count;
+        }
+#else
         for (INDEX column = first; column < end; column++) {
             result r = value_at(in, column);
             sum = combine(sum, r.r0);
             SINK(in, column, r, combine(carry, sum));
         }
+#endif
 #if TOTALS
         totals[row * chunks + chunk] = sum;
 #endif

@@ -88,8 +88,8 @@ static void views_stay_within_their_memory(void **state) {
     assert_fails(yoke_array_strided(m, 2, (int64_t[]){3}, (int64_t[]){3}, 1, &result),
                  YOKE_ERROR_ARGUMENT, "outside");
     assert_ok(yoke_array_broadcast(m, YOKE_SHAPE(3, 2, 4), &result));
-    assert_fails(yoke_array_assign(result, NULL, 0, YOKE_OPERAND(1)), YOKE_ERROR_ARGUMENT,
-                 "read-only");
+    assert_fails(yoke_array_assign(PART(result, YOKE_AT(0)), NULL, 0, YOKE_OPERAND(1)),
+                 YOKE_ERROR_ARGUMENT, "read-only");
 }
 
 static void empty_arrays_have_results_too(void **state) {
