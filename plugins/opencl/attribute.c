@@ -1,4 +1,4 @@
-/* The numbers that OpenCL tells of devices and kernels, by name. */
+/* The attributes of devices and kernels, each of which is the answer to one OpenCL query. */
 #include "program.h"
 
 #include <yoke/opencl.h>

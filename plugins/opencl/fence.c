@@ -1,5 +1,6 @@
-/* Fences are markers. OpenCL has no wait with a timeout, so one is made from an event's callback,
- * and from polling, since some drivers call back milliseconds late. */
+/* Fences. Each is the event of an OpenCL marker. OpenCL has no wait with a timeout, so a wait
+ * sleeps until the event's callback comes. It also polls, since some drivers call back milliseconds
+ * late. */
 #include "opencl.h"
 
 #include <sched.h>

@@ -114,8 +114,9 @@ static const char *real_name(const compilation *run, const char *at, char **end)
         size_t index = strtoul(at + strlen(SOURCE_PREFIX), end, 10);
         return index < run->build->source_count ? run->build->sources[index]->name : NULL;
     }
-    long descriptor =
-        text_starts(at, ALIAS_PREFIX) ? strtol(at + strlen(ALIAS_PREFIX), end, 10) : -1;
+    if (!text_starts(at, ALIAS_PREFIX))
+        return NULL;
+    long descriptor = strtol(at + strlen(ALIAS_PREFIX), end, 10);
     for (const alias *match = run->aliases; match; match = match->next)
         if (match->descriptor == descriptor)
             return match->folder;

@@ -1,4 +1,5 @@
-/* A physical device: what it has, before anything is opened. */
+/* An adapter describes a VkPhysicalDevice: its features, limits, queues and memory. It is filled in
+ * when the backend lists its devices, before any is opened. */
 #ifndef SPIRV_ADAPTER_H
 #define SPIRV_ADAPTER_H
 

@@ -1,4 +1,4 @@
-/* One allocation of the driver's, with one buffer over all of it. */
+/* A block is one VkDeviceMemory, with one VkBuffer over all of it. */
 #ifndef SPIRV_BLOCK_H
 #define SPIRV_BLOCK_H
 

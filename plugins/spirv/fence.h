@@ -1,4 +1,5 @@
-/* A fence is a value on a lane's timeline, and for a timed one a timestamp query. */
+/* Fences. A fence has passed when the timeline semaphore of its queue's lane reaches its value. A
+ * timed one also has a timestamp query. */
 #ifndef SPIRV_FENCE_H
 #define SPIRV_FENCE_H
 

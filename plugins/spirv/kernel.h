@@ -1,4 +1,5 @@
-/* An entry point of a loaded module, with a pipeline for each group size that it has run with. */
+/* An entry point of a loaded module, with a pipeline for each group size that it has run with.
+ * A knob is a specialization constant by which a launch may choose one side of the group. */
 #ifndef SPIRV_KERNEL_H
 #define SPIRV_KERNEL_H
 

@@ -1,4 +1,4 @@
-/* A VkQueue with a timeline semaphore that counts its submissions. Any thread may use it.
+/* A lane is a VkQueue with a timeline semaphore that counts its submissions. Any thread may use it.
  *
  * Yoke queues and transfers share lanes where the device has few. That cannot deadlock, because a
  * submission only ever waits for a value that has already been submitted. */

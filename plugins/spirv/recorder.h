@@ -1,5 +1,5 @@
-/* A command buffer being written: its descriptor sets, and the barriers that its commands need.
- * One thread uses it at a time. */
+/* A recorder writes one command buffer. It allocates the descriptor sets of its commands, and adds
+ * a barrier between commands that touch the same bytes. One thread uses it at a time. */
 #ifndef SPIRV_RECORDER_H
 #define SPIRV_RECORDER_H
 
