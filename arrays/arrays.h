@@ -137,8 +137,8 @@ array *array_from(call *c, target *place, const void *data, yoke_type type, cons
 
 /* ---- launch.c and user.c ---- */
 
-yoke_status launch_with_arrays(layer *found, yoke_kernel *kernel, yoke_queue *queue,
-                               const yoke_geometry *geometry, const yoke_arg *args, size_t count);
+yoke_status launch_with_arrays(layer *found, yoke_kernel *kernel, const yoke_arg *given,
+                               size_t count, layer_launcher *run, void *user);
 void user_codes_free(struct user_code *first);
 
 #endif

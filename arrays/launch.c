@@ -105,7 +105,7 @@ static void pass_memory(call *c, argument *self, const argument *first, yoke_arg
 }
 
 static void launch(call *c, argument *all, yoke_arg *args, size_t count, yoke_kernel *kernel,
-                   yoke_queue *queue, const yoke_geometry *geometry) {
+                   layer_launcher *run, void *user) {
     for (size_t i = 0; i < count && !c->status; i++)
         if (args[i].kind == YOKE_ARG_NDARRAY)
             examine(c, &all[i], kernel, &args[i], i);
@@ -119,14 +119,14 @@ static void launch(call *c, argument *all, yoke_arg *args, size_t count, yoke_ke
         c->status = error_wrap(c->status, "%s: %s", yoke_kernel_name(kernel), yoke_last_error());
         return;
     }
-    (void)call_ok(c, yoke_launch(kernel, queue, geometry, args, count));
+    (void)call_ok(c, run(user, args, count));
     for (size_t i = 0; i < count && !c->status; i++)
         if (all[i].access & YOKE_WRITE && all[i].passed != all[i].given)
             (void)array_assign(c, all[i].given, all[i].passed);
 }
 
-yoke_status launch_with_arrays(layer *found, yoke_kernel *kernel, yoke_queue *queue,
-                               const yoke_geometry *geometry, const yoke_arg *given, size_t count) {
+yoke_status launch_with_arrays(layer *found, yoke_kernel *kernel, const yoke_arg *given,
+                               size_t count, layer_launcher *run, void *user) {
     call c;
     argument few[FEW_ARGUMENTS];
     yoke_arg args[YOKE_MAX_PARAMS];
@@ -141,7 +141,7 @@ yoke_status launch_with_arrays(layer *found, yoke_kernel *kernel, yoke_queue *qu
         all[i].view = NULL;
         all[i].access = 0;
     }
-    launch(&c, all, args, count, kernel, queue, geometry);
+    launch(&c, all, args, count, kernel, run, user);
     for (size_t i = 0; i < count; i++)
         if (all[i].view)
             service_close(all[i].view);

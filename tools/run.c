@@ -1,6 +1,7 @@
 /* yoke-run: runs one kernel on .npy files. */
 #include "argument.h"
 #include "save.h"
+#include "tune.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -29,6 +30,8 @@ static const char help[] =
     "  --cluster X[,Y[,Z]]  the groups in each of CUDA's thread block clusters\n"
     "  --cooperative        run all groups at the same time\n"
     "  --save NAME=PATH     write a buffer to a .npy file; may be repeated\n"
+    "  --tune               first find the fastest group, and remember it\n"
+    "  --try NAME=A,B,...   with --tune, also try these values of a macro; may be repeated\n"
     "  -D NAME[=VALUE]      define a macro\n"
     "  -I FOLDER            search FOLDER for #include\n"
     "  -h, --help           show this text\n"
@@ -53,6 +56,8 @@ typedef struct request {
     size_t size_dims, group_dims, offset_dims;
     output *outputs;
     size_t output_count;
+    bool tune;
+    const char **tried_defines; /* ends with NULL */
 
     yoke_context *context;
     yoke_kernel *kernel;
@@ -104,6 +109,12 @@ static bool parse_option(request *self, int option, char *value) {
     case 'w':
         self->outputs[self->output_count++].word = value;
         return is_assignment(value, "--save NAME=PATH");
+    case 't':
+        self->tune = true;
+        return true;
+    case 'y':
+        self->tried_defines[words_count(self->tried_defines)] = value;
+        return is_assignment(value, "--try NAME=A,B,...");
     case 'D':
     case 'I':
         tool_add_build_option(&self->build_options, (char)option, value);
@@ -122,6 +133,8 @@ static bool parse_operands(request *self, char **words) {
     for (self->words = words; *words; words++)
         if (!is_assignment(*words, "PARAMETER=VALUE"))
             return false;
+    if (*self->tried_defines && !self->tune)
+        return tool_fail("--try needs --tune");
     if (!self->size_dims)
         return tool_fail("--size is missing: give the number of work-items");
     if ((self->group_dims && self->group_dims != self->size_dims) ||
@@ -216,10 +229,13 @@ static bool prepare_outputs(request *self) {
     return true;
 }
 
-static bool launch(const request *self) {
+static bool launch(request *self) {
     yoke_arg args[YOKE_MAX_PARAMS];
     for (size_t i = 0; i < self->argument_count; i++)
         args[i] = self->arguments[i].arg;
+    if (self->tune &&
+        !tune(&self->kernel, self->tried_defines, &self->geometry, args, self->argument_count))
+        return false;
     return tool_check(yoke_compute_begin(self->context, self->kernel_name)) &&
            tool_check(
                yoke_launch(self->kernel, NULL, &self->geometry, args, self->argument_count)) &&
@@ -274,6 +290,7 @@ static int parse_and_run(request *self, int argc, char **argv) {
         {"size", required_argument, NULL, 's'},    {"group", required_argument, NULL, 'g'},
         {"offset", required_argument, NULL, 'o'},  {"shared-bytes", required_argument, NULL, 'm'},
         {"cluster", required_argument, NULL, 'c'}, {"cooperative", no_argument, NULL, 'C'},
+        {"tune", no_argument, NULL, 't'},          {"try", required_argument, NULL, 'y'},
         {"save", required_argument, NULL, 'w'},    {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},       {0},
     };
@@ -292,11 +309,13 @@ int main(int argc, char **argv) {
     /* Past a limit on file size, fail the write and clean up rather than die. */
     (void)signal(SIGXFSZ, SIG_IGN);
     request self = {.geometry.struct_size = sizeof self.geometry,
-                    .outputs = tool_allocate((size_t)argc * sizeof(output))};
+                    .outputs = tool_allocate((size_t)argc * sizeof(output)),
+                    .tried_defines = tool_allocate((size_t)argc * sizeof(char *))};
     int status = parse_and_run(&self, argc, argv);
     for (size_t i = 0; i < self.output_count; i++)
         save_free(&self.outputs[i].file);
     free(self.outputs);
+    free(self.tried_defines);
     text_free(&self.build_options);
     return status;
 }

@@ -9,6 +9,9 @@
 
 typedef struct layer layer;
 
+/* Launches the kernel, or tunes it. */
+typedef yoke_status layer_launcher(void *user, const yoke_arg *args, size_t count);
+
 /* All but the last are called with the context unlocked, and may call yoke. */
 typedef struct layer_hooks {
     /* The storage with this id, which the layer watches, is about to change. */
@@ -17,9 +20,10 @@ typedef struct layer_hooks {
     yoke_status (*before_any_write)(layer *self);
     /* The calling thread's recording is about to end. */
     yoke_status (*before_recording_ends)(layer *self);
-    /* yoke_launch, for arguments among which is a YOKE_ARG_NDARRAY. */
-    yoke_status (*launch)(layer *self, yoke_kernel *kernel, yoke_queue *queue,
-                          const yoke_geometry *geometry, const yoke_arg *args, size_t count);
+    /* Turns each YOKE_ARG_NDARRAY among a kernel's arguments into a buffer or a number, and calls
+     * `run`. */
+    yoke_status (*launch)(layer *self, yoke_kernel *kernel, const yoke_arg *args, size_t count,
+                          layer_launcher *run, void *user);
     /* The context is closing, and its scopes have ended. */
     void (*close)(layer *self);
     void (*free)(layer *self);

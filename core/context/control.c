@@ -14,7 +14,7 @@ yoke_mode yoke_context_mode(const yoke_context *context) {
 
 yoke_status yoke_context_set_mode(yoke_context *context, yoke_mode mode) {
     const yoke_mode fixed = YOKE_MODE_GPU | YOKE_MODE_CPU | YOKE_MODE_REQUIRE_FP64;
-    const yoke_mode known = 2 * YOKE_MODE_SYNCHRONOUS - 1;
+    const yoke_mode known = 2 * YOKE_MODE_TUNE - 1;
     if (mode & ~known)
         return error_set(YOKE_ERROR_ARGUMENT, "the mode has unknown bits: %#llx",
                          (unsigned long long)(mode & ~known));

@@ -6,6 +6,7 @@
 #include "common/spelling.h"
 #include "fields.h"
 #include "signature.h"
+#include "tuned.h"
 #include <stdlib.h>
 
 #define LISTED_NAMES 40
@@ -96,12 +97,19 @@ static yoke_status add_target(yoke_kernel *kernel, const module *built, kernel_t
     kernel_target *target = arena_array(memory, 1, sizeof *target);
     void *kept = arena_bytes(memory, slots, kernel->param_count * sizeof *slots);
     known_number *numbers = arena_array(memory, kernel->param_count, sizeof *numbers);
-    if (!target || !kept || !numbers)
+    tuned_table *tuned = arena_array(memory, 1, sizeof *tuned);
+    if (!target || !kept || !numbers || !tuned)
         return error_host_memory();
+    tuned->key = built->key;
+    tuned->is_cached = built->is_reusable;
+    digest_add_string(&tuned->key, kernel->name);
+    tuned_load(tuned, built->device->context);
     *target = (kernel_target){.next = kernel->targets,
                               .device = built->device,
                               .info = *info,
                               .slots = kept,
+                              .tuned = tuned,
+                              .is_host_function = source_is_host(built->sources[0]),
                               .numbers = numbers};
     *made = kernel->targets = target;
     return YOKE_OK;

@@ -26,6 +26,8 @@ typedef struct kernel_target {
      * preferred_group_items are never 0. */
     yoke_plugin_kernel_info info;
     uint16_t *slots; /* for each of the kernel's parameters, its index in info.params */
+    struct tuned_table *tuned;
+    bool is_host_function;
 
     /* What the launch path worked out last time, as a loop asks the same again. Zeros at first. */
     known_geometry geometry;
@@ -60,6 +62,21 @@ yoke_status program_leave(yoke_program *self, yoke_status status);
 /* The address and size of a global variable. It builds if it must, and unlocks meanwhile. */
 yoke_status program_find_global(yoke_program *self, yoke_device *device, const char *name,
                                 void **pointer, uint64_t *bytes);
+
+/* A global variable that the user has asked for. */
+typedef struct program_global {
+    const struct program_global *next;
+    yoke_device *device;
+    const char *name;
+} program_global;
+
+/* Call these two with the context unlocked, while holding the program. */
+
+const program_global *program_globals(yoke_program *self);
+/* Makes a new program from the same sources, built for `device`. `*defines` ("NAME=VALUE", ending
+ * with NULL) replace the -D options of those names, and become a copy that the new program owns. */
+yoke_status program_redefine(yoke_program *self, yoke_device *device, const char *const **defines,
+                             yoke_program **made);
 
 /* At the context's close, after every program's: frees the context's `builds`. */
 void builds_free(yoke_context *context);

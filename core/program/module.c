@@ -229,6 +229,7 @@ static yoke_status make_module(recipe *from, build *work, module **made) {
     list_append(&context->builds->modules, &self->link);
     yoke_status status = fill_module(self, work);
     self->loading = false;
+    self->is_reusable = work->reusable;
     context_notify(context);
     if (status != YOKE_OK || !work->reusable)
         list_remove(&self->link);

@@ -13,6 +13,7 @@ typedef struct module {
     bool loading;
     yoke_device *device;
     digest key;
+    bool is_reusable; /* the key covers every input */
     recipe *recipe;
     const yoke_plugin_source *const *sources; /* those of the recipe that were built */
     size_t source_count;

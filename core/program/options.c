@@ -117,3 +117,27 @@ yoke_status options_for_source(arena *memory, const char *path, const char *shar
     *words = array;
     return YOKE_OK;
 }
+
+yoke_status options_redefine(arena *memory, const char *const *defines, const char *const **words) {
+    size_t count = words_count(*words);
+    const char **array = arena_array(memory, count + words_count(defines) + 1, sizeof *array);
+    if (!array)
+        return error_host_memory();
+    memcpy(array, *words, count * sizeof *array);
+    for (; *defines; defines++) {
+        const char *option = arena_format(memory, "-D%s", *defines);
+        if (!option)
+            return error_host_memory();
+        size_t length = strcspn(option, "="), replaced = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (strncmp(array[i], option, length) == 0 && strchr("=", array[i][length])) {
+                array[i] = option;
+                replaced++;
+            }
+        }
+        if (!replaced)
+            array[count++] = option;
+    }
+    *words = array;
+    return YOKE_OK;
+}

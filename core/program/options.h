@@ -11,5 +11,8 @@
  * the three may be NULL. */
 yoke_status options_for_source(arena *memory, const char *path, const char *shared, const char *own,
                                const char *const **words);
+/* Replaces `*words` by a list in which each of `defines`, "NAME=VALUE", stands in place of the -D
+ * options of its name, or else at the end. */
+yoke_status options_redefine(arena *memory, const char *const *defines, const char *const **words);
 
 #endif

@@ -254,5 +254,35 @@ yoke_status program_find_global(yoke_program *self, yoke_device *device, const c
     yoke_status status =
         device->ops->program_global(device->native, built->plugin.native, name, pointer, bytes);
     context_lock(device->context);
-    return device_note(device, status);
+    TRY(device_note(device, status));
+    for (const program_global *each = self->globals; each; each = each->next)
+        if (each->device == device && strcmp(each->name, name) == 0)
+            return YOKE_OK;
+    program_global *added = arena_array(&self->memory, 1, sizeof *added);
+    const char *copy = arena_copy(&self->memory, name);
+    if (!added || !copy)
+        return error_host_memory();
+    *added = (program_global){self->globals, device, copy};
+    self->globals = added;
+    return YOKE_OK;
+}
+
+const program_global *program_globals(yoke_program *self) {
+    context_lock(self->base.context);
+    const program_global *globals = self->globals;
+    context_unlock(self->base.context);
+    return globals;
+}
+
+yoke_status program_redefine(yoke_program *self, yoke_device *device, const char *const **defines,
+                             yoke_program **made) {
+    yoke_context *context = self->base.context;
+    TRY(context_enter(context, __func__));
+    recipe *from;
+    yoke_status status = recipe_redefine(self->recipe, *defines, &from);
+    if (status == YOKE_OK)
+        status = adopt(context, from, device, false, made);
+    if (status == YOKE_OK)
+        status = recipe_copy_words(&(*made)->memory, *defines, defines);
+    return context_leave(context, status);
 }

@@ -23,6 +23,7 @@ struct yoke_program {
     device_build *builds;
     yoke_kernel *kernels;
     struct given_kernel *given; /* one for each kernel, once any has been asked for */
+    const program_global *globals;
     struct given_layout *layouts;
     arena memory; /* lasts as long as the handle */
 };

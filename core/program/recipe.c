@@ -2,6 +2,7 @@
 
 #include "base/abi.h"
 #include "names.h"
+#include "options.h"
 #include "signature.h"
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@ static const char *const no_words[] = {NULL};
 void recipe_drop(recipe *self) {
     if (!self || --self->references > 0)
         return;
+    recipe_drop(self->parent);
     arena_free(&self->memory);
     free(self);
 }
@@ -40,7 +42,7 @@ static yoke_status hand_over(recipe *self, yoke_status status, recipe **made) {
     return status;
 }
 
-static yoke_status copy_words(arena *memory, const char *const *words, const char *const **copy) {
+yoke_status recipe_copy_words(arena *memory, const char *const *words, const char *const **copy) {
     size_t count = words_count(words);
     if (count == 0)
         return YOKE_OK;
@@ -70,8 +72,8 @@ static yoke_status check_constants(const char *const *constants) {
 static yoke_status fill_from_params(recipe *self, const yoke_program_params *params,
                                     yoke_plugin_source *sources) {
     self->link = params->flags & YOKE_PROGRAM_LINK;
-    TRY(copy_words(&self->memory, params->name_expressions, &self->name_expressions));
-    TRY(copy_words(&self->memory, params->constants, &self->constants));
+    TRY(recipe_copy_words(&self->memory, params->name_expressions, &self->name_expressions));
+    TRY(recipe_copy_words(&self->memory, params->constants, &self->constants));
     TRY(check_constants(self->constants));
     for (size_t i = 0; i < self->count; i++) {
         yoke_source given;
@@ -89,6 +91,26 @@ yoke_status recipe_from_params(const yoke_program_params *params, recipe **made)
     if (!self)
         return error_host_memory();
     return hand_over(self, fill_from_params(self, params, sources), made);
+}
+
+yoke_status recipe_redefine(recipe *parent, const char *const *defines, recipe **made) {
+    if (source_is_host(parent->sources[0]))
+        return error_set(YOKE_ERROR_ARGUMENT, "host functions take no -D values");
+    yoke_plugin_source *sources;
+    recipe *self = recipe_new(parent->count, &sources);
+    if (!self)
+        return error_host_memory();
+    self->parent = parent;
+    parent->references++;
+    self->link = parent->link;
+    self->name_expressions = parent->name_expressions;
+    self->constants = parent->constants;
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; i < self->count && status == YOKE_OK; i++) {
+        sources[i] = *parent->sources[i];
+        status = options_redefine(&self->memory, defines, &sources[i].options);
+    }
+    return hand_over(self, status, made);
 }
 
 static yoke_status add_function(arena *memory, const yoke_function *given,

@@ -318,3 +318,12 @@ yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const ker
     unite_aliases(self);
     return YOKE_OK;
 }
+
+bool arguments_have_ndarray(const yoke_arg *args, size_t count) {
+    if (!args || args->struct_size < offsetof(yoke_arg, count) || count > YOKE_MAX_PARAMS)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (((const yoke_arg *)abi_element(args, i))->kind == YOKE_ARG_NDARRAY)
+            return true;
+    return false;
+}

@@ -36,6 +36,8 @@ static inline bool arguments_is_plain_buffer(const yoke_arg *arg, const yoke_par
 /* After a failure too, call arguments_release. Neither this nor the next unlocks. */
 yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const kernel_target *target,
                            const yoke_arg *given, size_t count);
+/* Whether one is a YOKE_ARG_NDARRAY, which the context's layer must turn into a buffer first. */
+bool arguments_have_ndarray(const yoke_arg *args, size_t count);
 /* Says which parameter the thread's error is about. */
 yoke_status arguments_blame(const yoke_param *param, yoke_status status);
 

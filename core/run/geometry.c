@@ -1,5 +1,6 @@
 #include "run/geometry.h"
 #include "base/abi.h"
+#include "program/tuned.h"
 #include "run/cooperation.h"
 
 #include <inttypes.h>
@@ -23,7 +24,7 @@ static uint64_t extent(uint64_t size, uint64_t most, bool divisor) {
     return items;
 }
 
-static void pick_group(const kernel_target *target, const uint64_t size[3], uint64_t group[3]) {
+void geometry_pick_group(const kernel_target *target, const uint64_t size[3], uint64_t group[3]) {
     const yoke_device_info *info = &target->device->info;
     bool divisor = !(target->info.flags & (YOKE_KERNEL_WHOLE_GROUPS | YOKE_KERNEL_MASKS));
     uint64_t items = least(target->info.preferred_group_items, target->info.max_group_items);
@@ -31,6 +32,41 @@ static void pick_group(const kernel_target *target, const uint64_t size[3], uint
     group[1] = extent(size[1], least(items / row, most_along(info, 1)), divisor);
     group[2] = extent(size[2], least(items / row / group[1], most_along(info, 2)), divisor);
     group[0] = extent(size[0], least(items / group[1] / group[2], most_along(info, 0)), divisor);
+}
+
+bool geometry_group_is_free(const kernel_target *target, const yoke_geometry *given) {
+    return !target->info.required_group[0] && !given->flags && !given->cluster[0];
+}
+
+/* Fits the group that was tuned for a similar size to this one. False if there is none, or too
+ * little of it is left. */
+static bool take_tuned_group(const kernel_target *target, yoke_plugin_launch *launch) {
+    const tuned_group *tuned = tuned_find(target->tuned, launch->dims, launch->size);
+    if (!tuned || !tuned->group[0] || !tuned->group[1] || !tuned->group[2])
+        return false;
+    uint32_t flags = target->info.flags;
+    uint64_t usual[3], kept = 1, wanted = 1;
+    geometry_pick_group(target, launch->size, usual);
+    for (int d = 0; d < 3; d++) {
+        uint64_t size = launch->size[d], length = tuned->group[d];
+        bool may_round = flags & YOKE_KERNEL_WHOLE_GROUPS
+                             ? geometry_may_round(size, usual[d], length)
+                             : flags & YOKE_KERNEL_MASKS;
+        kept *= launch->group[d] = extent(size, length, !may_round);
+        wanted *= least(size, length);
+    }
+    return 2 * kept > wanted && kept <= target->info.max_group_items;
+}
+
+static void choose_group(const kernel_target *target, const yoke_geometry *given,
+                         yoke_plugin_launch *launch) {
+    if (target->tuned->count && geometry_group_is_free(target, given) &&
+        take_tuned_group(target, launch))
+        return;
+    if (target->info.flags & YOKE_KERNEL_PICKS_GROUP)
+        memset(launch->group, 0, sizeof launch->group);
+    else
+        geometry_pick_group(target, launch->size, launch->group);
 }
 
 static yoke_status check_group(const kernel_target *target, const uint64_t group[3]) {
@@ -150,10 +186,8 @@ static yoke_status resolve(const kernel_target *target, const yoke_geometry *giv
     TRY(check_extras(target, launch, local_bytes));
     if (*empty)
         return YOKE_OK;
-    if (!stated && target->info.flags & YOKE_KERNEL_PICKS_GROUP)
-        memset(launch->group, 0, sizeof launch->group);
-    else if (!stated)
-        pick_group(target, launch->size, launch->group);
+    if (!stated)
+        choose_group(target, given, launch);
     TRY(fit_size(target, given, stated, launch));
     return cooperation_resolve(target, given, local_bytes, launch);
 }

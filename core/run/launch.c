@@ -5,6 +5,7 @@
 #include "run/arguments.h"
 #include "run/fast_path.h"
 #include "run/geometry.h"
+#include "run/tune.h"
 
 static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geometry *geometry,
                                 const yoke_arg *args, size_t count) {
@@ -49,6 +50,8 @@ static yoke_status launch_on(command *self, const yoke_geometry *geometry, const
     self->target = self->kernel->targets;
     if (!self->target || self->target->device != self->queue->device)
         TRY(kernel_target_for(self->kernel, self->queue->device, &self->target));
+    if (context_has(self->queue->base.context, YOKE_MODE_TUNE))
+        TRY(tune_if_due(self->kernel, self->target, geometry, args, count));
     prepare(self->target, geometry);
     yoke_status status = bind_and_run(self, &bound, geometry, args, count);
     if (!status) {
@@ -90,13 +93,15 @@ static __attribute__((noinline)) yoke_status launch_in_full(yoke_kernel *kernel,
     return status;
 }
 
-static bool has_ndarray(const yoke_arg *args, size_t count) {
-    if (!args || args->struct_size < offsetof(yoke_arg, count) || count > YOKE_MAX_PARAMS)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        if (((const yoke_arg *)abi_element(args, i))->kind == YOKE_ARG_NDARRAY)
-            return true;
-    return false;
+typedef struct launch_place {
+    yoke_kernel *kernel;
+    yoke_queue *queue;
+    const yoke_geometry *geometry;
+} launch_place;
+
+static yoke_status launch_again(void *user, const yoke_arg *args, size_t count) {
+    const launch_place *place = user;
+    return yoke_launch(place->kernel, place->queue, place->geometry, args, count);
 }
 
 yoke_status yoke_launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geometry *geometry,
@@ -112,10 +117,11 @@ yoke_status yoke_launch(yoke_kernel *kernel, yoke_queue *queue, const yoke_geome
     ALLOW_UNLOCKING(context);
     if (!done) {
         program_hold(program);
-        if (context->layer && has_ndarray(args, count)) {
+        if (context->layer && arguments_have_ndarray(args, count)) {
             context_unlock(context);
             status =
-                context->layer->hooks->launch(context->layer, kernel, queue, geometry, args, count);
+                context->layer->hooks->launch(context->layer, kernel, args, count, launch_again,
+                                              &(launch_place){kernel, queue, geometry});
             context_lock(context);
         } else {
             status = launch_in_full(kernel, queue, geometry, args, count);

@@ -29,6 +29,7 @@ static const yoke_plugin_key main_keys[] = {
     KEY("info", YOKE_KEY_SWITCH, "off", "print the chosen device, and why"),
     KEY("synchronous", YOKE_KEY_SWITCH, "off",
         "wait after each command, so that a fault names its kernel"),
+    KEY("tune", YOKE_KEY_SWITCH, "off", "find the best group at a kernel's first large launch"),
     KEY("plugin_path", KEY_FOLDERS, "",
         "folders, separated by ':', to search for plugins before the installed one"),
     KEY("cache_dir", KEY_CACHE_DIR, "on", "the folder for compiled kernels, or off"),
@@ -279,6 +280,7 @@ yoke_mode config_mode(const config *self) {
         {"show_compute_model", YOKE_MODE_SHOW_COMPUTE_MODEL},
         {"info", YOKE_MODE_INFO},
         {"synchronous", YOKE_MODE_SYNCHRONOUS},
+        {"tune", YOKE_MODE_TUNE},
     };
     yoke_mode mode = (yoke_mode)config_find(&self->main, "trace")->value.number;
     for (size_t i = 0; i < COUNT_OF(switches); i++)

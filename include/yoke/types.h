@@ -97,7 +97,8 @@ enum {
     YOKE_MODE_SHOW_KERNEL_MODEL = 1 << 9,
     YOKE_MODE_SHOW_COMPUTE_MODEL = 1 << 10,
     YOKE_MODE_INFO = 1 << 11,
-    YOKE_MODE_SYNCHRONOUS = 1 << 12
+    YOKE_MODE_SYNCHRONOUS = 1 << 12,
+    YOKE_MODE_TUNE = 1 << 13
 };
 
 typedef enum yoke_device_kind {

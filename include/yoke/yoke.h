@@ -474,6 +474,44 @@ typedef struct yoke_stream_params {
 YOKE_API yoke_status yoke_stream(yoke_kernel *kernel, const yoke_stream_params *params,
                                  const yoke_arg *args, size_t count);
 
+/* ---- Tuning ---- */
+
+/* One candidate of a tuning: a group, and a build of the kernel. */
+typedef struct yoke_trial {
+    size_t struct_size;
+    uint64_t group[3];          /* all 0: the one that yoke picks untuned */
+    const char *const *defines; /* "TILE=16", in the order that they were given; ends with NULL */
+    double seconds;             /* of its fastest run; 0 if it did not run */
+    double untuned_seconds;     /* of the launch as it was given */
+    const char *problem;        /* why it was rejected, or NULL */
+    yoke_program *program;      /* a new program built with `defines`; NULL if there are none */
+    yoke_kernel *kernel;        /* of that program, or else the one being tuned */
+} yoke_trial;
+
+typedef struct yoke_tune_params {
+    size_t struct_size;
+    yoke_device *device;         /* NULL: the program's home device */
+    const char *const *defines;  /* "TILE=8,16,32"; ends with NULL. Each combination is built */
+    const uint64_t (*groups)[3]; /* the groups to try, in place of yoke's choice */
+    size_t group_count;
+    double seconds;   /* when to stop trying more, apart from the builds; 0: about a second */
+    double tolerance; /* relative, for floating point; 0: 1e-5 for float, 1e-12 for double; < 0:
+                         none */
+    /* Called after each candidate, whose strings and handles last until it returns. Non-zero stops
+     * the tuning. What it makes belongs to the tuning's scope. */
+    int (*progress)(const yoke_trial *trial, size_t done, size_t total, void *user);
+    void *user;
+} yoke_tune_params;
+
+/* Times a launch with other groups and -D values, on copies of the data that it writes, and gives
+ * the fastest candidate whose results are those of the launch as given. Launches of best->kernel
+ * that have about this size and no group then use best->group, in later processes too.
+ * best->program belongs to the caller's scope, and `defines` lasts as long as it does. `params` may
+ * be NULL. */
+YOKE_API yoke_status yoke_kernel_tune(yoke_kernel *kernel, const yoke_tune_params *params,
+                                      const yoke_geometry *geometry, const yoke_arg *args,
+                                      size_t count, yoke_trial *best);
+
 /* ---- Queues and events ---- */
 
 /* A queue runs its commands in order; yoke orders those of different queues that share data. A
