@@ -15,21 +15,32 @@ kernel void naive(global float *c, global const float *a, global const float *b,
     c[row * n + col] = sum;
 }
 
-/* Step 2. A group fetches a tile of each matrix into local memory, where all its items use it. */
+/* Step 2. A group fetches a strip of each matrix into local memory, where all its items use it.
+ * At the barrier the whole group waits for the slowest fetch, so the strips are long: several
+ * fetches are then under way at once, and the wait is paid less often. With STRIP equal to TILE,
+ * this step is slower than the first on a GPU, whose caches already do much of its job. */
 #define TILE 16
+#ifndef STRIP
+#define STRIP 64 /* columns of a, and rows of b; a multiple of TILE */
+#endif
 
 kernel __attribute__((reqd_work_group_size(TILE, TILE, 1))) void
 tiled(global float *c, global const float *a, global const float *b, int n) {
-    local float a_tile[TILE][TILE], b_tile[TILE][TILE];
+    local float a_strip[TILE][STRIP], b_strip[STRIP][TILE];
     int x = get_local_id(0), y = get_local_id(1);
     int col = get_global_id(0), row = get_global_id(1);
     float sum = 0;
-    for (int start = 0; start < n; start += TILE) {
-        a_tile[y][x] = a[row * n + start + x];
-        b_tile[y][x] = b[(start + y) * n + col];
+    for (int start = 0; start < n; start += STRIP) {
+#pragma unroll
+        for (int k = 0; k < STRIP; k += TILE) {
+            bool inside = start + k < n;
+            a_strip[y][k + x] = inside ? a[row * n + start + k + x] : 0;
+            b_strip[k + y][x] = inside ? b[(start + k + y) * n + col] : 0;
+        }
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (int k = 0; k < TILE; k++)
-            sum += a_tile[y][k] * b_tile[k][x];
+#pragma unroll
+        for (int k = 0; k < STRIP; k++)
+            sum += a_strip[y][k] * b_strip[k][x];
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     c[row * n + col] = sum;
