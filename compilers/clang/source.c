@@ -15,7 +15,7 @@ static const struct {
     {"-cl-std=CL1.0", TO_CLANG},
     {"-cl-std=CL1.1", TO_CLANG},
     {"-cl-std=CL1.2", TO_CLANG},
-    {"-cl-std=CL3.0", TO_CLANG},
+    {"-cl-std=CL3.0", TO_CLANG | OPENCL_VERSION_3},
     {"-cl-single-precision-constant", TO_CLANG},
     {"-cl-no-signed-zeros", TO_CLANG},
     {"-cl-finite-math-only", TO_CLANG},
@@ -103,9 +103,11 @@ static yoke_status write_source(const workspace *space, const yoke_plugin_source
     return workspace_write(space, "source.cl", &whole);
 }
 
-static yoke_status run_clang(const workspace *space, const clang_program *clang, text *command) {
-    /* This is faster than the whole header, but in clang 14 lacks vload_half and vstore_half. */
-    if (clang->version > 14)
+static yoke_status run_clang(const workspace *space, const clang_program *clang, text *command,
+                             unsigned effects) {
+    /* This is faster than the whole header, but in clang 14 lacks vload_half and vstore_half.
+     * That version's header cannot be read as OpenCL C 3.0 without images. */
+    if (clang->version > 14 || (effects & OPENCL_VERSION_3))
         COMMAND_ADD(command, "-fdeclare-opencl-builtins");
     COMMAND_ADD(command, "-emit-llvm", "-cl-kernel-arg-info", "-debug-info-kind=standalone",
                 "-fdebug-compilation-dir=/", "-ferror-limit", "20", "-Wno-format",
@@ -139,7 +141,7 @@ yoke_status opencl_c_read(const workspace *space, const clang_program *clang, te
     if (!status)
         status = write_source(space, source);
     if (!status)
-        status = run_clang(space, clang, command);
+        status = run_clang(space, clang, command, read->effects);
     text_free(command);
     if (!status)
         status = read_dependencies(space, &output->dependencies);

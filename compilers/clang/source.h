@@ -12,7 +12,8 @@
 enum {
     OPENCL_APPROXIMATES = 1 << 0, /* division may be approximate */
     OPENCL_FAST_MATHS = 1 << 1,   /* so may exp, sin and their kin */
-    OPENCL_FLUSHES = 1 << 2       /* denormal floats may be taken for 0 */
+    OPENCL_FLUSHES = 1 << 2,      /* denormal floats may be taken for 0 */
+    OPENCL_VERSION_3 = 1 << 3     /* the language is OpenCL C 3.0 */
 };
 
 /* The option of `clang -cc1` for OPENCL_FLUSHES. */

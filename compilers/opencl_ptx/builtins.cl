@@ -162,8 +162,9 @@ IF_USED(prefetch, TYPES)(PREFETCH)
 
 #define ATOMIC(S, T, name, value, ...) BUILTIN T name(volatile S T *p, ##__VA_ARGS__) { return value; }
 #define ATOMIC_WITH(S, T, name, ...) IF_USED(name, ATOMIC)(S, T, name, __VA_ARGS__)
-#define ATOM(operation)                                                                            \
-    ({ __asm__ volatile("atom." operation " %0, [%1], %0;" : "+l"(x) : "l"(p) : "memory"); x; })
+/* `r` is the kind of register that holds x. */
+#define ATOM(operation, r)                                                                         \
+    ({ __asm__ volatile("atom." operation " %0, [%1], %0;" : "+" r(x) : "l"(p) : "memory"); x; })
 #define ATOMICS(S, T, space, ptx)                                                                  \
     ATOMIC_WITH(S, T, atom_add, __sync_fetch_and_add(p, x), T x)                                   \
     ATOMIC_WITH(S, T, atom_sub, __sync_fetch_and_add(p, -(ulong)x), T x)                           \
@@ -172,12 +173,80 @@ IF_USED(prefetch, TYPES)(PREFETCH)
     ATOMIC_WITH(S, T, atom_and, __sync_fetch_and_and(p, x), T x)                                   \
     ATOMIC_WITH(S, T, atom_or, __sync_fetch_and_or(p, x), T x)                                     \
     ATOMIC_WITH(S, T, atom_xor, __sync_fetch_and_xor(p, x), T x)                                   \
-    ATOMIC_WITH(S, T, atom_min, ATOM(space ".min." ptx), T x)                                      \
-    ATOMIC_WITH(S, T, atom_max, ATOM(space ".max." ptx), T x)                                      \
+    ATOMIC_WITH(S, T, atom_min, ATOM(space ".min." ptx, "l"), T x)                                 \
+    ATOMIC_WITH(S, T, atom_max, ATOM(space ".max." ptx, "l"), T x)                                 \
     ATOMIC_WITH(S, T, atom_xchg, __sync_lock_test_and_set(p, x), T x)                              \
     ATOMIC_WITH(S, T, atom_cmpxchg, __sync_val_compare_and_swap(p, old, x), T old, T x)
 ATOMICS(global, long, "global", "s64") ATOMICS(global, ulong, "global", "u64")
 ATOMICS(local, long, "shared", "s64")  ATOMICS(local, ulong, "shared", "u64")
+
+/* ---- The atomics of OpenCL C 3.0 ----
+ * Every scope is taken as the device's, and every order but relaxed as a fence on both sides. */
+
+#if __OPENCL_C_VERSION__ >= 300
+HELPER void order_memory(memory_order order) {
+    if (order != memory_order_relaxed)
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+}
+BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope s) {
+    order_memory(order);
+}
+#define LIST(...) __VA_ARGS__
+#define FENCED(R, value) order_memory(order); R result = value; order_memory(order); return result;
+#define IMPLICIT(R, name, params, value)                                                           \
+    BUILTIN R name params { memory_order order = memory_order_seq_cst; FENCED(R, value) }
+#define EXPLICIT(R, name, params, value, ...)                                                      \
+    BUILTIN R name(LIST params, memory_order order, ##__VA_ARGS__) { FENCED(R, value) }            \
+    BUILTIN R name(LIST params, memory_order order, ##__VA_ARGS__, memory_scope scope) {           \
+        FENCED(R, value)                                                                           \
+    }
+#define ORDERED(R, name, params, value, ...)                                                       \
+    IF_USED(name, IMPLICIT)(R, name, params, value)                                                \
+    IF_USED(name##_explicit, EXPLICIT)(R, name##_explicit, params, value, ##__VA_ARGS__)
+
+#define COMPARE(S, T, U, E, name)                                                                  \
+    ORDERED(bool, name, (volatile S atomic_##T *p, E T *expected, T x), ({                         \
+        U old = as_##U(*expected);                                                                 \
+        U found = __sync_val_compare_and_swap((volatile S U *)p, old, as_##U(x));                  \
+        if (found != old) *expected = as_##T(found);                                               \
+        found == old; }), memory_order on_failure)
+#define COMPARES(S, T, U, E)                                                                       \
+    COMPARE(S, T, U, E, atomic_compare_exchange_strong)                                            \
+    COMPARE(S, T, U, E, atomic_compare_exchange_weak)
+#define STORES(S, T)                                                                               \
+    BUILTIN void atomic_store_explicit(volatile S atomic_##T *p, T x, memory_order order) {        \
+        order_memory(order);                                                                       \
+        *(volatile S T *)p = x;                                                                    \
+        order_memory(order);                                                                       \
+    }                                                                                              \
+    BUILTIN void atomic_store_explicit(volatile S atomic_##T *p, T x, memory_order order,          \
+                                       memory_scope scope) { atomic_store_explicit(p, x, order); } \
+    BUILTIN void atomic_store(volatile S atomic_##T *p, T x) {                                     \
+        atomic_store_explicit(p, x, memory_order_seq_cst);                                         \
+    }                                                                                              \
+    BUILTIN void atomic_init(volatile S atomic_##T *p, T x) { *(volatile S T *)p = x; }
+#define UPDATE(S, T, name, value) ORDERED(T, name, (volatile S atomic_##T *p, T x), value)
+#define OF_ANY(S, space, T, U, bits, r)                                                            \
+    STORES(S, T) ORDERED(T, atomic_load, (volatile S atomic_##T *p), *(volatile S T *)p)           \
+    UPDATE(S, T, atomic_exchange, ATOM(space ".exch.b" bits, r))                                   \
+    COMPARES(S, T, U, private) COMPARES(S, T, U, local) COMPARES(S, T, U, global)
+#define OF_INTEGER(S, space, T, U, bits, r, sign)                                                  \
+    OF_ANY(S, space, T, U, bits, r)                                                                \
+    UPDATE(S, T, atomic_fetch_add, ATOM(space ".add.u" bits, r))                                   \
+    UPDATE(S, T, atomic_fetch_sub, (x = -(U)x, ATOM(space ".add.u" bits, r)))                      \
+    UPDATE(S, T, atomic_fetch_and, ATOM(space ".and.b" bits, r))                                   \
+    UPDATE(S, T, atomic_fetch_or, ATOM(space ".or.b" bits, r))                                     \
+    UPDATE(S, T, atomic_fetch_xor, ATOM(space ".xor.b" bits, r))                                   \
+    UPDATE(S, T, atomic_fetch_min, ATOM(space ".min." sign bits, r))                               \
+    UPDATE(S, T, atomic_fetch_max, ATOM(space ".max." sign bits, r))
+#define OF_ALL(...)                                                                                \
+    OF_INTEGER(__VA_ARGS__, int, uint, "32", "r", "s")                                             \
+    OF_INTEGER(__VA_ARGS__, uint, uint, "32", "r", "u")                                            \
+    OF_INTEGER(__VA_ARGS__, long, ulong, "64", "l", "s")                                           \
+    OF_INTEGER(__VA_ARGS__, ulong, ulong, "64", "l", "u")                                          \
+    OF_ANY(__VA_ARGS__, float, uint, "32", "f") OF_ANY(__VA_ARGS__, double, ulong, "64", "d")
+OF_ALL(global, "global") OF_ALL(local, "shared")
+#endif
 
 /* ---- Conversions that saturate or round ----
  * libclc's go wrong at NaN and at the ends of each range. PTX has an instruction for each. */

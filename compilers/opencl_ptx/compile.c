@@ -48,6 +48,15 @@ static text start_command(const compilation *work) {
     return command;
 }
 
+static text start_opencl_command(const compilation *work, bool is_version_3) {
+    text command = start_command(work);
+    opencl_c_add_language(&command);
+    if (is_version_3)
+        COMMAND_ADD(&command, "-cl-std=CL3.0", "-D__opencl_c_atomic_scope_device",
+                    "-cl-ext=+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst");
+    return command;
+}
+
 /* Compiles code that yoke wrote. It frees `command` and `code`. */
 static yoke_status run_clang(const compilation *work, text *command, const char *input, text *code,
                              const char *output) {
@@ -101,8 +110,7 @@ static yoke_status compile_builtins(const compilation *work) {
     }
     text_add(&source, "#line 1 \"builtins.cl\"\n%s%s", (const char *)opencl_ptx_builtins,
              text_string(&work->printf_source));
-    text command = start_command(work);
-    opencl_c_add_language(&command);
+    text command = start_opencl_command(work, work->source.effects & OPENCL_VERSION_3);
     COMMAND_ADD(&command, "-fdeclare-opencl-builtins", "-emit-llvm-bc");
     if (work->target->tools->libdevice[0])
         COMMAND_ADD(&command, "-DHAVE_LIBDEVICE");
@@ -171,8 +179,8 @@ static yoke_status finish(const compilation *work) {
 }
 
 static yoke_status run_steps(compilation *work, const yoke_plugin_build *build) {
-    text command = start_command(work);
-    opencl_c_add_language(&command);
+    text command =
+        start_opencl_command(work, words_have(build->sources[0]->options, "-cl-std=CL3.0"));
     yoke_status status = opencl_c_read(&work->space, &work->target->tools->clang, &command, build,
                                        &work->source, work->output);
     if (!status)

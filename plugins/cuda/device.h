@@ -39,7 +39,7 @@ struct yoke_plugin_device {
     pthread_mutex_t fence_lock;         /* over the three below, and each fence's time */
     yoke_plugin_fence *spare_fences[2]; /* untimed and timed */
     size_t spare_count;
-    yoke_plugin_fence *anchor; /* the timed fence that others are measured from */
+    yoke_plugin_fence *origin; /* the timed fence that others are measured from */
 };
 
 struct yoke_plugin_memory {

@@ -9,7 +9,7 @@
 enum { SPIN_NS = 2000000, SLEEP_FRACTION = 64, MAX_SLEEP_NS = 500000 };
 enum { MAX_SPARE_FENCES = 256 };
 /* The driver gives intervals as float milliseconds, which are exact to 0.1 µs only up to here. */
-#define MAX_ANCHOR_DISTANCE_MS 1000.0F
+#define MAX_ORIGIN_DISTANCE_MS 1000.0F
 /* The first fence that is asked has this time, so that earlier ones have one too. */
 #define FIRST_TIME_NS ((uint64_t)1 << 50)
 
@@ -17,7 +17,7 @@ struct yoke_plugin_fence {
     yoke_plugin_fence *next_spare;
     CUevent event;
     bool timed;
-    bool destroyed;             /* by the core, while it is still the anchor */
+    bool destroyed;             /* by the core, while it is still the origin */
     uint64_t time;              /* 0 until it is known */
     _Atomic uint64_t waited_ns; /* over all waits, so that a wait in slices spins only once */
 };
@@ -85,7 +85,7 @@ static void retire(yoke_plugin_device *device, yoke_plugin_fence *fence) {
 
 void fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence) {
     (void)pthread_mutex_lock(&device->fence_lock);
-    if (fence == device->anchor)
+    if (fence == device->origin)
         fence->destroyed = true;
     else
         retire(device, fence);
@@ -93,8 +93,8 @@ void fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence) {
 }
 
 void fences_free(yoke_plugin_device *device) {
-    if (device->anchor)
-        discard(device, device->anchor);
+    if (device->origin)
+        discard(device, device->origin);
     for (int timed = 0; timed < 2; timed++)
         for (yoke_plugin_fence *fence; (fence = take_spare(device, timed));)
             discard(device, fence);
@@ -138,21 +138,21 @@ yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uin
 
 /* The caller holds fence_lock. */
 static CUresult measure(yoke_plugin_device *device, yoke_plugin_fence *fence) {
-    yoke_plugin_fence *anchor = device->anchor;
-    if (!anchor) {
+    yoke_plugin_fence *origin = device->origin;
+    if (!origin) {
         fence->time = FIRST_TIME_NS;
-        device->anchor = fence;
+        device->origin = fence;
         return CUDA_SUCCESS;
     }
     float ms = 0;
-    CUresult result = cu.EventElapsedTime(&ms, anchor->event, fence->event);
+    CUresult result = cu.EventElapsedTime(&ms, origin->event, fence->event);
     if (result != CUDA_SUCCESS)
         return result;
-    fence->time = anchor->time + (uint64_t)(int64_t)((double)ms * 1e6);
-    if (ms > MAX_ANCHOR_DISTANCE_MS || ms < -MAX_ANCHOR_DISTANCE_MS) {
-        device->anchor = fence;
-        if (anchor->destroyed)
-            retire(device, anchor);
+    fence->time = origin->time + (uint64_t)(int64_t)((double)ms * 1e6);
+    if (ms > MAX_ORIGIN_DISTANCE_MS || ms < -MAX_ORIGIN_DISTANCE_MS) {
+        device->origin = fence;
+        if (origin->destroyed)
+            retire(device, origin);
     }
     return CUDA_SUCCESS;
 }

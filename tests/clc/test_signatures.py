@@ -104,6 +104,13 @@ def test_a_struct_has_the_compilers_fields(tmp_path, tools):
     }
 
 
+@pytest.mark.parametrize(("name", "code"), [("uint", U32), ("long", I64)])
+def test_an_atomic_pointer_has_its_element_type(tmp_path, tools, name, code):
+    source = (Path(__file__).parent / "atomics.cl").read_text()
+    built = Built(tmp_path, source, "-cl-std=CL3.0", f"-DT={name}", f"-DA=atomic_{name}")
+    assert [p.type for p in built.assembled().kernels["k"].params.values()] == [code, F32, code]
+
+
 def test_the_dimensions_that_a_kernel_never_asks_for_are_known(tmp_path, tools):
     source = """
     size_t row(void) { return get_group_id(1); }

@@ -186,6 +186,19 @@ def test_64_bit_atomics(ctx, name):
     assert out.tolist() == [int(each) for each in want] * 2
 
 
+@pytest.mark.parametrize("name", ["int", "uint", "long", "ulong"])
+def test_the_atomics_of_version_3(ctx, name):
+    source = (Path(__file__).parent / "atomics.cl").read_text()
+    x = np.random.default_rng(1).integers(0, 2**64, 128, "u8").astype(TYPES[name])
+    out, total = np.zeros(14, x.dtype), np.zeros(1, "f4")
+    kernel = ctx.program(source, options=f"-cl-std=CL3.0 -DT={name} -DA=atomic_{name}")["k"]
+    kernel(out, total, x, size=128, group=128)
+    added, wrapped = x.sum(dtype=x.dtype), (-x).sum(dtype=x.dtype)
+    bits = np.bitwise_xor.reduce(x), np.bitwise_or.reduce(x & 0xF0F)
+    want = [added, wrapped, min(x.min(), 0), x.max(), *bits, 7]
+    assert (out.tolist(), total[0]) == ([int(each) for each in want] * 2, 64)
+
+
 @pytest.mark.parametrize("name", INTEGERS)
 def test_integer_builtins(ctx, name):
     limits = np.iinfo(TYPES[name])
