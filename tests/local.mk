@@ -32,6 +32,7 @@ include tests/backends/local.mk
 include tests/arrays/local.mk
 include tests/cuda/local.mk
 include tests/clc/local.mk
+include tests/layouts/local.mk
 include tests/spirv/local.mk
 include tests/tools/local.mk
 include tests/python/local.mk

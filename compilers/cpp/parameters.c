@@ -134,7 +134,7 @@ yoke_status dwarf_describe(const dwarf_sections *sections, signature_list *list)
         const char *symbol = nodes[i].symbol ? nodes[i].symbol : nodes[i].name;
         signature *kernel =
             nodes[i].tag == DEBUG_FUNCTION && symbol ? signatures_find(list, symbol) : NULL;
-        if (kernel && !describe_kernel(list, kernel, &nodes[i]))
+        if (kernel && kernel->param_count && !describe_kernel(list, kernel, &nodes[i]))
             status = YOKE_ERROR_HOST_MEMORY;
     }
     arena_free(&pool);

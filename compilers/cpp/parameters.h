@@ -6,8 +6,7 @@
 #include "dwarf.h"
 
 /* Finds each kernel of the list by its `entry`, and gives its parameters their names, types and
- * layouts. A kernel that is listed without parameters gets them all from the DWARF. Fails as
- * dwarf_read does. */
+ * layouts. Fails as dwarf_read does. */
 yoke_status dwarf_describe(const dwarf_sections *sections, signature_list *list);
 
 #endif

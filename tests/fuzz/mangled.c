@@ -1,6 +1,7 @@
 /* The reader of C++ symbols. */
 /* fuzz: compilers/cpp/mangled.c compilers/cpp/types.c compilers/cpp/names.c */
 /* fuzz: common/signature.c common/layout.c common/arena.c common/blob.c common/text.c */
+/* fuzz: common/words.c common/spelling.c */
 #include "compilers/cpp/mangled.h"
 #include "compilers/cpp/names.h"
 #include "compilers/cpp/types.h"

@@ -1,4 +1,5 @@
 /* The readers of PTX: its kernels, and the DWARF in its debug sections. */
+/* fuzz: compilers/nvrtc/traits.c */
 /* fuzz: compilers/nvrtc/ptx.c compilers/cpp/dwarf.c compilers/cpp/parameters.c */
 /* fuzz: compilers/cpp/mangled.c compilers/cpp/types.c compilers/cpp/names.c */
 /* fuzz: compilers/debug_info.c plugins/cuda/image.c common/words.c common/spelling.c */
@@ -18,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     signature_list kernels = {0};
     if (ptx && ptx_read_kernels(ptx, &kernels) == YOKE_OK) {
         (void)ptx_describe(ptx, &kernels);
+        (void)ptx_read_traits(ptx, &kernels);
         (void)signatures_name(&kernels);
     }
     for (size_t k = 0; k < kernels.count; k++) {
