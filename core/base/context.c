@@ -1,12 +1,19 @@
 #include "base/context.h"
+#include "base/float_mode.h"
 #include "base/log.h"
 #include "base/thread.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
+void context_guard_float_mode(yoke_context *context) {
+    if (!float_mode_is_default())
+        context->float_modes += float_mode_set_default();
+}
+
 void context_begin_call(yoke_context *context, const char *call) {
     context->calls++;
+    context_guard_float_mode(context);
     if (context_has(context, YOKE_MODE_TRACE_CALLS) && !context->closed)
         log_format(context, "yoke: call %s", call);
 }
@@ -33,6 +40,8 @@ yoke_status context_enter(yoke_context *context, const char *call) {
 
 yoke_status context_leave(yoke_context *context, yoke_status status) {
     context->calls--;
+    if (context->float_modes)
+        context->float_modes -= float_mode_restore();
     if (context->closed)
         context_notify(context);
     bool may_have_logged = context->log_write || context->closed;

@@ -14,6 +14,7 @@
 #include "base/object.h"
 #include <pthread.h>
 #include <stdatomic.h>
+#include <time.h>
 
 struct scope {
     scope *parent;
@@ -32,7 +33,10 @@ struct yoke_context {
     size_t calls;        /* between enter and leave */
     size_t device_users; /* loans and callback threads, which keep the devices open past a close */
     uint64_t opened_ns;
-    uint64_t failures; /* of queued work so far; gives each its id */
+    uint64_t queue_count;   /* ever made */
+    uint64_t failures;      /* of queued work so far; gives each its id */
+    size_t stray_transfers; /* still running for a lost device; no memory is freed meanwhile */
+    size_t float_modes;     /* calls that have replaced their thread's floating-point mode */
     const core_hooks *hooks;
 
     _Atomic yoke_mode mode;
@@ -105,12 +109,22 @@ static inline void context_unlock(yoke_context *context) {
     pthread_mutex_unlock(&context->lock);
 }
 
-/* Unlocks until the next context_notify. */
-static inline void context_await(yoke_context *context) {
+/* Unlocks until the condition is signalled, or clock_ns reaches the deadline. */
+static inline void context_await_on(yoke_context *context, pthread_cond_t *condition,
+                                    uint64_t deadline) {
     ASSERT_MAY_UNLOCK(context);
     LOCK_RECORD(context->lock_owner = 0);
-    pthread_cond_wait(&context->changed, &context->lock);
+    struct timespec until = {(time_t)(deadline / 1000000000), (long)(deadline % 1000000000)};
+    if (deadline == YOKE_FOREVER)
+        pthread_cond_wait(condition, &context->lock);
+    else
+        pthread_cond_clockwait(condition, &context->lock, CLOCK_MONOTONIC, &until);
     LOCK_RECORD(context->lock_owner = thread_id());
+}
+
+/* Unlocks until the next context_notify. */
+static inline void context_await(yoke_context *context) {
+    context_await_on(context, &context->changed, YOKE_FOREVER);
 }
 
 static inline void context_notify(yoke_context *context) {
@@ -127,6 +141,9 @@ static inline bool context_has(const yoke_context *context, yoke_mode any) {
 yoke_status context_enter(yoke_context *context, const char *call);
 /* What context_enter does once it has the lock, for the calls that a closed context allows. */
 void context_begin_call(yoke_context *context, const char *call);
+/* Sets the default floating-point mode until context_leave; see float_mode.h. A public call that
+ * has made another one needs this again. */
+void context_guard_float_mode(yoke_context *context);
 /* Ends a public call: unlocks, delivers this thread's log lines, and returns `status`. */
 yoke_status context_leave(yoke_context *context, yoke_status status);
 

@@ -21,6 +21,7 @@ struct yoke_device {
     unsigned queue_count; /* ever made; numbers them */
     struct heap *heap;    /* its memory */
     uint64_t generation;  /* grows when a plugin's handle may have lost or changed its meaning */
+    struct staging_piece *staging;
     saved_error lost;
 };
 

@@ -3,10 +3,9 @@
 
 void object_init(object *self, const object_class *class, yoke_context *context) {
     ASSERT_LOCKED(context);
-    const thread_state *state = thread_find(context);
     self->class = class;
     self->context = context;
-    self->owner = state && state->scope ? state->scope : &context->root;
+    self->owner = scope_innermost(context);
     list_append(&self->owner->objects, &self->link);
     context->references++;
 }
@@ -32,6 +31,15 @@ yoke_status object_close_locked(object *self) {
     object_disown(self);
     object_hold(self);
     yoke_status status = self->class->close(self);
+    object_drop(self);
+    return status;
+}
+
+yoke_status object_close_interruptibly(object *self) {
+    object_hold(self);
+    yoke_status status = self->settle && !self->closed ? self->settle(self) : YOKE_OK;
+    if (status != YOKE_ERROR_INTERRUPTED)
+        status = object_close_locked(self);
     object_drop(self);
     return status;
 }
@@ -80,7 +88,7 @@ static yoke_status let_go(object *self, bool release, const char *call) {
     } else if (self->owner && !context->closed) {
         status = thread_check_reentry(context, false);
         if (!status)
-            status = object_close_locked(self);
+            status = release ? object_close_locked(self) : object_close_interruptibly(self);
     }
     status = context_leave(context, status);
     context_unreference(context);

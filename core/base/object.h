@@ -27,6 +27,8 @@ struct object {
     size_t retained; /* the user's references, beyond the creator's */
     size_t holds;    /* the core's own references */
     bool closed;
+    /* Optional: waits, interruptibly, for what its close would otherwise have to wait for. */
+    yoke_status (*settle)(object *self);
 };
 
 /* With the context locked: */
@@ -49,6 +51,8 @@ static inline void object_drop(object *self) {
 /* Takes it from its scope: only the core can close it then. */
 void object_disown(object *self);
 yoke_status object_close_locked(object *self);
+/* The same, unless the wait for its work is interrupted: then it stays open. */
+yoke_status object_close_interruptibly(object *self);
 void object_keep_locked(object *self);
 /* YOKE_ERROR_RELEASED, with a message. */
 yoke_status object_released(const object *self);

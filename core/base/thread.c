@@ -1,4 +1,5 @@
 #include "base/thread.h"
+#include "base/float_mode.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -28,6 +29,11 @@ yoke_status thread_get(yoke_context *context, thread_state **state) {
     return YOKE_OK;
 }
 
+scope *scope_innermost(yoke_context *context) {
+    const thread_state *state = thread_find(context);
+    return state && state->scope ? state->scope : &context->root;
+}
+
 void thread_tidy(thread_state *state) {
     if (state->scope || state->bracket || state->recording)
         return;
@@ -48,11 +54,13 @@ yoke_status thread_check_live(yoke_context *context, const char *what) {
 void thread_call_out(yoke_context *context, user_call *call) {
     *call = (user_call){.thread = thread_id(), .in_job = thread_jobs > 0};
     list_append(&context->user_calls, &call->link);
+    context->float_modes -= float_mode_restore();
     context_unlock(context);
 }
 
 void thread_come_back(yoke_context *context, user_call *call) {
     context_lock(context);
+    context_guard_float_mode(context);
     list_remove(&call->link);
 }
 
@@ -86,9 +94,24 @@ yoke_status context_check_interrupt(yoke_context *context) {
     return stop ? error_set(YOKE_ERROR_INTERRUPTED, "the wait was interrupted") : YOKE_OK;
 }
 
+yoke_status context_await_until(yoke_context *context, uint64_t deadline, bool interruptible,
+                                uint64_t *checked) {
+    uint64_t next_check = *checked + INTERRUPT_PERIOD_NS;
+    bool checks = interruptible && context->interrupt && next_check < deadline;
+    context_await_on(context, &context->changed, checks ? next_check : deadline);
+    if (!checks || clock_ns() < next_check)
+        return YOKE_OK;
+    *checked = clock_ns();
+    return context_check_interrupt(context);
+}
+
 yoke_status thread_start(pthread_t *thread, void *(*run)(void *), void *data) {
     sigset_t all, before;
     sigfillset(&all);
+    /* A fault while its signal is blocked kills the process, whatever handler the program has. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&all, faults[i]);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int failure = pthread_create(thread, NULL, run, data);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

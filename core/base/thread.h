@@ -20,6 +20,8 @@ typedef struct thread_state {
 /* NULL if the calling thread has nothing open. */
 thread_state *thread_find(yoke_context *context);
 yoke_status thread_get(yoke_context *context, thread_state **state);
+/* The scope that owns what the calling thread makes now. */
+scope *scope_innermost(yoke_context *context);
 /* Frees a state that has nothing open any longer. */
 void thread_tidy(thread_state *state);
 /* Fails inside a recording, where `what` cannot be done. */
@@ -37,20 +39,26 @@ void thread_call_out(yoke_context *context, user_call *call);
 void thread_come_back(yoke_context *context, user_call *call);
 /* Fails for a call that would wait for the very call that it is made from. */
 yoke_status thread_check_reentry(yoke_context *context, bool closing);
+#define INTERRUPT_PERIOD_NS 50000000U
+
 /* Runs the user's interrupt check, if there is one; unlocks meanwhile. */
 yoke_status context_check_interrupt(yoke_context *context);
+/* context_await with a deadline. It runs that check when a period has passed since `checked`. */
+yoke_status context_await_until(yoke_context *context, uint64_t deadline, bool interruptible,
+                                uint64_t *checked);
 /* For a thread of the core's own: from now on, its waits do not run that check. */
 void context_ignore_interrupts(void);
 /* How many jobs (see memory/job.h) of the calling thread have storages locked. */
 extern _Thread_local unsigned thread_jobs;
 
-/* Starts a thread that takes none of the program's signals. */
+/* Starts a thread that takes no signals but those of its own faults. */
 yoke_status thread_start(pthread_t *thread, void *(*run)(void *), void *data);
 
 /* In scope.c. Closes its objects, newest first, and keeps the first failure, but any other
  * before lost data, whose cause is reported elsewhere. */
 void scope_close(scope *self, saved_error *failure);
 /* Ends the thread's innermost scope, and may free `state`. */
-void scope_end_innermost(thread_state *state, saved_error *failure);
+void scope_end_innermost(yoke_context *context, thread_state *state, bool interruptible,
+                         saved_error *failure);
 
 #endif

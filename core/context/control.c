@@ -2,6 +2,7 @@
 #include "base/abi.h"
 #include "base/thread.h"
 #include "memory/heap.h"
+#include "program/kernel.h"
 #include "queue/queue.h"
 
 const char *yoke_version(void) {
@@ -48,6 +49,7 @@ static yoke_status finish_context(yoke_context *context) {
     TRY(thread_check_live(context, "waiting"));
     TRY(queues_finish(context, true));
     memory_drop_orphans(context);
+    builds_unload_unused(context);
     return queues_report(context, false);
 }
 
@@ -58,6 +60,7 @@ yoke_status yoke_context_finish(yoke_context *context) {
 
 yoke_status yoke_context_trim(yoke_context *context) {
     TRY(context_enter(context, __func__));
+    builds_unload_unused(context);
     heap_trim(context->memory->host_heap);
     for (list *link = context->devices.next; link != &context->devices; link = link->next)
         heap_trim(LIST_ITEM(link, yoke_device, link)->heap);

@@ -1,21 +1,28 @@
 /* Opening and closing a context, which involves every layer. */
 #include "base/abi.h"
+#include "base/float_mode.h"
 #include "base/thread.h"
 #include "memory/heap.h"
 #include "observe/observe.h"
 #include "program/kernel.h"
 #include "queue/queue.h"
+#include "queue/staging_pool.h"
 #include "queue/timing.h"
 #include "setup/setup.h"
 
 #include <stdlib.h>
 
 static void close_devices(yoke_context *context) {
+    bool replaced = float_mode_set_default();
     context_lock(context);
     builds_free(context);
+    LIST_EACH (link, &context->devices)
+        staging_pool_free(LIST_ITEM(link, yoke_device, link));
     memory_shut_down(context);
     context_unlock(context);
     setup_close(context);
+    if (replaced)
+        (void)float_mode_restore();
 }
 
 static void free_context(yoke_context *context) {
@@ -48,11 +55,13 @@ static yoke_status open_context(const char *const *keys, const char *const *valu
     list_init(&context->devices);
     list_init(&context->queues);
 
+    context_guard_float_mode(context);
     yoke_status status = setup_open(context, keys, values, count, flags);
     if (!status)
         status = memory_create(context);
     if (status) {
         setup_close(context);
+        (void)float_mode_restore();
         context_unreference(context);
         return status;
     }
@@ -102,7 +111,7 @@ static void end_threads(yoke_context *context, saved_error *failure) {
             free(open);
         }
         if (state->scope)
-            scope_end_innermost(state, failure);
+            scope_end_innermost(context, state, false, failure);
         else
             thread_tidy(state);
     }
@@ -136,8 +145,8 @@ yoke_status yoke_context_close(yoke_context *context) {
     context_lock(context);
     context_begin_call(context, __func__);
     yoke_status status = thread_check_reentry(context, true);
-    if (!status && !context->closed)
-        status = queues_finish(context, true);
+    if (!status && !context->closed && queues_finish(context, true) == YOKE_ERROR_INTERRUPTED)
+        status = YOKE_ERROR_INTERRUPTED;
     if (status || context->closed)
         return context_leave(context, status);
     context->closed = true;

@@ -97,8 +97,7 @@ bool service_watch(yoke_buffer *buffer) {
     context_lock(data->context);
     data->watched = true;
     bool seen = !data->master && !data->ended && !(data->wrapped && master_applies(data));
-    for (const mapping *each = data->mappings; each; each = each->next)
-        seen &= !(each->access & YOKE_WRITE);
+    seen &= ranges_max(&data->mapped, (range){0, data->bytes}) != MAPPED_FOR_WRITING;
     context_unlock(data->context);
     return seen;
 }

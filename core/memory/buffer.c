@@ -71,6 +71,14 @@ static yoke_status buffer_close(object *base) {
     return status;
 }
 
+yoke_status buffer_settle(object *base) {
+    storage *data = ((yoke_buffer *)base)->storage;
+    storage_hold(data);
+    yoke_status status = hazards_wait_to_give_back(data);
+    storage_drop(data);
+    return status;
+}
+
 static void buffer_destroy(object *base) {
     yoke_buffer *self = (yoke_buffer *)base;
     if (self->has_mapped)
@@ -150,7 +158,7 @@ static yoke_status make_owned(yoke_context *context, const void *data, size_t co
     storage *made;
     TRY(buffer_bytes(count, type, &bytes));
     TRY(storage_create(context, bytes, &made));
-    yoke_status status = data ? storage_store(made, (range){0, bytes}, data) : YOKE_OK;
+    yoke_status status = data ? storage_write_from_host(made, (range){0, bytes}, data) : YOKE_OK;
     if (!status)
         return buffer_create(made, type, buffer);
     storage_drop(made);
@@ -192,6 +200,7 @@ static yoke_status make_wrap(yoke_context *context, void *data, size_t count, yo
     TRY(buffer_create(made, type, buffer));
     ranges_set(&shared->nodes, &shared->wraps, addresses(data, bytes), made->id);
     made->wrapped = (*buffer)->borrows = true;
+    (*buffer)->base.settle = buffer_settle;
     made->constant = (*buffer)->readonly = constant;
     return YOKE_OK;
 }

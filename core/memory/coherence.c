@@ -21,7 +21,7 @@ void coherence_skip(const storage *self, range span, const yoke_device *to, cons
     context->stats.skipped_copies++;
     if (!context_has(context, OBSERVED))
         return;
-    data_note data = {self->id, storage_name(self, name), span.begin, span.end, YOKE_READ};
+    data_note data = {self->id, storage_name(self, name), span.begin, span.end, YOKE_READ, 0};
     observe_copy(
         context,
         &(copy_note){
@@ -33,7 +33,7 @@ static bool starts(const range_map *map, range gap, range *piece) {
     return ranges_first(map, gap, piece, NULL) && piece->begin == gap.begin;
 }
 
-static yoke_status mark_valid(replica *to, range span) {
+yoke_status coherence_mark_valid(replica *to, range span) {
     range_pool *nodes = &to->storage->context->memory->nodes;
     if (to->device)
         TRY(error_restore(&to->device->lost));
@@ -67,6 +67,7 @@ static yoke_status queue_step(job *work, replica *to, replica *from, range span)
                     .count = from ? 2 : 1,
                     .pattern = &zero,
                     .pattern_size = (offset | range_size(span)) % 4 ? 1 : 4,
+                    .in_bracket = work->in_bracket,
                     .replicates = true};
     for (size_t i = 0; i < step.count; i++)
         TRY(hazards_wait_on_host(step.queue, &ends[i], !work->uninterruptible));
@@ -74,7 +75,7 @@ static yoke_status queue_step(job *work, replica *to, replica *from, range span)
         return YOKE_OK;
     TRY(command_send(&step));
     if (from)
-        transfer_note(work, to->storage, span, device, device, 0);
+        transfer_note(work, to->storage, span, range_size(span), device, device, 0);
     return YOKE_OK;
 }
 
@@ -86,16 +87,32 @@ static yoke_status await_ends(job *work, replica *to, replica *from, range span,
     return YOKE_OK;
 }
 
+/* Another queue that read the data would have to wait for this one's later commands too. So an
+ * upload is queued only for a plain array, or where this queue alone has been using the replica. */
+static bool upload_suits_queue(const job *work, const replica *to, range span) {
+    return work->queue && work->queue->device == to->device &&
+           (to->storage->transient || hazards_only_own(to, work->queue)) &&
+           hazards_clear(to->storage->host, span, YOKE_READ);
+}
+
 static yoke_status through_host(job *work, replica *to, range span) {
     storage *self = to->storage;
     bool ready;
     TRY(heap_ensure_host(work, self));
     TRY(coherence_fetch(work, self->host, span));
+    strided copy = strided_run(span.begin, span.begin, range_size(span));
+    if (upload_suits_queue(work, to, span)) {
+        operand end = end_of_step(work, to, span, YOKE_WRITE);
+        bool queued;
+        TRY(transfer_queue_upload(work, work->queue, &end, &copy, self->host->host, &queued));
+        if (queued)
+            return YOKE_OK;
+    }
     TRY(await_ends(work, to, self->host, span, &ready));
     if (!ready)
         return YOKE_OK;
-    TRY(transfer_up(work, to, span, self->host->host + span.begin));
-    return mark_valid(to, span);
+    TRY(transfer_with_host(work, to, TO, &copy, self->host->host));
+    return coherence_mark_valid(to, span);
 }
 
 static yoke_status fetch_zeros(job *work, replica *to, range span) {
@@ -106,7 +123,17 @@ static yoke_status fetch_zeros(job *work, replica *to, range span) {
     context_unlock(work->context);
     memset(to->host + span.begin, 0, range_size(span));
     context_lock(work->context);
-    return mark_valid(to, span);
+    return coherence_mark_valid(to, span);
+}
+
+/* Whether a command's operand would keep the caller waiting for another device's work. */
+static bool is_for_relay(const job *work, const replica *to, const replica *from, range span) {
+    const yoke_queue *queue = work->queue;
+    if (!queue || !queue_takes_transfers(queue) || !replica_memory_on(to, queue->device) ||
+        from->device == queue->device || master_applies(to->storage))
+        return false;
+    return !hazards_clear(from, span, YOKE_READ) ||
+           (from->device && !hazards_clear(to, span, YOKE_WRITE));
 }
 
 static yoke_status fetch_from(job *work, replica *to, replica *from, range span) {
@@ -115,8 +142,13 @@ static yoke_status fetch_from(job *work, replica *to, replica *from, range span)
         return queue_step(work, to, from, span);
     if (work->queue && from->device && from->device != work->queue->device)
         hazards_fence_eagerly(to->storage);
-    bool peers = device && from->device && from->device != device &&
-                 from->device->backend == device->backend && device->ops->peer_copy;
+    strided copy = strided_run(span.begin, span.begin, range_size(span));
+    if (is_for_relay(work, to, from, span)) {
+        operand ends[] = {end_of_step(work, to, span, YOKE_WRITE),
+                          end_of_step(work, from, span, YOKE_READ)};
+        return transfer_by_relay(work, ends, &copy);
+    }
+    bool peers = blocking_copy_is_direct(device, from->device, &copy);
     if (device && !peers)
         return through_host(work, to, span);
     bool ready;
@@ -124,10 +156,10 @@ static yoke_status fetch_from(job *work, replica *to, replica *from, range span)
     if (!ready)
         return YOKE_OK;
     yoke_status status = peers ? transfer_across(work, to, from, span)
-                               : transfer_down(work, from, span, to->host + span.begin);
+                               : transfer_with_host(work, from, FROM, &copy, to->host);
     if (peers && status == YOKE_ERROR_UNSUPPORTED)
         return through_host(work, to, span);
-    return status ? status : mark_valid(to, span);
+    return status ? status : coherence_mark_valid(to, span);
 }
 
 /* Lower is nearer. */
@@ -174,8 +206,18 @@ yoke_status coherence_fetch(job *work, replica *to, range span) {
     return YOKE_OK;
 }
 
+replica *coherence_device_holder(const storage *self, range span) {
+    range some;
+    if (ranges_first(&self->zeros, span, &some, NULL) ||
+        (self->host && ranges_first(&self->host->valid, span, &some, NULL)))
+        return NULL;
+    replica *each = self->replicas;
+    while (each && !ranges_cover(&each->valid, span))
+        each = each->next;
+    return each;
+}
+
 yoke_status coherence_acquire_host(job *work, storage *self, range span, yoke_access access) {
-    uint64_t copies = work->copies;
     if (self->master)
         TRY(master_before_use(work, self, span, access));
     TRY(heap_ensure_host(work, self));
@@ -185,72 +227,12 @@ yoke_status coherence_acquire_host(job *work, storage *self, range span, yoke_ac
             TRY(coherence_fetch(work, host, span));
         TRY(hazards_wait(host, span, access, !work->uninterruptible));
     } while (access & YOKE_READ && !ranges_cover(&host->valid, span));
-    if (access & YOKE_READ && copies == work->copies)
+    if (access & YOKE_READ && !work->copies)
         coherence_skip(self, span, NULL, work->user, NULL);
     if (!(access & YOKE_WRITE))
         return YOKE_OK;
     if (!ranges_reserve(&work->context->memory->nodes, storage_write_changes(self)))
         return error_host_memory();
     storage_write(self, host, span);
-    return YOKE_OK;
-}
-
-yoke_status coherence_sync(storage *self, range span, const char *user) {
-    if (!range_size(span))
-        return YOKE_OK;
-    TRY(hazards_wait_for_writers(self, span));
-    job work = {.context = self->context, .user = user};
-    job_lock(&work, self);
-    /* An empty range conflicts with no mapping: the host has what is mapped. */
-    yoke_status status = storage_check(self, (range){0, 0}, YOKE_READ, NULL);
-    if (!status)
-        status = coherence_acquire_host(&work, self, span, YOKE_READ);
-    job_end(&work);
-    return status;
-}
-
-/* Narrows `span` to its first part that no other place holds. */
-static bool held_only_by(const replica *victim, range *span) {
-    const storage *self = victim->storage;
-    for (uint64_t end = span->end, before = UINT64_MAX; before != span->begin;) {
-        before = span->begin;
-        span->end = end;
-        if (!ranges_gap(&self->zeros, *span, span))
-            return false;
-        for (const replica *each = self->replicas; each; each = each->next) {
-            if (each == victim || ranges_gap(&each->valid, *span, span))
-                continue;
-            span->begin = span->end; /* it has all of this part: go on after it */
-            break;
-        }
-    }
-    return true;
-}
-
-static yoke_status write_back(job *work, replica *victim) {
-    range rest = victim->span, valid;
-    while (ranges_first(&victim->valid, rest, &valid, NULL)) {
-        range only = valid;
-        if (!held_only_by(victim, &only)) {
-            rest.begin = valid.end;
-            continue;
-        }
-        TRY(heap_ensure_host(work, victim->storage));
-        yoke_status status = coherence_fetch(work, victim->storage->host, only);
-        if (status != YOKE_ERROR_DATA_LOST) /* else it is no longer valid, and is passed over */
-            TRY(status);
-        rest.begin = only.begin;
-    }
-    return YOKE_OK;
-}
-
-yoke_status coherence_evict(job *work, replica *victim, const char *reason) {
-    job inner = *work;
-    inner.name = NULL;
-    inner.reason = reason;
-    /* A copy from it that is still queued must be known to have worked before it goes. */
-    TRY(hazards_wait(victim, victim->span, YOKE_WRITE, !work->uninterruptible));
-    TRY(write_back(&inner, victim));
-    heap_release(work->context, replica_detach(victim));
     return YOKE_OK;
 }

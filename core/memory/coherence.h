@@ -6,7 +6,7 @@
 #ifndef CORE_MEMORY_COHERENCE_H
 #define CORE_MEMORY_COHERENCE_H
 
-#include "memory/job.h"
+#include "memory/transfer.h"
 
 /* ---- coherence.c ---- */
 
@@ -15,8 +15,10 @@ yoke_status coherence_fetch(job *work, replica *to, range span);
 /* Readies the host replica for the host: current if it reads, idle, and the only valid copy if it
  * writes. */
 yoke_status coherence_acquire_host(job *work, storage *self, range span, yoke_access access);
-/* Makes the host replica current, as a job of its own. */
-yoke_status coherence_sync(storage *self, range span, const char *user);
+/* Records that `to` has been given the range. */
+yoke_status coherence_mark_valid(replica *to, range span);
+/* A device replica that has all of the range, of which the host has nothing; or NULL. */
+replica *coherence_device_holder(const storage *self, range span);
 /* Writes back what only this replica holds, and releases it. */
 yoke_status coherence_evict(job *work, replica *victim, const char *reason);
 /* The YOKE_ERROR_DATA_LOST for this range. */
@@ -24,16 +26,6 @@ yoke_status coherence_lost(const storage *self, range span, const char *name);
 /* Counts and traces a read that needed no copy. `to` is NULL for the host. */
 void coherence_skip(const storage *self, range span, const yoke_device *to, const char *user,
                     const char *name);
-
-/* ---- transfer.c: blocking copies of ranges that are ready for them ---- */
-
-/* `host` is the host replica's part for this range, or other memory of the caller's. */
-yoke_status transfer_up(job *work, replica *to, range span, const void *host);
-yoke_status transfer_down(job *work, replica *from, range span, void *host);
-yoke_status transfer_across(job *work, replica *to, replica *from, range span);
-/* Counts and traces a copy; `started` is 0 for a queued one. */
-void transfer_note(job *work, const storage *self, range span, const yoke_device *from,
-                   const yoke_device *to, uint64_t started);
 
 /* ---- master.c: a true copy that others may change or read at any time ----
  * That is lent or native memory, and the host's while minimize_copies is off. */

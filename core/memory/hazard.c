@@ -21,16 +21,11 @@ static uint64_t conflict(const usage *each, range span, yoke_access access) {
     return last > each->queue->completed ? last : 0;
 }
 
-static bool can_follow(const yoke_queue *queue, const yoke_queue *other) {
-    return queue &&
-           (queue == other || (queue->device == other->device && queue->device->ops->queue_wait));
-}
-
 /* The first conflict that `queue`, or the host if that is NULL, needs a wait on the host for. */
 static bool find_conflict(const replica *where, range span, yoke_access access,
                           const yoke_queue *queue, point *found) {
     for (const usage *each = where->usages; each; each = each->next) {
-        if (can_follow(queue, each->queue))
+        if (queue && (queue == each->queue || queue_can_follow(queue, each->queue)))
             continue;
         *found = (point){each->queue, conflict(each, span, access)};
         if (found->sequence)
@@ -57,18 +52,37 @@ bool hazards_clear(const replica *where, range span, yoke_access access) {
     return !find_conflict(where, span, access, NULL, &until);
 }
 
-yoke_status hazards_wait_for_writers(storage *self, range span) {
-    /* Other threads may go on writing, so the rounds are bounded; a job waits for the rest. */
+bool hazards_find_writer(const replica *where, range span, point *writer) {
+    return find_conflict(where, span, YOKE_READ, NULL, writer);
+}
+
+/* Other threads may go on queueing work, so the rounds are bounded; a job waits for the rest. */
+static yoke_status wait_without_job(storage *self, range span, bool for_foreign_readers) {
     for (int round = 0; round < 4; round++) {
         point until;
         const replica *each = self->replicas;
-        while (each && !find_conflict(each, span, YOKE_READ, NULL, &until))
+        while (each && !find_conflict(each, span,
+                                      for_foreign_readers && each->foreign ? YOKE_WRITE : YOKE_READ,
+                                      NULL, &until))
             each = each->next;
         if (!each)
             break;
         TRY(wait_for(until, true));
     }
     return YOKE_OK;
+}
+
+yoke_status hazards_wait_for_writers(storage *self, range span) {
+    const replica *host = self->host;
+    bool on_host = host && ranges_cover(&host->valid, span) && hazards_clear(host, span, YOKE_READ);
+    return on_host ? YOKE_OK : wait_without_job(self, span, false);
+}
+
+yoke_status hazards_wait_to_give_back(storage *self) {
+    range whole = {0, self->bytes};
+    bool needs_nothing = self->host && ranges_cover(&self->host->valid, whole) &&
+                         hazards_clear(self->host, whole, YOKE_WRITE);
+    return needs_nothing ? YOKE_OK : wait_without_job(self, whole, true);
 }
 
 bool hazards_need_host(const yoke_queue *queue, const operand *use) {
@@ -93,7 +107,7 @@ static void free_usage(yoke_context *context, usage **link) {
     free(old);
 }
 
-static yoke_status follow(yoke_queue *queue, const operand *use, const usage *other) {
+static yoke_status follow(yoke_queue *queue, const operand *use, const usage *other, unsigned how) {
     uint64_t last = conflict(other, use->span, use->access);
     if (!last)
         return YOKE_OK;
@@ -101,21 +115,24 @@ static yoke_status follow(yoke_queue *queue, const operand *use, const usage *ot
     /* Only the work whose results it reads can spoil it by failing. */
     uint64_t written = use->access & YOKE_READ ? conflict(other, use->span, YOKE_READ) : 0;
     if (written != last)
-        TRY(queue_follow(queue, (point){other->queue, last}, false));
-    return written ? queue_follow(queue, (point){other->queue, written}, true) : YOKE_OK;
+        TRY(queue_follow(queue, (point){other->queue, last}, how));
+    return written ? queue_follow(queue, (point){other->queue, written}, how | FOLLOW_READS)
+                   : YOKE_OK;
 }
 
-yoke_status hazards_order(yoke_queue *queue, operand *use) {
+yoke_status hazards_order(yoke_queue *queue, operand *use, unsigned how) {
     use->usage = NULL;
     for (usage **link = &use->replica->usages; *link;) {
         usage *each = *link;
         if (each->queue == queue) {
             use->usage = each;
+            if (how & FOLLOW_BY_RELAY)
+                TRY(follow(queue, use, each, how));
         } else if (each->last <= each->queue->completed) {
             free_usage(queue->base.context, link);
             continue;
         } else {
-            TRY(follow(queue, use, each));
+            TRY(follow(queue, use, each, how));
         }
         link = &each->next;
     }

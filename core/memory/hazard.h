@@ -19,13 +19,18 @@ bool hazards_clear(const replica *where, range span, yoke_access access);
 /* Waits, with no claim, for the commands now writing the range anywhere. A job that starts with
  * this seldom keeps other threads from its storage for long. */
 yoke_status hazards_wait_for_writers(storage *self, range span);
+/* The same for all the commands that closing a wrap of the user's memory would wait for. */
+yoke_status hazards_wait_to_give_back(storage *self);
+/* The last unfinished command of some queue that writes the range, if there is one. */
+bool hazards_find_writer(const replica *where, range span, point *writer);
 
 /* The conflicts of a placed operand that the queue cannot wait for by itself: whether there are
  * any, and a wait for them on the host. */
 bool hazards_need_host(const yoke_queue *queue, const operand *use);
 yoke_status hazards_wait_on_host(const yoke_queue *queue, const operand *use, bool interruptible);
-/* Makes the queue wait for the others, and sets the operand's `usage`. It does not unlock. */
-yoke_status hazards_order(yoke_queue *queue, operand *use);
+/* Makes the queue wait for the others, and sets the operand's `usage`. `how` is 0 or
+ * FOLLOW_BY_RELAY. It does not unlock. */
+yoke_status hazards_order(yoke_queue *queue, operand *use, unsigned how);
 /* Notes that another queue has needed what one wrote, as it probably will again. */
 void hazards_fence_eagerly(storage *self);
 /* How many changes to reserve for hazards_record. */

@@ -62,7 +62,7 @@ void heap_release(yoke_context *context, replica *old) {
     ASSERT_MAY_UNLOCK(context);
     heap *self = heap_of(context, old->device);
     uint64_t room = self->device ? self->limit / POOL_SHARE : HOST_POOL_BYTES;
-    if (old->foreign || old->capacity > room) {
+    if (old->foreign || old->capacity > room || context->stray_transfers) {
         replica_destroy(context, old);
         return;
     }

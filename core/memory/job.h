@@ -32,6 +32,7 @@ typedef struct job {
     yoke_queue *queue;    /* for copies within its device; NULL: each device's default one */
     bool uninterruptible; /* the user's interrupt check does not end its waits */
     bool exact_size;      /* memory is short: a replica covers no more than is needed */
+    bool in_bracket;      /* as its command is, so that its fills may join a batch */
     uint64_t copies;      /* made so far */
     storage *locked;
     bool active;

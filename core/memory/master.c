@@ -2,7 +2,6 @@
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"
-#include "queue/batch.h"
 
 /* Another thread may have closed the queue while the job was unlocked. */
 static bool on_own_queue(const job *work, const replica *master) {
@@ -11,18 +10,12 @@ static bool on_own_queue(const job *work, const replica *master) {
            !master->storage->program;
 }
 
-static yoke_status order_with_others(yoke_queue *queue, yoke_order order) {
-    TRY(batch_flush(queue));
-    return device_note(queue->device,
-                       queue->device->ops->queue_order(queue->native, YOKE_STREAM_DEFAULT, order));
-}
-
 /* Waits for whoever else may be using device memory: other libraries or, for a module's variable,
  * any of the program's kernels. */
 static yoke_status await_others(job *work, const replica *master) {
     yoke_device *device = master->device;
     if (on_own_queue(work, master))
-        return order_with_others(work->queue, YOKE_ORDER_QUEUE_WAITS);
+        return queue_order_with_default_stream(work->queue, YOKE_ORDER_QUEUE_WAITS);
     TRY(queues_wait(work->context, device, !work->uninterruptible));
     if (device->lost.status)
         return YOKE_OK;
@@ -64,7 +57,7 @@ yoke_status master_after_use(job *work, storage *self, range span, yoke_access a
     if (access & YOKE_WRITE)
         TRY(coherence_fetch(work, master, span));
     if (on_own_queue(work, master))
-        return order_with_others(work->queue, YOKE_ORDER_STREAM_WAITS);
+        return queue_order_with_default_stream(work->queue, YOKE_ORDER_STREAM_WAITS);
     TRY(hazards_wait(master, span, YOKE_WRITE, !work->uninterruptible));
     range gap;
     if (access & YOKE_WRITE && ranges_gap(&master->valid, span, &gap))

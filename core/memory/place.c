@@ -8,6 +8,8 @@
 
 /* A view gets room for its whole buffer while that is at most this part of the device's memory. */
 #define WHOLE_BUFFER_SHARE 4
+/* And always up to this size, where parts would save nothing. */
+#define SMALL_BUFFER_BYTES ((uint64_t)64 << 10)
 /* Of one storage on one device; it bounds the work that each write does. */
 #define MOST_REPLICAS 32
 
@@ -151,11 +153,23 @@ static yoke_status limit_replicas(job *work, storage *self, const yoke_device *d
     return coherence_evict(work, oldest, "its part of the buffer makes way for another");
 }
 
+/* A kernel's view is often followed by others, so it gets room for its whole buffer. A copy takes
+ * no more than it needs of its source, or of a destination that lives on another device. */
+static bool wants_whole(const cluster *group, const yoke_device *device) {
+    const operand *use = group->members[0];
+    if (use->alignment || group->storage->bytes <= SMALL_BUFFER_BYTES)
+        return true;
+    for (const replica *each = group->storage->replicas; each; each = each->next)
+        if (each->device && each->device != device)
+            return false;
+    return use->access & YOKE_WRITE;
+}
+
 static yoke_status make_replica(job *work, const cluster *group, yoke_device *device,
                                 replica **made) {
     storage *self = group->storage;
     const replica whole = {.span = {0, self->bytes}};
-    if (!work->exact_size && range_size(group->hull) < self->bytes &&
+    if (!work->exact_size && wants_whole(group, device) && range_size(group->hull) < self->bytes &&
         self->bytes <= device->heap->limit / WHOLE_BUFFER_SHARE && suits(&whole, group, device)) {
         yoke_status status = heap_allocate(work, self, device, whole.span, true, made);
         if (status != YOKE_ERROR_DEVICE_MEMORY)

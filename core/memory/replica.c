@@ -64,6 +64,8 @@ static void destroy_memory(yoke_device *device, yoke_plugin_memory *old) {
 
 void replica_isolate(yoke_context *context, replica *self) {
     hazards_end(context, self);
+    while (context->stray_transfers)
+        context_await(context);
     for (import *first; (first = self->imports); free(first)) {
         self->imports = first->next;
         if (first->memory)

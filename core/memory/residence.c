@@ -29,7 +29,7 @@ yoke_status yoke_buffer_prefetch(yoke_buffer *buffer, yoke_device *device) {
 
 static yoke_status sync_host(const yoke_buffer *buffer) {
     TRY(thread_check_live(buffer->base.context, "a sync"));
-    return coherence_sync(buffer->storage, buffer->span, "sync");
+    return storage_sync(buffer->storage, buffer->span, "sync");
 }
 
 yoke_status yoke_buffer_sync(yoke_buffer *buffer) {

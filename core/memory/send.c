@@ -2,6 +2,7 @@
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "queue/batch.h"
+#include "queue/relay.h"
 #include "queue/timing.h"
 
 #include <string.h>
@@ -10,29 +11,55 @@ static uint64_t offset_of(const operand *use) {
     return use->span.begin - use->replica->span.begin;
 }
 
-/* The end of a cycle sends the launches that are held, and so may lose data. */
+/* A fill as a launch with no kernel, which is how batches and the relay carry it. */
+static void describe_fill(command *self, yoke_plugin_arg args[2]) {
+    const operand *to = self->operands;
+    args[0] = (yoke_plugin_arg){YOKE_PARAM_BUFFER, YOKE_WRITE,           to->memory,
+                                offset_of(to),     range_size(to->span), NULL};
+    args[1] = (yoke_plugin_arg){
+        .kind = YOKE_PARAM_VALUE, .length = self->pattern_size, .value = self->pattern};
+    self->launch =
+        (yoke_plugin_launch){.struct_size = sizeof self->launch, .arg_count = 2, .args = args};
+}
+
+static bool suits_a_graph(const command *self) {
+    return self->kind == YOKE_RECORD_KERNEL ||
+           (self->kind == YOKE_RECORD_FILL && self->pattern_size == 4 &&
+            self->queue->device->info.flags & YOKE_DEVICE_GRAPH_FILLS);
+}
+
+/* The end of a cycle sends the launches that are held back, and so may lose data. */
 static batch *choose_batch(const command *self) {
     yoke_queue *queue = self->queue;
-    if (self->kind != YOKE_RECORD_KERNEL || queue->exposed ||
+    if ((!self->batch && !self->in_bracket) || !suits_a_graph(self) || queue->exposed ||
+        queue->backlog ||
         context_has(queue->base.context, YOKE_MODE_PROFILE | YOKE_MODE_SYNCHRONOUS))
         return NULL;
-    return self->batch || !self->in_bracket ? self->batch : cycle_watch(queue, &self->launch);
+    return self->batch ? self->batch : cycle_watch(queue, &self->launch);
+}
+
+static yoke_status emit_copy(const command *self) {
+    const operand *first = self->operands;
+    strided copy =
+        self->block ? *self->block
+                    : strided_run(first->span.begin, first[1].span.begin, range_size(first->span));
+    place ends[2] = {{.memory = self->staging}, {.memory = self->staging}};
+    EACH_OPERAND (use, self) {
+        copy_end end = use == first && self->kind != YOKE_RECORD_DOWNLOAD ? TO : FROM;
+        ends[end] = self->by_relay ? replica_place(use->replica) : (place){.memory = use->memory};
+        copy.start[end] -= use->replica->span.begin;
+    }
+    TRY(batch_flush(self->queue));
+    return self->by_relay ? relay_transfer(self->queue, ends, &copy)
+                          : relay_copy(self->queue, ends, &copy, self->block != NULL);
 }
 
 static yoke_status emit(command *self, batch *through) {
-    const yoke_plugin_ops *ops = self->queue->device->ops;
-    yoke_plugin_queue *native = self->queue->native;
-    const operand *to = self->operands;
-    if (self->kind == YOKE_RECORD_KERNEL)
-        return through || self->queue->open_batch
-                   ? batch_launch(through, self->queue, &self->launch)
-                   : ops->launch(native, &self->launch);
-    TRY(batch_flush(self->queue));
-    if (self->kind == YOKE_RECORD_FILL)
-        return ops->fill(native, to->memory, offset_of(to), range_size(to->span), self->pattern,
-                         self->pattern_size);
-    return ops->copy(native, to->memory, offset_of(to), to[1].memory, offset_of(to + 1),
-                     range_size(to->span));
+    yoke_queue *queue = self->queue;
+    if (self->kind != YOKE_RECORD_KERNEL && self->kind != YOKE_RECORD_FILL)
+        return emit_copy(self);
+    return through || queue->open_batch ? batch_launch(through, queue, &self->launch)
+                                        : relay_launch(queue, &self->launch);
 }
 
 /* Those that replicate are recorded alike, except that the other copies stay valid. */
@@ -93,9 +120,11 @@ static __attribute__((noinline)) yoke_status emit_observed(command *self, uint64
     EACH_OPERAND (use, self) {
         if (self->target && !use->storage->first_param)
             use->storage->first_param = strdup(use->name);
-        data[use - self->operands] =
-            (data_note){use->storage->id, storage_name(use->storage, use->name), use->span.begin,
-                        use->span.end, use->access};
+        bool is_block = !self->target && self->block;
+        data[use - self->operands] = (data_note){
+            use->storage->id, storage_name(use->storage, use->name),
+            use->span.begin,  use->span.end,
+            use->access,      is_block ? range_size(use->span) - strided_bytes(self->block) : 0};
     }
     command_note note = {.kind = self->kind,
                          .name = self->name,
@@ -125,13 +154,17 @@ yoke_status command_send(command *self) {
     ASSERT_MAY_UNLOCK(context);
     EACH_OPERAND (use, self) {
         use->usage = use->replica->usages;
-        if (!hazards_only_own(use->replica, queue))
-            TRY(hazards_order(queue, use));
+        if (self->by_relay || !hazards_only_own(use->replica, queue))
+            TRY(hazards_order(queue, use, self->by_relay ? FOLLOW_BY_RELAY : 0));
         if (self->args) {
             self->args[use->slot].memory = use->memory;
             self->args[use->slot].offset = offset_of(use);
         }
     }
-    return context_has(context, OBSERVED) ? emit_observed(self, losses)
-                                          : emit_and_record(self, losses);
+    yoke_plugin_arg fill_args[2];
+    if (self->kind == YOKE_RECORD_FILL)
+        describe_fill(self, fill_args);
+    /* A transfer is reported as one, by transfer_note. */
+    bool observed = context_has(context, OBSERVED) && !self->staging && !self->by_relay;
+    return observed ? emit_observed(self, losses) : emit_and_record(self, losses);
 }

@@ -4,13 +4,14 @@
 #ifndef CORE_MEMORY_SEND_H
 #define CORE_MEMORY_SEND_H
 
+#include "base/strided.h"
 #include "memory/heap.h"
 #include "program/kernel.h"
 #include "queue/queue.h"
 
 /* A launch, fill or copy whose arguments have been checked. */
 typedef struct command {
-    yoke_record_kind kind; /* KERNEL, FILL or COPY */
+    yoke_record_kind kind; /* KERNEL, FILL, COPY, UPLOAD or DOWNLOAD */
     const char *name;
     yoke_queue *queue;
     operand *operands; /* a fill has one; a copy has its destination, then its source */
@@ -26,6 +27,9 @@ typedef struct command {
 
     const void *pattern;
     size_t pattern_size;
+    const strided *block; /* of a copy or a transfer, in the storages' bytes; NULL: whole ranges */
+    yoke_plugin_memory *staging; /* the other end of an upload or a download */
+    bool by_relay;               /* a copy whose ends may be anywhere, made by the queue's relay */
     bool replicates; /* it spreads data that is current already, and so makes no copy stale */
 } command;
 
@@ -52,6 +56,7 @@ static inline void command_record_launch(yoke_queue *queue, const yoke_plugin_ke
 /* Notes that the last command of the usage's queue uses the replica, and returns its number. */
 static inline uint64_t command_record_use(const yoke_queue *queue, replica *where, usage *own) {
     where->storage->last_device = queue->device;
+    where->storage->uses++;
     heap_touch(where);
     return own->last = queue->submitted;
 }

@@ -4,7 +4,6 @@
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"
-#include "queue/batch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -47,7 +46,13 @@ static yoke_status hand_over(replica *master, intptr_t stream) {
     for (const usage *each = master->usages; each; each = each->next) {
         if (each->last <= each->queue->completed)
             continue;
-        TRY(batch_flush(each->queue));
+        TRY(queue_send_all(each->queue, true));
+        if (each->queue->device != device) { /* a relay's transfer, which no stream can wait for */
+            TRY(queue_wait((point){each->queue, each->last}, true));
+            continue;
+        }
+        if (each->last <= each->queue->completed) /* the queue may have closed meanwhile */
+            continue;
         yoke_plugin_queue *native = each->queue->native;
         TRY(device_note(device, stream == YOKE_STREAM_NONE
                                     ? ops->flush(native)
@@ -197,7 +202,9 @@ yoke_status yoke_buffer_wrap_native(yoke_device *device, void *pointer, size_t c
     TRY(buffer_bytes(count, type, &bytes));
     TRY(device_enter(device, __func__));
     yoke_status status = buffer_over_device(device, pointer, bytes, type, buffer);
-    if (!status)
+    if (!status) {
         (*buffer)->borrows = true;
+        (*buffer)->base.settle = buffer_settle;
+    }
     return context_leave(device->context, status);
 }

@@ -1,5 +1,4 @@
 #include "memory/storage.h"
-#include "memory/coherence.h"
 #include "memory/heap.h"
 #include "program/kernel.h"
 #include "queue/queue.h"
@@ -77,25 +76,6 @@ void memory_drop_orphans(yoke_context *context) {
         context->memory->orphans = orphan->next_orphan;
         storage_drop(orphan);
     }
-}
-
-yoke_status memory_sync_wraps(yoke_context *context) {
-    list *all = &context->memory->storages;
-    yoke_status status = YOKE_OK;
-    storage *held = NULL; /* it stays in the list while the lock is dropped */
-    for (list *link = all->next; link != all && !status; link = link->next) {
-        storage *self = LIST_ITEM(link, storage, link), *before = held;
-        if (!self->wrapped)
-            continue;
-        storage_hold(held = self);
-        if (before)
-            storage_drop(before);
-        status = coherence_sync(self, (range){0, self->bytes}, "a change of mode");
-        status = status == YOKE_ERROR_DATA_LOST ? YOKE_OK : status;
-    }
-    if (held)
-        storage_drop(held);
-    return status;
 }
 
 static yoke_status create(yoke_context *context, uint64_t bytes, bool foreign, storage **made) {
@@ -198,12 +178,23 @@ yoke_status storage_check(const storage *self, range span, yoke_access access, c
         return error_set(YOKE_ERROR_RELEASED,
                          "'%s' is a view of wrapped memory that has been released",
                          storage_name(self, name));
-    for (const mapping *each = self->mappings; each; each = each->next)
-        if (range_overlaps(each->span, span) && ((access | each->access) & YOKE_WRITE))
-            return error_set(YOKE_ERROR_STATE,
-                             "bytes %" PRIu64 " to %" PRIu64
-                             " of '%s' are mapped for %s; unmap them first",
-                             each->span.begin, each->span.end, storage_name(self, name),
-                             each->access & YOKE_WRITE ? "writing" : "reading");
-    return YOKE_OK;
+    range conflict;
+    uint64_t most = self->mapped.root ? ranges_max(&self->mapped, span) : 0, value;
+    if (!most || (most != MAPPED_FOR_WRITING && !(access & YOKE_WRITE)))
+        return YOKE_OK;
+    while (ranges_first(&self->mapped, span, &conflict, &value) && value != most)
+        span.begin = conflict.end;
+    return error_set(YOKE_ERROR_STATE,
+                     "bytes %" PRIu64 " to %" PRIu64 " of '%s' are mapped for %s; unmap them first",
+                     conflict.begin, conflict.end, storage_name(self, name),
+                     most == MAPPED_FOR_WRITING ? "writing" : "reading");
+}
+
+bool replica_holds(const replica *self, range span) {
+    if (!range_contains(self->span, span))
+        return false;
+    for (range gap; ranges_gap(&self->valid, span, &gap); span.begin = gap.end)
+        if (!ranges_cover(&self->storage->zeros, gap))
+            return false;
+    return true;
 }

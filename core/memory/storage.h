@@ -5,7 +5,7 @@
 #ifndef CORE_MEMORY_STORAGE_H
 #define CORE_MEMORY_STORAGE_H
 
-#include "memory/ranges.h"
+#include "base/ranges.h"
 #include "queue/fence.h"
 
 typedef struct storage storage;
@@ -50,12 +50,7 @@ typedef struct replica {
     bool pin_tried;
 } replica;
 
-typedef struct mapping {
-    struct mapping *next;
-    const yoke_buffer *buffer;
-    range span;
-    yoke_access access;
-} mapping;
+#define MAPPED_FOR_WRITING UINT64_MAX
 
 /* The caller's memory behind a plain array. */
 typedef struct plain_array {
@@ -78,7 +73,8 @@ struct storage {
 
     replica *replicas, *host;
     range_map zeros;
-    mapping *mappings;
+    range_map mapped; /* by the host: how many mappings read each range, or MAPPED_FOR_WRITING */
+    uint64_t uses;    /* grows with each command on it, and each write */
     yoke_device *last_device;
     unsigned eager_fences; /* how many more writes get a fence at once, as other queues want them */
 
@@ -156,7 +152,7 @@ yoke_status storage_check(const storage *self, range span, yoke_access access, c
 const char *storage_name(const storage *self, const char *fallback);
 /* Whether a command may use it with no job: none has locked it, and no one else has its memory. */
 static inline bool storage_is_free(const storage *self) {
-    return !self->locked_by && !self->mappings && !self->ended && !self->master;
+    return !self->locked_by && !self->mapped.root && !self->ended && !self->master;
 }
 
 /* How many changes to reserve for storage_write. */
@@ -167,9 +163,13 @@ static inline size_t storage_write_changes(const storage *self) {
     return changes;
 }
 
+/* Whether the replica has the range, once the storage's zeros have been written out in it. */
+bool replica_holds(const replica *self, range span);
+
 /* Records that only `where` holds these bytes. */
 static inline void storage_write(storage *self, replica *where, range span) {
     range_pool *nodes = &self->context->memory->nodes;
+    self->uses++;
     ranges_renumber(nodes, &where->valid, span, 1);
     if (self->zeros.root)
         ranges_erase(nodes, &self->zeros, span);

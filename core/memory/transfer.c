@@ -1,22 +1,30 @@
-/* Blocking copies between places, made with the context unlocked. */
-#include "memory/coherence.h"
-#include "memory/heap.h"
+#include "memory/transfer.h"
+#include "memory/hazard.h"
+#include "memory/send.h"
 #include "observe/observe.h"
+#include "queue/staging_pool.h"
 
-void transfer_note(job *work, const storage *self, range span, const yoke_device *from,
-                   const yoke_device *to, uint64_t started) {
+void transfer_note(job *work, const storage *self, range span, uint64_t bytes,
+                   const yoke_device *from, const yoke_device *to, uint64_t started) {
     yoke_context *context = work->context;
     yoke_stats *stats = &context->stats;
-    ++*(!from ? &stats->uploads : !to ? &stats->downloads : &stats->device_copies);
-    *(!from ? &stats->upload_bytes
-      : !to ? &stats->download_bytes
-            : &stats->device_copy_bytes) += range_size(span);
+    if (!from) {
+        stats->uploads++;
+        stats->upload_bytes += bytes;
+    } else if (!to) {
+        stats->downloads++;
+        stats->download_bytes += bytes;
+    } else {
+        stats->device_copies++;
+        stats->device_copy_bytes += bytes;
+    }
     work->copies++;
     if (!context_has(context, OBSERVED))
         return;
     const char *stale =
         context_has(context, YOKE_MODE_MINIMIZE_COPIES) ? "stale there" : "minimize_copies is off";
-    data_note data = {self->id, storage_name(self, work->name), span.begin, span.end, YOKE_READ};
+    data_note data = {self->id,  storage_name(self, work->name), span.begin, span.end,
+                      YOKE_READ, range_size(span) - bytes};
     observe_copy(context, &(copy_note){.data = data,
                                        .from = from,
                                        .to = to,
@@ -26,60 +34,104 @@ void transfer_note(job *work, const storage *self, range span, const yoke_device
                                        .ended_ns = started ? clock_ns() : 0});
 }
 
-static uint32_t flags_for(const replica *on_device, range span, const void *host) {
-    replica *own = on_device->storage->host;
-    if (!own || host != own->host + span.begin)
-        return 0;
-    return replica_prepare_transfer(own, on_device->device, range_size(span));
-}
-
-static uint64_t begin(const job *work) {
-    uint64_t started = context_has(work->context, OBSERVED) ? clock_ns() : 0;
-    context_unlock(work->context);
-    return started;
-}
-
-static yoke_status end(job *work, const replica *at, yoke_status status, const char *what) {
-    context_lock(work->context);
-    status = device_note(at->device, status);
+static yoke_status explain(const replica *at, copy_end end, const char *name, yoke_status status) {
     if (!status || status == YOKE_ERROR_DEVICE_LOST || status == YOKE_ERROR_UNSUPPORTED)
         return status;
-    return error_wrap(status, "cannot copy '%s' %s %s: %s", storage_name(at->storage, work->name),
-                      what, at->device->label, yoke_last_error());
+    return error_wrap(status, "cannot copy '%s' %s %s: %s", storage_name(at->storage, name),
+                      end == TO ? "to" : "from", at->device->label, yoke_last_error());
 }
 
-yoke_status transfer_up(job *work, replica *to, range span, const void *host) {
-    const yoke_device *device = to->device;
-    TRY(error_restore(&device->lost));
-    uint32_t flags = flags_for(to, span, host);
-    uint64_t started = begin(work);
-    yoke_status status = device->ops->upload(
-        device->native, to->memory, span.begin - to->span.begin, host, range_size(span), flags);
-    TRY(end(work, to, status, "to"));
-    transfer_note(work, to->storage, span, NULL, device, started);
-    return YOKE_OK;
+static uint64_t start_time(const job *work) {
+    return context_has(work->context, OBSERVED) ? clock_ns() : 0;
 }
 
-yoke_status transfer_down(job *work, replica *from, range span, void *host) {
-    const yoke_device *device = from->device;
-    uint32_t flags = flags_for(from, span, host);
-    uint64_t started = begin(work);
-    yoke_status status = device->ops->download(
-        device->native, host, from->memory, span.begin - from->span.begin, range_size(span), flags);
-    TRY(end(work, from, status, "from"));
-    transfer_note(work, from->storage, span, device, NULL, started);
+yoke_status transfer_with_host(job *work, replica *where, copy_end end, const strided *copy,
+                               void *host) {
+    yoke_device *device = where->device;
+    replica *own = where->storage->host;
+    place ends[2] = {{.host = host}, {.host = host}};
+    if (device && own && host == own->host)
+        ends[!end].flags = replica_prepare_transfer(own, device, strided_bytes(copy));
+    ends[end] = replica_place(where);
+    strided within = *copy;
+    within.start[end] -= where->span.begin;
+    uint64_t started = start_time(work);
+    yoke_status status = blocking_copy(work->context, ends, &within);
+    if (!device)
+        return status;
+    TRY(explain(where, end, work->name, status));
+    transfer_note(work, where->storage, strided_bounds(copy, end), strided_bytes(copy),
+                  end == FROM ? device : NULL, end == TO ? device : NULL, started);
     return YOKE_OK;
 }
 
 yoke_status transfer_across(job *work, replica *to, replica *from, range span) {
-    const yoke_device *device = to->device;
-    TRY(error_restore(&device->lost));
-    uint64_t started = begin(work);
-    yoke_status status = device->ops->peer_copy(
-        device->native, to->memory, span.begin - to->span.begin, from->device->native, from->memory,
-        span.begin - from->span.begin, range_size(span));
-    /* Either device may be the lost one; a copy through the host finds out which. */
-    TRY(end(work, to, status == YOKE_ERROR_DEVICE_LOST ? YOKE_ERROR_UNSUPPORTED : status, "to"));
-    transfer_note(work, to->storage, span, from->device, device, started);
+    const place ends[2] = {replica_place(to), replica_place(from)};
+    strided copy =
+        strided_run(span.begin - to->span.begin, span.begin - from->span.begin, range_size(span));
+    uint64_t started = start_time(work);
+    TRY(explain(to, TO, work->name, blocking_copy_directly(ends, &copy)));
+    transfer_note(work, to->storage, span, copy.run, from->device, to->device, started);
+    return YOKE_OK;
+}
+
+yoke_status transfer_queue(const job *work, yoke_queue *queue, operand *use, const strided *copy,
+                           yoke_plugin_memory *staged) {
+    bool upload = use->access & YOKE_WRITE;
+    command self = {.kind = upload ? YOKE_RECORD_UPLOAD : YOKE_RECORD_DOWNLOAD,
+                    .queue = queue,
+                    .operands = use,
+                    .count = 1,
+                    .block = copy,
+                    .staging = staged,
+                    .replicates = use->access == YOKE_WRITE};
+    return explain(use->replica, upload ? TO : FROM, use->name ? use->name : work->name,
+                   command_send(&self));
+}
+
+yoke_status transfer_queue_upload(job *work, yoke_queue *queue, operand *to, const strided *copy,
+                                  const void *host, bool *queued) {
+    uint64_t bytes = strided_bytes(copy);
+    staging_slot slot;
+    *queued = false;
+    if (bytes >= QUEUED_TRANSFER_BYTES || !queue_takes_transfers(queue))
+        return YOKE_OK;
+    uint64_t losses = work->context->memory->losses;
+    if (!staging_pool_take(queue->device, queue, bytes, &slot))
+        return YOKE_OK;
+    strided steps[2];
+    strided_by_way_of(copy, slot.offset, steps);
+    *queued = losses == work->context->memory->losses && queue_takes_transfers(queue) &&
+              !hazards_need_host(queue, to) && strided_rect_axes(&steps[TO]) == steps[TO].axes;
+    yoke_status status = YOKE_OK;
+    if (*queued) {
+        strided_copy(&steps[FROM], slot.piece->host, host);
+        status = transfer_queue(work, queue, to, &steps[TO], slot.piece->memory);
+    }
+    if (*queued && !status)
+        transfer_note(work, to->storage, to->span, bytes, NULL, queue->device, 0);
+    staging_pool_give_back(slot);
+    return status;
+}
+
+yoke_status transfer_by_relay(job *work, operand ends[2], const strided *copy) {
+    const yoke_device *to = ends[TO].replica->device, *from = ends[FROM].replica->device;
+    yoke_device *source_device = ends[FROM].storage->last_device;
+    command self = {.kind = YOKE_RECORD_COPY,
+                    .queue = work->queue,
+                    .operands = ends,
+                    .count = 2,
+                    .block = copy,
+                    .by_relay = true,
+                    .replicates = ends[TO].storage == ends[FROM].storage};
+    TRY(command_send(&self));
+    ends[FROM].storage->last_device = source_device;
+    if (to)
+        ends[TO].storage->last_device = ends[TO].replica->device;
+    uint64_t bytes = strided_bytes(copy);
+    bool in_two_steps = to && from && !blocking_copy_is_direct(to, from, copy);
+    if (in_two_steps)
+        transfer_note(work, ends[FROM].storage, ends[FROM].span, bytes, from, NULL, 0);
+    transfer_note(work, ends[TO].storage, ends[TO].span, bytes, in_two_steps ? NULL : from, to, 0);
     return YOKE_OK;
 }

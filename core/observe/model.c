@@ -137,7 +137,7 @@ void model_copy(yoke_context *context, const copy_note *note) {
     data.access = note->to ? YOKE_READ_WRITE : YOKE_READ;
     char what[3 * NAME_BYTES], where[NAME_BYTES];
     (void)snprintf(what, sizeof what, "%s, %s", format_name(data.name).text,
-                   format_bytes(data.end - data.begin).text);
+                   format_bytes(data_bytes(&data)).text);
     (void)snprintf(where, sizeof where, "%s -> %s", note->from ? note->from->label : "host",
                    note->to ? note->to->label : "host");
     add_node(self, "ellipse", (const char *[]){what, where}, &data, 1);

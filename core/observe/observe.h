@@ -17,7 +17,12 @@ typedef struct data_note {
     const char *name; /* its label, or else the parameter's name, or else "buffer" */
     uint64_t begin, end;
     yoke_access access;
+    uint64_t gaps; /* bytes in the range that a strided copy leaves out */
 } data_note;
+
+static inline uint64_t data_bytes(const data_note *data) {
+    return data->end - data->begin - data->gaps;
+}
 
 /* A copy between two replicas, made or skipped. */
 typedef struct copy_note {

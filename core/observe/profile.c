@@ -105,7 +105,7 @@ bool profile_add(profile *self, record *added, const char *title, const char *la
 
 /* How many of an upload's bytes have lately come down from the same device. */
 static uint64_t bytes_going_back(profile *self, const copy_note *note) {
-    uint64_t bytes = 0, size = note->data.end - note->data.begin;
+    uint64_t bytes = 0, size = data_bytes(&note->data);
     for (size_t i = 0; i < RECENT_DOWNLOADS && i < self->download_count; i++) {
         download *earlier = &self->downloads[i];
         uint64_t begin = earlier->begin > note->data.begin ? earlier->begin : note->data.begin;
@@ -127,12 +127,13 @@ void profile_copy(yoke_context *context, const copy_note *note) {
     (void)snprintf(lane, sizeof lane, "%s -> %s", note->from ? note->from->label : "host",
                    note->to ? note->to->label : "host");
     record added = {.kind = copy_kind(note),
-                    .bytes = note->data.end - note->data.begin,
+                    .bytes = data_bytes(&note->data),
                     .queued = note->started_ns,
                     .submitted = note->started_ns,
                     .started = note->started_ns,
                     .ended = note->ended_ns};
-    if (!self || !profile_add(self, &added, note->data.name, lane))
+    /* Two blocks whose ranges overlap may have no byte in common, so they make no round trip. */
+    if (!self || !profile_add(self, &added, note->data.name, lane) || note->data.gaps)
         return;
     if (added.kind == YOKE_RECORD_DOWNLOAD)
         self->downloads[self->download_count++ % RECENT_DOWNLOADS] =

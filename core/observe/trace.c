@@ -7,8 +7,9 @@
 #include <string.h>
 
 static void add_range(text *line, const data_note *data) {
-    text_add(line, "%s bytes %" PRIu64 "..%" PRIu64 " (%s)", format_name(data->name).text,
-             data->begin, data->end, format_bytes(data->end - data->begin).text);
+    text_add(line, "%s bytes %" PRIu64 "..%" PRIu64 " (%s%s)", format_name(data->name).text,
+             data->begin, data->end, format_bytes(data_bytes(data)).text,
+             data->gaps ? ", strided" : "");
 }
 
 void trace_copy(yoke_context *context, const copy_note *note) {

@@ -78,6 +78,9 @@ const program_global *program_globals(yoke_program *self);
 yoke_status program_redefine(yoke_program *self, yoke_device *device, const char *const **defines,
                              yoke_program **made);
 
+/* Unloads the modules that were released while their device was busy, if it is idle now. It may
+ * unlock. */
+void builds_unload_unused(yoke_context *context);
 /* At the context's close, after every program's: frees the context's `builds`. */
 void builds_free(yoke_context *context);
 

@@ -4,15 +4,21 @@
 #include "fields.h"
 #include "kernel.h"
 #include "lookalikes.h"
+#include "queue/queue.h"
 #include "show.h"
+#include "source.h"
 #include <stdlib.h>
 
 #define REMEMBERED_BYTES ((size_t)64 << 20)
 #define REMEMBERED_ENTRIES 1024
 #define DEFAULT_GROUP_ITEMS 256
 
+#define MOST_UNUSED_MODULES 256
+
 struct builds {
     list modules;
+    list unused; /* modules to unload once their device is idle */
+    size_t unused_count;
     list entries; /* least recently used first */
     size_t entry_count, entry_bytes;
 };
@@ -53,6 +59,7 @@ static yoke_status need_builds(yoke_context *context) {
     if (!context->builds)
         return error_host_memory();
     list_init(&context->builds->modules);
+    list_init(&context->builds->unused);
     list_init(&context->builds->entries);
     return YOKE_OK;
 }
@@ -61,6 +68,7 @@ void builds_free(yoke_context *context) {
     struct builds *builds = context->builds;
     if (!builds)
         return;
+    builds_unload_unused(context);
     /* A module whose global is on loan outlives the context. */
     LIST_EACH (link, &builds->modules)
         list_remove(link);
@@ -70,13 +78,10 @@ void builds_free(yoke_context *context) {
     context->builds = NULL;
 }
 
-void module_drop(module *self) {
-    if (--self->users > 0)
-        return;
+static void unload(module *self) {
     yoke_device *device = self->device;
-    list_remove(&self->link);
     if (self->plugin.present) {
-        device_drain(device);
+        device->generation++;
         context_unlock(device->context);
         device->ops->unload(device->native, self->plugin.native);
         context_lock(device->context);
@@ -85,6 +90,52 @@ void module_drop(module *self) {
     recipe_drop(self->recipe);
     arena_free(&self->memory);
     free(self);
+}
+
+void builds_unload_unused(yoke_context *context) {
+    struct builds *builds = context->builds;
+    for (list *link = builds ? builds->unused.next : NULL; builds && link != &builds->unused;) {
+        module *each = LIST_ITEM(link, module, link);
+        if (queues_busy(each->device)) {
+            link = link->next;
+            continue;
+        }
+        list_remove(link);
+        builds->unused_count--;
+        unload(each);
+        link = builds->unused.next;
+    }
+}
+
+static yoke_status wait_for_own_launches(yoke_queue *queue, const void *data) {
+    const module *self = data;
+    for (size_t i = 0; i < self->kernel_count; i++)
+        (void)queue_wait((point){queue, queue_last_launch(queue, self->kernels[i].kernel)}, false);
+    return YOKE_OK;
+}
+
+/* A driver may wait for the whole device when it unloads a module, so on a busy device that is put
+ * off. Host functions are waited for, since their caller may now free what they use. */
+void module_drop(module *self) {
+    if (--self->users > 0)
+        return;
+    yoke_device *device = self->device;
+    struct builds *builds = device->context->builds;
+    list_remove(&self->link);
+    if (!self->plugin.present || !builds || source_is_host(self->sources[0])) {
+        (void)queues_visit(device->context, device, wait_for_own_launches, self);
+        unload(self);
+        return;
+    }
+    bool too_many = builds->unused_count >= MOST_UNUSED_MODULES;
+    if (too_many) {
+        device_drain(device);
+        unload(self);
+    } else {
+        list_append(&builds->unused, &self->link);
+        builds->unused_count++;
+    }
+    builds_unload_unused(device->context);
 }
 
 const yoke_plugin_kernel_info *module_kernel(const module *self, const char *name) {

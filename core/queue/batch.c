@@ -1,4 +1,5 @@
 #include "queue/batch.h"
+#include "queue/relay.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -105,7 +106,7 @@ yoke_status batch_flush(yoke_queue *queue) {
         return YOKE_OK;
     yoke_status status = YOKE_OK;
     while (!status && self->sent < self->position)
-        status = queue->device->ops->launch(queue->native, self->launches[self->sent++]);
+        status = relay_launch(queue, self->launches[self->sent++]);
     batch_discard(queue);
     if (status)
         queue_fail(queue, status);
@@ -129,7 +130,7 @@ static size_t padded(size_t bytes) {
     return (bytes + 15) & ~(size_t)15;
 }
 
-static yoke_plugin_launch *copy_launch(const yoke_plugin_launch *launch) {
+yoke_plugin_launch *launch_copy(const yoke_plugin_launch *launch) {
     size_t head = padded(sizeof *launch + launch->arg_count * sizeof *launch->args), size = head;
     for (uint32_t i = 0; i < launch->arg_count; i++)
         if (launch->args[i].kind == YOKE_PARAM_VALUE)
@@ -152,17 +153,17 @@ static yoke_plugin_launch *copy_launch(const yoke_plugin_launch *launch) {
 }
 
 static yoke_status store(batch *self, const yoke_plugin_launch *launch) {
-    yoke_plugin_launch **place = &self->launches[self->position];
-    if (*place && same_launch(*place, launch))
+    yoke_plugin_launch **kept = &self->launches[self->position];
+    if (*kept && same_launch(*kept, launch))
         return YOKE_OK;
-    yoke_plugin_launch *copy = copy_launch(launch);
+    yoke_plugin_launch *copy = launch_copy(launch);
     if (!copy)
         return error_host_memory();
     chunk *part = &self->chunks[self->position / BATCH_CHUNK];
     part->new_values = true;
-    part->new_kernels |= !*place || (*place)->kernel != launch->kernel;
-    free(*place);
-    *place = copy;
+    part->new_kernels |= !*kept || (*kept)->kernel != launch->kernel;
+    free(*kept);
+    *kept = copy;
     return YOKE_OK;
 }
 
@@ -200,7 +201,8 @@ static yoke_status send_chunk(batch *self) {
     if (!part->graph || queue->device->ops->graph_launch(queue->native, part->graph->native))
         return batch_flush(queue);
     part->graph->sequence = queue->submitted + 1;
-    queue->base.context->stats.batched_launches += self->position - self->sent;
+    for (size_t i = self->sent; i < self->position; i++)
+        queue->base.context->stats.batched_launches += self->launches[i]->kernel != NULL;
     batch_discard(queue);
     return YOKE_OK;
 }
@@ -209,12 +211,12 @@ yoke_status batch_launch(batch *self, yoke_queue *queue, const yoke_plugin_launc
     if (queue->open_batch != self)
         TRY(batch_flush(queue));
     if (!self)
-        return queue->device->ops->launch(queue->native, launch);
+        return relay_launch(queue, launch);
     if (self->position == self->count)
         self->sent = self->position = 0;
     if (self->sent % BATCH_CHUNK) { /* part of this chunk has gone singly, so the rest does too */
         self->sent = ++self->position;
-        return queue->device->ops->launch(queue->native, launch);
+        return relay_launch(queue, launch);
     }
     TRY(store(self, launch));
     queue->open_batch = self;

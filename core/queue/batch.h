@@ -34,7 +34,10 @@ void batch_discard(yoke_queue *queue);
 /* Destroys the graphs that were given up and have now run. */
 void batch_collect(yoke_queue *queue);
 
-/* In repeats.c. Watches a compute bracket's launches, and gives a batch while they repeat. */
+/* A copy with its arguments and their values, in one block to free. NULL if memory is short. */
+yoke_plugin_launch *launch_copy(const yoke_plugin_launch *launch);
+
+/* In cycle.c. Watches a compute bracket's launches, and gives a batch while they repeat. */
 batch *cycle_watch(yoke_queue *queue, const yoke_plugin_launch *launch);
 /* Whether the last launch that it watched got a batch. */
 bool cycle_found(const yoke_queue *queue);

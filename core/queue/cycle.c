@@ -38,11 +38,13 @@ static uint64_t hash_value(const unsigned char *bytes, uint64_t length) {
     return hash;
 }
 
-static uint64_t hash_launch(const yoke_plugin_launch *launch) {
+/* Where the plugin can give a graph other arguments, they do not tell launches apart. */
+static uint64_t hash_launch(const yoke_plugin_launch *launch, bool with_arguments) {
     uint64_t hash = mix((uintptr_t)launch->kernel, launch->shared_bytes);
     for (uint32_t d = 0; d < launch->dims; d++)
         hash = mix(hash, launch->size[d] ^ launch->group[d] << 48 ^ launch->offset[d] << 24);
-    for (const yoke_plugin_arg *arg = launch->args; arg < launch->args + launch->arg_count; arg++) {
+    for (uint32_t i = 0; with_arguments && i < launch->arg_count; i++) {
+        const yoke_plugin_arg *arg = &launch->args[i];
         uint64_t word = (uintptr_t)arg->memory + arg->offset * 0x10001 + arg->length;
         hash =
             mix(hash, arg->kind == YOKE_PARAM_VALUE ? hash_value(arg->value, arg->length) : word);
@@ -60,8 +62,11 @@ static void stop(cycle *self) {
 }
 
 static void start(cycle *self, yoke_queue *queue) {
-    size_t count =
-        self->period < BATCH_CHUNK ? BATCH_CHUNK / self->period * self->period : self->period;
+    /* Buffers often take turns in twos, threes or fours. A batch of a whole number of such rounds
+     * has the same arguments each time, and its graph needs no update. */
+    size_t round = self->period * 12;
+    round = round <= BATCH_CHUNK ? round : self->period * 2;
+    size_t count = round < BATCH_CHUNK ? BATCH_CHUNK / round * round : round;
     if (!self->batch || batch_count(self->batch) != count) {
         batch_free(self->batch);
         self->batch = batch_create(queue, count);
@@ -76,7 +81,7 @@ batch *cycle_watch(yoke_queue *queue, const yoke_plugin_launch *launch) {
         queue->cycle->threshold = FIRST_THRESHOLD;
     }
     cycle *self = queue->cycle;
-    uint64_t hash = hash_launch(launch), now = ++self->count;
+    uint64_t hash = hash_launch(launch, !queue->device->ops->graph_update), now = ++self->count;
     self->window = self->window << 8 ^ (hash & 0xFF);
     uint64_t *seen = &self->last_seen[mix(0, self->window) % HISTORY];
     if (self->period && self->hashes[(now - self->period) % HISTORY] == hash) {

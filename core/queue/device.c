@@ -1,6 +1,9 @@
 #include "queue/queue.h"
 #include "setup/setup.h"
 
+#define FENCE_ATTEMPTS 100
+#define FENCE_PAUSE_NS 200000 /* and so much more before each further attempt */
+
 yoke_status device_use(yoke_device *device) {
     ASSERT_MAY_UNLOCK(device->context);
     if (device->used)
@@ -55,5 +58,28 @@ yoke_status device_note(yoke_device *device, yoke_status status) {
         return status;
     queues_lose_device(device);
     queues_mark_seen(device->context, device->lost.id);
+    return error_restore(&device->lost);
+}
+
+bool device_retry_fence(yoke_device *device, unsigned *attempts) {
+    if (device->lost.status || ++*attempts >= FENCE_ATTEMPTS)
+        return false;
+    context_unlock(device->context);
+    nanosleep(&(struct timespec){.tv_nsec = (long)(*attempts - 1) * FENCE_PAUSE_NS}, NULL);
+    context_lock(device->context);
+    return true;
+}
+
+yoke_status device_insist_on_fence(yoke_device *device, yoke_plugin_queue *queue, uint32_t flags,
+                                   yoke_plugin_fence **made) {
+    for (unsigned attempts = 0; !device->lost.status;) {
+        yoke_plugin_fence *native;
+        if (device_note(device, device->ops->fence_create(queue, flags, &native)) == YOKE_OK) {
+            *made = native;
+            return YOKE_OK;
+        }
+        if (!device_retry_fence(device, &attempts))
+            queues_lose_device(device);
+    }
     return error_restore(&device->lost);
 }

@@ -2,7 +2,7 @@
 #include "base/abi.h"
 #include "base/thread.h"
 #include "queue/batch.h"
-#include "queue/queue.h"
+#include "queue/relay.h"
 
 #include <stdlib.h>
 
@@ -88,7 +88,7 @@ static yoke_status follow(yoke_queue *queue, yoke_event *event) {
     yoke_device *device = queue->device;
     if (awaited->passed || awaited->queue == queue)
         return YOKE_OK;
-    if (awaited->queue->device != device || !device->ops->queue_wait) {
+    if (!queue_can_follow(queue, awaited->queue)) {
         awaited->references++;
         yoke_status status = fence_wait(awaited, YOKE_FOREVER, true);
         fence_drop(awaited);
@@ -96,7 +96,9 @@ static yoke_status follow(yoke_queue *queue, yoke_event *event) {
     }
     batch_flush(queue);
     TRY(error_restore(&device->lost));
-    TRY(device_note(device, device->ops->queue_wait(queue->native, awaited->native)));
+    TRY(queue_follows_natively(queue, awaited->queue)
+            ? device_note(device, device->ops->queue_wait(queue->native, awaited->native))
+            : relay_await(queue, awaited));
     queue->submitted++; /* the wait is a command, which finishing the queue waits for */
     return YOKE_OK;
 }

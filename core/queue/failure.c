@@ -1,6 +1,6 @@
 /* Failures that arrive after their command was queued: what they spoil, and who hears of them. */
 #include "queue/batch.h"
-#include "queue/queue.h"
+#include "queue/relay.h"
 
 #include <string.h>
 
@@ -15,11 +15,21 @@ void queue_remember(yoke_queue *queue, const yoke_plugin_kernel *kernel, const c
         if (each->sequence < oldest->sequence)
             oldest = each;
     }
+    if (oldest->sequence > queue->forgotten)
+        queue->forgotten = oldest->sequence;
     size_t length = strnlen(name, sizeof oldest->name - 1);
     memcpy(oldest->name, name, length);
     oldest->name[length] = '\0';
     oldest->kernel = kernel;
     oldest->sequence = queue->submitted;
+}
+
+uint64_t queue_last_launch(const yoke_queue *queue, const yoke_plugin_kernel *kernel) {
+    uint64_t last = queue->forgotten;
+    for (const recent_kernel *each = queue->recent; each < queue->recent + RECENT_KERNELS; each++)
+        if (each->kernel == kernel && each->sequence > last)
+            last = each->sequence;
+    return last;
 }
 
 /* Adds the kernels that may be to blame to the thread's error, and counts them. */
@@ -86,10 +96,12 @@ void queues_lose_device(yoke_device *device) {
         if (queue->device == device) {
             queue->failure_pending = false;
             invalidate(queue, &device->lost);
+            relay_abandon(queue);
             queue_abandon(queue);
         }
     }
     device->context->hooks->device_lost(device);
+    context_notify(device->context); /* for those who wait for a fence in a backlog */
 }
 
 yoke_status queue_report(yoke_queue *queue) {

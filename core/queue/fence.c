@@ -1,13 +1,11 @@
 /* Making fences, and waiting for them: in order on each queue, so that no failure is missed. */
 #include "base/thread.h"
 #include "queue/batch.h"
-#include "queue/queue.h"
+#include "queue/relay.h"
 
 #include <stdlib.h>
 
-#define INTERRUPT_PERIOD_NS 50000000U
 #define FENCES_BEFORE_POLLING 32
-#define FENCE_ATTEMPTS 3
 
 /* Stands in for a failure that there was no memory to copy. */
 static saved_error some_failure = {.status = YOKE_ERROR_DEVICE, .message = "a command failed"};
@@ -32,7 +30,9 @@ yoke_status fence_create(yoke_queue *queue, uint32_t flags, fence **made) {
     fence *self = calloc(1, sizeof *self + count_dependencies(queue) * sizeof *self->needs);
     if (!self)
         return error_host_memory();
-    yoke_status status = device->ops->fence_create(queue->native, flags, &self->native);
+    self->queue = queue;
+    self->references = 2; /* the caller's, and the queue's until it has passed */
+    yoke_status status = relay_fence(self, flags);
     if (status) {
         free(self);
         if (status == YOKE_ERROR_DEVICE_LOST)
@@ -45,8 +45,6 @@ yoke_status fence_create(yoke_queue *queue, uint32_t flags, fence **made) {
             self->needs[self->need_count++] = (point){each->queue, each->read};
         }
     }
-    self->references = 2; /* the caller's, and the queue's until it has passed */
-    self->queue = queue;
     self->sequence = queue->submitted;
     object_hold(&queue->base);
     *(queue->newest ? &queue->newest->next : &queue->oldest) = self;
@@ -61,7 +59,8 @@ void fence_drop(fence *self) {
     if (--self->references)
         return;
     yoke_device *device = self->queue->device;
-    device->ops->fence_destroy(device->native, self->native);
+    if (self->native)
+        device->ops->fence_destroy(device->native, self->native);
     for (size_t i = 0; i < self->need_count; i++)
         object_drop(&self->needs[i].queue->base);
     object_drop(&self->queue->base);
@@ -96,10 +95,24 @@ void queue_abandon(yoke_queue *queue) {
     batch_collect(queue);
 }
 
+/* A fence in a backlog has yet to reach the plugin. */
+static yoke_status await_relay(const fence *self, const waiter *how) {
+    for (uint64_t checked = self->native ? 0 : clock_ns(); !self->native && !self->passed;) {
+        if (how->deadline <= clock_ns())
+            return YOKE_ERROR_TIMEOUT;
+        TRY(context_await_until(self->queue->base.context, how->deadline, how->interruptible,
+                                &checked));
+    }
+    return YOKE_OK;
+}
+
 /* The plugin's answer, or why the wait ended without one. */
 static yoke_status ask_plugin(fence *self, const waiter *how) {
     yoke_device *device = self->queue->device;
     yoke_context *context = device->context;
+    TRY(await_relay(self, how));
+    if (self->passed)
+        return YOKE_OK;
     if (!how->deadline)
         return device->ops->fence_wait(device->native, self->native, 0);
     for (;;) {
@@ -174,13 +187,18 @@ yoke_status queue_wait(point until, bool interruptible) {
     ASSERT_MAY_UNLOCK(until.queue->base.context);
     yoke_queue *queue = until.queue;
     waiter how = {YOKE_FOREVER, interruptible};
-    int failures = 0;
+    unsigned attempts = 0;
     while (queue->completed < until.sequence) {
         fence *covering;
-        if (queue_fence_at(until, &covering) == YOKE_OK)
+        yoke_status status = queue_fence_at(until, &covering);
+        if (!status || queue->oldest) { /* passing an older one may give the driver room */
             TRY(pass_oldest(queue, &how));
-        else if (++failures == FENCE_ATTEMPTS) /* there is no other way to learn that work ends */
-            queue_fail(queue, YOKE_ERROR_DEVICE_LOST);
+        } else if (!device_retry_fence(queue->device, &attempts) && !queue->device->lost.status) {
+            if (interruptible)
+                return error_wrap(status, "cannot wait for %s: %s", queue->label,
+                                  yoke_last_error());
+            queues_lose_device(queue->device); /* the caller must free what the work uses */
+        }
     }
     return YOKE_OK;
 }

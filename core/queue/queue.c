@@ -2,36 +2,59 @@
 #include "queue/queue.h"
 #include "base/thread.h"
 #include "queue/batch.h"
+#include "queue/relay.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-yoke_status queue_create(yoke_device *device, int priority, yoke_queue **queue) {
-    yoke_queue *self = calloc(1, sizeof *self);
-    if (!self)
-        return error_host_memory();
-    yoke_status status = device->ops->queue_create(device->native, priority, &self->native);
-    if (status) {
-        free(self);
-        return device_note(device, status);
-    }
-    self->device = device;
-    (void)snprintf(self->label, sizeof self->label, "%s queue %u", device->label,
-                   device->queue_count++);
-    object_init(&self->base, &queue_class, device->context);
-    list_append(&device->context->queues, &self->link);
-    *queue = self;
-    return YOKE_OK;
-}
-
 /* Waits for the commands so far and, on an exposed queue, for what the user put on its stream. */
-static yoke_status drain(yoke_queue *queue, bool interruptible) {
+static yoke_status drain_stream(yoke_queue *queue, bool interruptible) {
     fence *last;
     if (!queue->exposed || fence_create(queue, 0, &last) != YOKE_OK)
         return queue_wait((point){queue, queue->submitted}, interruptible);
     yoke_status status = fence_wait(last, YOKE_FOREVER, interruptible);
     fence_drop(last);
     return status;
+}
+
+/* Another library's stream is touched only if commands of yoke's may still be on it. */
+static yoke_status drain(yoke_queue *queue, bool interruptible) {
+    return queue->borrowed ? queue_wait((point){queue, queue->submitted}, interruptible)
+                           : drain_stream(queue, interruptible);
+}
+
+static yoke_status settle(object *base) {
+    return drain((yoke_queue *)base, true);
+}
+
+/* Over `stream`, or a new one if that is NULL. */
+static yoke_status create(yoke_device *device, int priority, const intptr_t *stream,
+                          yoke_queue **queue) {
+    yoke_context *context = device->context;
+    yoke_queue *self = calloc(1, sizeof *self);
+    if (!self)
+        return error_host_memory();
+    yoke_status status = stream
+                             ? device->ops->queue_wrap(device->native, *stream, &self->native)
+                             : device->ops->queue_create(device->native, priority, &self->native);
+    if (status) {
+        free(self);
+        return device_note(device, status);
+    }
+    self->device = device;
+    self->number = ++context->queue_count;
+    self->exposed = self->borrowed = stream != NULL;
+    (void)snprintf(self->label, sizeof self->label, "%s queue %u", device->label,
+                   device->queue_count++);
+    object_init(&self->base, &queue_class, context);
+    self->base.settle = settle;
+    list_append(&context->queues, &self->link);
+    *queue = self;
+    return YOKE_OK;
+}
+
+yoke_status queue_create(yoke_device *device, int priority, yoke_queue **queue) {
+    return create(device, priority, NULL, queue);
 }
 
 static void drop_dependency(dependency **link) {
@@ -51,6 +74,7 @@ static yoke_status queue_close(object *base) {
         fence_drop(last);
     }
     queue_await_callbacks(self);
+    relay_stop(self);
     cycle_free(self);
     while (self->dependencies)
         drop_dependency(&self->dependencies);
@@ -101,41 +125,111 @@ static yoke_status dependency_on(yoke_queue *queue, yoke_queue *other, dependenc
     return YOKE_OK;
 }
 
-yoke_status queue_follow(yoke_queue *queue, point after, bool reads) {
+static yoke_status wait_for_fence(yoke_queue *queue, point after, bool by_relay,
+                                  uint64_t *covered) {
+    fence *covering;
+    batch_flush(queue);
+    TRY(queue_fence_at(after, &covering));
+    if (by_relay || !queue_follows_natively(queue, after.queue))
+        TRY(relay_await(queue, covering));
+    else
+        TRY(device_note(queue->device,
+                        queue->device->ops->queue_wait(queue->native, covering->native)));
+    *covered = covering->sequence > *covered ? covering->sequence : *covered;
+    return YOKE_OK;
+}
+
+yoke_status queue_follow(yoke_queue *queue, point after, unsigned how) {
     queue_poll(after.queue);
     if (after.sequence <= after.queue->completed)
         return YOKE_OK;
-    dependency *known;
-    TRY(dependency_on(queue, after.queue, &known));
-    if (known->ordered < after.sequence) {
-        fence *covering;
-        batch_flush(queue);
-        TRY(queue_fence_at(after, &covering));
-        TRY(device_note(queue->device,
-                        queue->device->ops->queue_wait(queue->native, covering->native)));
-        known->ordered = covering->sequence;
-    }
-    if (reads && known->read < after.sequence)
+    dependency own = {0}, *known = &own;
+    if (after.queue != queue)
+        TRY(dependency_on(queue, after.queue, &known));
+    if (known->ordered < after.sequence || how & FOLLOW_BY_RELAY)
+        TRY(wait_for_fence(queue, after, how & FOLLOW_BY_RELAY, &known->ordered));
+    if (how & FOLLOW_READS && known->read < after.sequence)
         known->read = after.sequence;
     return YOKE_OK;
 }
 
-void queues_flush(yoke_device *device) {
-    LIST_EACH (link, &device->context->queues) {
-        if (LIST_ITEM(link, yoke_queue, link)->device == device)
-            batch_flush(LIST_ITEM(link, yoke_queue, link));
-    }
+yoke_status queue_send_all(yoke_queue *queue, bool interruptible) {
+    object_hold(&queue->base);
+    yoke_status status = queue->backlog ? relay_wait(queue, 0, interruptible) : YOKE_OK;
+    if (!status)
+        status = batch_flush(queue);
+    object_drop(&queue->base);
+    return status;
 }
 
-/* Queues come and go while the lock is dropped, so the walk goes by their addresses. */
-static yoke_queue *queue_after(yoke_context *context, uintptr_t last) {
-    yoke_queue *next = NULL;
-    LIST_EACH (link, &context->queues) {
-        yoke_queue *queue = LIST_ITEM(link, yoke_queue, link);
-        if ((uintptr_t)queue > last && (!next || (uintptr_t)queue < (uintptr_t)next))
-            next = queue;
+yoke_status queue_order_with_default_stream(yoke_queue *queue, yoke_order order) {
+    TRY(queue_send_all(queue, false));
+    if (queue->base.closed) /* meanwhile, and so its commands have ended */
+        return YOKE_OK;
+    return device_note(queue->device,
+                       queue->device->ops->queue_order(queue->native, YOKE_STREAM_DEFAULT, order));
+}
+
+yoke_status queue_wait_and_report(yoke_queue *queue) {
+    TRY(queue_wait((point){queue, queue->submitted}, true));
+    return queue_report(queue);
+}
+
+/* The open queue that was made next after `last`, or the first. `last` is held, and may have closed
+ * while the context was unlocked. */
+static yoke_queue *queue_after(yoke_context *context, const yoke_queue *last) {
+    list *link = last && !list_empty(&last->link) ? last->link.next : context->queues.next;
+    for (; link != &context->queues; link = link->next)
+        if (!last || LIST_ITEM(link, yoke_queue, link)->number > last->number)
+            return LIST_ITEM(link, yoke_queue, link);
+    return NULL;
+}
+
+yoke_status queues_visit(yoke_context *context, const yoke_device *only,
+                         yoke_status (*visit)(yoke_queue *queue, const void *data),
+                         const void *data) {
+    yoke_status status = YOKE_OK;
+    uint64_t newest = context->queue_count;
+    for (yoke_queue *queue = queue_after(context, NULL), *next; queue; queue = next) {
+        object_hold(&queue->base);
+        if (!only || queue->device == only)
+            status = visit(queue, data);
+        next = status || queue->number >= newest ? NULL : queue_after(context, queue);
+        object_drop(&queue->base);
     }
-    return next;
+    return status;
+}
+
+static yoke_status send_held_back(yoke_queue *queue, const void *data) {
+    (void)data;
+    (void)queue_send_all(queue, false);
+    return YOKE_OK;
+}
+
+void queues_flush(yoke_device *device) {
+    (void)queues_visit(device->context, device, send_held_back, NULL);
+}
+
+bool queues_busy(const yoke_device *device) {
+    LIST_EACH (link, &device->context->queues) {
+        const yoke_queue *queue = LIST_ITEM(link, yoke_queue, link);
+        if (queue->device == device && queue->completed < queue->submitted)
+            return true;
+    }
+    return false;
+}
+
+typedef struct draining {
+    bool interruptible, callbacks;
+} draining;
+
+static yoke_status drain_one(yoke_queue *queue, const void *data) {
+    const draining *how = data;
+    TRY(queue->base.closed ? queue_wait((point){queue, queue->submitted}, how->interruptible)
+                           : drain(queue, how->interruptible));
+    if (how->callbacks)
+        queue_await_callbacks(queue);
+    return YOKE_OK;
 }
 
 static yoke_status drain_each(yoke_context *context, const yoke_device *only, bool interruptible,
@@ -147,21 +241,7 @@ static yoke_status drain_each(yoke_context *context, const yoke_device *only, bo
         if ((!only || queue->device == only) && queue->completed < queue->submitted)
             (void)queue_fence_at((point){queue, queue->submitted}, &last);
     }
-    uintptr_t last = 0;
-    for (yoke_queue *queue; (queue = queue_after(context, last));) {
-        last = (uintptr_t)queue;
-        if (only && queue->device != only)
-            continue;
-        object_hold(&queue->base);
-        yoke_status status = queue->base.closed
-                                 ? queue_wait((point){queue, queue->submitted}, interruptible)
-                                 : drain(queue, interruptible);
-        if (!status && callbacks)
-            queue_await_callbacks(queue);
-        object_drop(&queue->base);
-        TRY(status);
-    }
-    return YOKE_OK;
+    return queues_visit(context, only, drain_one, &(draining){interruptible, callbacks});
 }
 
 yoke_status queues_wait(yoke_context *context, const yoke_device *only, bool interruptible) {
@@ -191,7 +271,7 @@ yoke_status yoke_queue_flush(yoke_queue *queue) {
     yoke_device *device = queue->device;
     batch_flush(queue);
     yoke_status status = error_restore(&device->lost);
-    if (!status)
+    if (!status && !queue->backlog) /* else the relay flushes when it is done */
         status = device->ops->flush(queue->native);
     return context_leave(device->context, device_note(device, status));
 }
@@ -200,7 +280,7 @@ yoke_status yoke_queue_finish(yoke_queue *queue) {
     TRY(queue_enter(queue, __func__));
     yoke_context *context = queue->base.context;
     object_hold(&queue->base);
-    yoke_status status = drain(queue, true);
+    yoke_status status = drain_stream(queue, true);
     if (!status) {
         queue_await_callbacks(queue);
         status = queue_report(queue);
@@ -217,8 +297,23 @@ yoke_status yoke_queue_native(yoke_queue *queue, intptr_t *stream) {
     if (!device->ops->queue_native)
         return context_leave(device->context, error_set(YOKE_ERROR_UNSUPPORTED,
                                                         "%s has no native streams", device->label));
-    batch_flush(queue);
     queue->exposed = true;
     *stream = device->ops->queue_native(queue->native);
+    (void)queue_send_all(queue, false);
     return context_leave(device->context, YOKE_OK);
+}
+
+yoke_status yoke_queue_wrap_native(yoke_device *device, intptr_t stream, yoke_queue **queue) {
+    if (!queue)
+        return error_null("queue");
+    *queue = NULL;
+    if (stream == YOKE_STREAM_NONE)
+        return error_set(YOKE_ERROR_ARGUMENT, "%s: expected a stream, got YOKE_STREAM_NONE",
+                         __func__);
+    TRY(device_enter(device, __func__));
+    yoke_status status =
+        device->ops->queue_wrap
+            ? create(device, 0, &(intptr_t){stream ? stream : YOKE_STREAM_DEFAULT}, queue)
+            : error_set(YOKE_ERROR_UNSUPPORTED, "%s has no native streams", device->label);
+    return context_leave(device->context, status);
 }

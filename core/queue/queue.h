@@ -28,7 +28,9 @@ struct yoke_queue {
     char label[72]; /* "cuda:0 queue 1" */
     list link;      /* in the context's queues */
     yoke_plugin_queue *native;
-    bool exposed; /* the user has the native stream */
+    uint64_t number; /* in the order of the context's queues */
+    bool exposed;    /* the user has the native stream */
+    bool borrowed;   /* and that stream is another library's */
 
     uint64_t submitted, completed;
     fence *oldest, *newest;
@@ -40,9 +42,12 @@ struct yoke_queue {
     bool failure_pending; /* no finish has reported it */
     bool failure_seen;    /* by any call */
     recent_kernel recent[RECENT_KERNELS];
+    uint64_t forgotten; /* the last launch of a kernel that has left `recent` */
 
     struct batch *open_batch; /* the batch whose launches are numbered and not yet sent */
     struct cycle *cycle;
+    size_t backlog; /* entries that wait for the relay */
+    struct relay *relay;
     struct native_graph *retired; /* graphs to destroy once they have run */
     struct callback *callbacks, *last_callback;
     uint64_t callbacks_added, callbacks_done;
@@ -57,10 +62,49 @@ yoke_status queue_create(yoke_device *device, int priority, yoke_queue **queue);
 yoke_status queue_check(const yoke_queue *queue, const yoke_context *context);
 /* Enters for a call that a recording forbids. */
 yoke_status queue_enter(yoke_queue *queue, const char *call);
-/* Makes later commands wait for `after`, of the same device, through the plugin's queue_wait. */
-yoke_status queue_follow(yoke_queue *queue, point after, bool reads);
-/* Sends what the device's queues hold back. */
+/* Whether transfers, and waits for other devices, may be queued on it. A profile times each
+ * transfer on the host, and the user of an exposed stream counts on every command being there. */
+static inline bool queue_takes_transfers(const yoke_queue *queue) {
+    const yoke_context *context = queue->base.context;
+    const yoke_mode blocking =
+        YOKE_MODE_PROFILE | YOKE_MODE_SHOW_COMPUTE_MODEL | YOKE_MODE_SYNCHRONOUS;
+    return device_queues_transfers(queue->device) && !queue->exposed && !queue->base.closed &&
+           !queue->device->lost.status && context_has(context, YOKE_MODE_MINIMIZE_COPIES) &&
+           !context_has(context, blocking);
+}
+
+/* Whether the plugin can make `queue` wait for the commands of `other`. */
+static inline bool queue_follows_natively(const yoke_queue *queue, const yoke_queue *other) {
+    return queue->device == other->device && queue->device->ops->queue_wait && !queue->backlog &&
+           !other->backlog;
+}
+
+/* Whether it can, or else the relay can. */
+static inline bool queue_can_follow(const yoke_queue *queue, const yoke_queue *other) {
+    return queue_follows_natively(queue, other) || queue_takes_transfers(queue);
+}
+
+enum {
+    FOLLOW_READS = 1 << 0,   /* the later commands read the results, and so share a failure */
+    FOLLOW_BY_RELAY = 1 << 1 /* the next one is the relay's transfer, which no driver holds back */
+};
+/* Makes later commands wait for `after`, on a queue that this one can follow. */
+yoke_status queue_follow(yoke_queue *queue, point after, unsigned how);
+/* Returns once the plugin has all of the queue's commands, and may unlock meanwhile. */
+yoke_status queue_send_all(yoke_queue *queue, bool interruptible);
+/* The same for all the queues of a device. */
 void queues_flush(yoke_device *device);
+/* Orders it with the stream that other libraries use by default. It may unlock. */
+yoke_status queue_order_with_default_stream(yoke_queue *queue, yoke_order order);
+/* Waits for its commands, and gives the failure that it then holds. */
+yoke_status queue_wait_and_report(yoke_queue *queue);
+/* Whether any of them has a command that is not known to have ended. */
+bool queues_busy(const yoke_device *device);
+/* Calls `visit`, which may unlock, for each open queue or for those of one device, until it fails.
+ */
+yoke_status queues_visit(yoke_context *context, const yoke_device *only,
+                         yoke_status (*visit)(yoke_queue *queue, const void *data),
+                         const void *data);
 /* Waits for every open queue, or for those of one device. */
 yoke_status queues_wait(yoke_context *context, const yoke_device *only, bool interruptible);
 /* The same for all, and for their callbacks. */
@@ -81,6 +125,8 @@ void queue_abandon(yoke_queue *queue);
 
 /* Notes the kernel of the command just numbered. */
 void queue_remember(yoke_queue *queue, const yoke_plugin_kernel *kernel, const char *name);
+/* No launch of the kernel on this queue has a higher number. */
+uint64_t queue_last_launch(const yoke_queue *queue, const yoke_plugin_kernel *kernel);
 /* The work that has not ended failed, for the reason in the thread's error: what it wrote is lost.
  */
 void queue_fail(yoke_queue *queue, yoke_status status);

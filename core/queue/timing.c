@@ -202,7 +202,7 @@ static fence *timed_fence(yoke_queue *queue) {
 static const char *subject(const command_note *note, uint64_t *bytes) {
     for (size_t i = 0; note->kind != YOKE_RECORD_KERNEL && i < note->data_count; i++) {
         if (note->data[i].access & YOKE_WRITE) {
-            *bytes = note->data[i].end - note->data[i].begin;
+            *bytes = data_bytes(&note->data[i]);
             return note->data[i].name;
         }
     }

@@ -1,6 +1,7 @@
 #include "run/arguments.h"
 #include "base/abi.h"
 #include "memory/buffer.h"
+#include "run/native.h"
 #include "run/padding.h"
 #include "run/scalar.h"
 
@@ -111,7 +112,7 @@ static operand *next_operand(arguments *self, const yoke_param *param, yoke_acce
 static yoke_status bind_memory(arguments *self, const yoke_param *param, const yoke_arg *arg,
                                yoke_context *context, uint32_t slot) {
     operand *use = next_operand(self, param, arguments_access(param, arg), slot);
-    bool is_array = arg->kind == YOKE_ARG_ARRAY;
+    bool is_array = arg->kind != YOKE_ARG_BUFFER;
     if (is_array) {
         use->span.begin = 0;
         if (arg->type == YOKE_UNKNOWN)
@@ -143,8 +144,8 @@ static yoke_status bind_memory(arguments *self, const yoke_param *param, const y
                          arg_kind_name(arg->kind));
     self->args[slot] =
         (yoke_plugin_arg){.kind = YOKE_PARAM_BUFFER, .access = use->access, .length = bytes};
-    self->has_arrays |= is_array;
-    if (!bytes)
+    self->has_arrays |= arg->kind == YOKE_ARG_ARRAY;
+    if (!bytes || arg->kind == YOKE_ARG_NATIVE)
         return YOKE_OK;
     if (is_array)
         TRY(plain_arrays_bind(self, context, arg, padded_bytes ? param->layout : NULL, use));
@@ -203,6 +204,11 @@ static yoke_status bind_one(arguments *self, const kernel_target *target, const 
                          arg->marks & ~ALL_MARKS);
     if (param->kind == YOKE_PARAM_LOCAL)
         return bind_local(self, arg, slot);
+    if (arg->kind == YOKE_ARG_NATIVE && param->kind != YOKE_PARAM_VALUE) {
+        self->has_native_memory = true;
+        TRY(bind_memory(self, param, arg, target->device->context, slot));
+        return native_locate(target->device, param, arg->value.data, &self->args[slot]);
+    }
     if (is_memory && param->kind != YOKE_PARAM_VALUE)
         return bind_memory(self, param, arg, target->device->context, slot);
     if (arg->kind == YOKE_ARG_NULL && param->kind != YOKE_PARAM_VALUE)
@@ -305,7 +311,7 @@ static __attribute__((noinline)) yoke_status bind_rest(arguments *self, const yo
 yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const kernel_target *target,
                            const yoke_arg *given, size_t count) {
     self->count = self->values_used = self->local_bytes = 0;
-    self->has_arrays = self->has_padded_arrays = false;
+    self->has_arrays = self->has_padded_arrays = self->has_native_memory = false;
     if (count != kernel->param_count)
         return refuse_count(kernel, count);
     size_t position = 0;

@@ -13,7 +13,7 @@ typedef struct arguments {
     yoke_plugin_arg args[YOKE_MAX_PARAMS];
     operand operands[YOKE_MAX_PARAMS]; /* their storages are held */
     size_t count;
-    bool has_arrays, has_padded_arrays;
+    bool has_arrays, has_padded_arrays, has_native_memory;
     uint64_t local_bytes;
     size_t values_used;
     _Alignas(16) char values[YOKE_MAX_VALUE_BYTES + VALUE_ALIGNMENT * YOKE_MAX_PARAMS];
@@ -41,7 +41,7 @@ bool arguments_have_ndarray(const yoke_arg *args, size_t count);
 /* Says which parameter the thread's error is about. */
 yoke_status arguments_blame(const yoke_param *param, yoke_status status);
 
-/* ---- arrays.c ---- */
+/* ---- plain_arrays.c ---- */
 
 /* Gives an operand its storage: a new one over the array, or that of the same array given before.
  * With `padding`, the storage is over a padded copy with elements of that layout. It does not

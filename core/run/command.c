@@ -1,13 +1,16 @@
 #include "run/command.h"
 #include "base/thread.h"
+#include "memory/block.h"
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"
 #include "memory/place.h"
 #include "observe/observe.h"
+#include "queue/relay.h"
 #include "queue/timing.h"
 #include "run/recording.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static inline void note_skips(const command *self) {
@@ -62,15 +65,24 @@ static yoke_status prepare_and_send(command *self, job *work) {
 }
 
 static __attribute__((noinline)) yoke_status run_as_job(command *self) {
-    job work = {.context = self->queue->base.context, .user = self->name, .queue = self->queue};
+    job work = {.context = self->queue->base.context,
+                .user = self->name,
+                .queue = self->queue,
+                .in_bracket = self->in_bracket};
     yoke_status status = prepare_and_send(self, &work);
     job_end(&work);
     return status;
 }
 
-static yoke_status wait_and_report(yoke_queue *queue) {
-    TRY(queue_wait((point){queue, queue->submitted}, true));
-    return queue_report(queue);
+/* yoke would not see the other library replay the command, and so not know what it writes. */
+static yoke_status refuse_capture(const yoke_queue *queue) {
+    const yoke_plugin_ops *ops = queue->device->ops;
+    if (!ops->queue_captures || !ops->queue_captures(queue->native))
+        return YOKE_OK;
+    return error_set(YOKE_ERROR_STATE,
+                     "the stream of %s is being captured, where buffers and plain arrays are not "
+                     "allowed; pass memory of the library that captures it",
+                     queue->label);
 }
 
 static yoke_status run_on_device(command *self) {
@@ -78,7 +90,11 @@ static yoke_status run_on_device(command *self) {
     yoke_context *context = queue->base.context;
     if (context_has(context, YOKE_MODE_PROFILE))
         TRY(timing_make_room(queue));
+    if (queue->backlog > MOST_BACKLOG)
+        TRY(relay_wait(queue, MOST_BACKLOG / 2, true));
     TRY(error_restore(&queue->device->lost));
+    if (queue->borrowed && self->count)
+        TRY(refuse_capture(queue));
     if (place_if_ready(queue, self->operands, self->count)) {
         note_skips(self);
         TRY(command_send(self));
@@ -87,7 +103,7 @@ static yoke_status run_on_device(command *self) {
     }
     bool waits = context_has(context, YOKE_MODE_SYNCHRONOUS) ||
                  !context_has(context, YOKE_MODE_MINIMIZE_COPIES);
-    return waits ? wait_and_report(queue) : YOKE_OK;
+    return waits ? queue_wait_and_report(queue) : YOKE_OK;
 }
 
 static void fill_host(char *to, uint64_t bytes, const void *pattern, size_t size) {
@@ -126,9 +142,103 @@ static bool device_can(const command *self) {
     return ops->copy && (to->storage != to[1].storage || !range_overlaps(to->span, to[1].span));
 }
 
+/* A replica that holds the operand, or has room for it if it is only written. Those that the device
+ * can use come first. NULL if there is none, or if none that it can use and `must_use`. */
+static replica *find_holder(const operand *use, const yoke_device *device, bool must_use) {
+    replica *found = NULL;
+    for (replica *each = use->storage->replicas; each; each = each->next) {
+        if (use->access & YOKE_READ ? !replica_holds(each, use->span)
+                                    : !range_contains(each->span, use->span))
+            continue;
+        if (each->device ? each->device == device
+                         : device->info.flags & YOKE_DEVICE_SHARES_HOST_MEMORY)
+            return each;
+        found = each;
+    }
+    return must_use ? NULL : found;
+}
+
+/* Whether the device can have the operand's range, gaps and all, without a transfer. */
+static bool is_at_hand(const operand *use, const yoke_device *device) {
+    return !(use->access & YOKE_READ) || ranges_cover(&use->storage->zeros, use->span) ||
+           find_holder(use, device, true);
+}
+
+static yoke_status run_rect(const strided *rect, void *data) {
+    command part = *(const command *)data;
+    operand ends[] = {part.operands[TO], part.operands[FROM]};
+    for (copy_end end = TO; end <= FROM; end++)
+        ends[end].span = strided_bounds(rect, end);
+    part.operands = ends;
+    part.block = rect;
+    return run_on_device(&part);
+}
+
+/* Leaves the copy to the relay if it would have to wait for a command; `queued` tells. */
+static yoke_status try_relay(const command *self, job *work, bool *queued) {
+    operand *ends = self->operands;
+    bool must_wait = false;
+    job_lock_operands(work, ends, 2);
+    EACH_OPERAND (use, self) {
+        TRY(storage_check(use->storage, use->span, use->access, NULL));
+        use->replica = find_holder(use, self->queue->device, false);
+        if (!use->replica || master_applies(use->storage))
+            return YOKE_OK;
+        use->replica->needed = true;
+        if (use->access & YOKE_READ)
+            TRY(coherence_fetch(work, use->replica, use->span));
+        must_wait |= !hazards_clear(use->replica, use->span, use->access);
+    }
+    EACH_OPERAND (use, self) {
+        if (use->access & YOKE_READ && !ranges_cover(&use->replica->valid, use->span))
+            return YOKE_OK;
+    }
+    *queued = must_wait && (ends[TO].replica->device || ends[FROM].replica->device) &&
+              queue_takes_transfers(self->queue);
+    return *queued ? transfer_by_relay(work, ends, self->block) : YOKE_OK;
+}
+
+static yoke_status copy_block_through_host(const command *self) {
+    strided steps[2];
+    strided_by_way_of(self->block, 0, steps);
+    void *packed = malloc(strided_bytes(self->block));
+    if (!packed)
+        return error_host_memory();
+    yoke_status status = block_read(self->operands[FROM].storage, steps[FROM], packed, self->name);
+    if (!status)
+        status = block_write(self->operands[TO].storage, steps[TO], packed, self->name);
+    free(packed);
+    return status;
+}
+
+/* Each of the three ways moves only the block's own bytes. */
+static yoke_status run_block_copy(command *self) {
+    yoke_queue *queue = self->queue;
+    const yoke_device *device = queue->device;
+    uint32_t axes = strided_rect_axes(self->block);
+    if (axes && device_queues_transfers(device) && !device->lost.status &&
+        is_at_hand(&self->operands[TO], device) && is_at_hand(&self->operands[FROM], device)) {
+        yoke_status status = strided_each(self->block, axes, run_rect, self);
+        if (status != YOKE_ERROR_DEVICE_MEMORY)
+            return status;
+    }
+    if (queue->backlog > MOST_BACKLOG)
+        TRY(relay_wait(queue, MOST_BACKLOG / 2, true));
+    job work = {.context = queue->base.context,
+                .user = self->name,
+                .queue = queue,
+                .reason = "a block is copied"};
+    bool queued = false;
+    yoke_status status = queue_takes_transfers(queue) ? try_relay(self, &work, &queued) : YOKE_OK;
+    job_end(&work);
+    return status || queued ? status : copy_block_through_host(self);
+}
+
 yoke_status command_run(command *self) {
     if (self->kind == YOKE_RECORD_KERNEL)
         return run_on_device(self);
+    if (self->block)
+        return run_block_copy(self);
     if (device_can(self)) {
         yoke_status status = run_on_device(self);
         if (status != YOKE_ERROR_DEVICE_MEMORY)

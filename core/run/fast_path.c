@@ -79,8 +79,8 @@ static inline bool is_ready(const kernel_target *target, const yoke_queue *queue
                             const yoke_geometry *geometry) {
     const known_geometry *last = &target->geometry;
     return queue->device == target->device && !queue->base.closed && !queue->open_batch &&
-           !queue->device->lost.status && !last->empty && !last->local_bytes &&
-           same_geometry(&last->given, geometry);
+           !queue->backlog && !queue->borrowed && !queue->device->lost.status && !last->empty &&
+           !last->local_bytes && same_geometry(&last->given, geometry);
 }
 
 /* Within a bracket, the search for a cycle must see the launch. Once it has found one, launches

@@ -5,6 +5,7 @@
 #include "run/arguments.h"
 #include "run/fast_path.h"
 #include "run/geometry.h"
+#include "run/native.h"
 #include "run/tune.h"
 
 static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geometry *geometry,
@@ -21,7 +22,7 @@ static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geom
     self->count = bound->count;
     if (bound->has_padded_arrays)
         plain_arrays_copy_padded(bound, self->queue->base.context, false);
-    TRY(command_submit(self));
+    TRY(bound->has_native_memory ? native_submit(self) : command_submit(self));
     if (bound->has_arrays)
         TRY(plain_arrays_finish(bound, self->name));
     if (bound->has_padded_arrays)
@@ -86,7 +87,9 @@ static __attribute__((noinline)) yoke_status launch_in_full(yoke_kernel *kernel,
     self.batch = NULL;
     self.pattern = NULL;
     self.pattern_size = 0;
-    self.in_bracket = self.replicates = false;
+    self.block = NULL;
+    self.staging = NULL;
+    self.in_bracket = self.by_relay = self.replicates = false;
     object_hold(&self.queue->base);
     yoke_status status = launch_on(&self, geometry, args, count);
     object_drop(&self.queue->base);

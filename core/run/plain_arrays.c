@@ -1,6 +1,7 @@
 /* Plain arrays as arguments: each is a storage for the length of one launch. */
 #include "memory/coherence.h"
 #include "memory/hazard.h"
+#include "memory/readback.h"
 #include "run/arguments.h"
 #include "run/padding.h"
 
@@ -78,30 +79,33 @@ void plain_arrays_copy_padded(arguments *self, yoke_context *context, bool back)
     context_lock(context);
 }
 
-/* No other thread knows the storage, but an eviction may come for it. */
-static yoke_status finish_array(const operand *use, const char *kernel) {
+static yoke_status finish_array(job *work, const operand *use) {
     storage *array = use->storage;
-    TRY(hazards_wait_for_writers(array, use->span));
-    job work = {.context = array->context,
-                .user = kernel,
-                .name = use->name,
-                .reason = "a plain array is written back"};
-    job_lock(&work, array);
-    yoke_status status;
+    work->name = use->name;
     do {
-        status = coherence_fetch(&work, array->host, use->span);
-        if (!status)
-            status = hazards_wait(array->host, use->span, YOKE_WRITE, true);
-    } while (!status && !ranges_cover(&array->host->valid, use->span));
-    job_end(&work);
-    return status;
+        TRY(coherence_fetch(work, array->host, use->span));
+        TRY(hazards_wait(array->host, use->span, YOKE_WRITE, true));
+    } while (!ranges_cover(&array->host->valid, use->span));
+    return YOKE_OK;
 }
 
+/* No other thread knows the storages, but an eviction may come for them. */
 yoke_status plain_arrays_finish(arguments *self, const char *kernel) {
+    operand arrays[YOKE_MAX_PARAMS];
+    size_t count = 0;
     for (const operand *use = self->operands; use < self->operands + self->count; use++)
         if (use->storage->transient)
-            TRY(finish_array(use, kernel));
-    return YOKE_OK;
+            arrays[count++] = *use;
+    if (!count)
+        return YOKE_OK;
+    job work = {.context = arrays->storage->context,
+                .user = kernel,
+                .reason = "a plain array is written back"};
+    yoke_status status = readback_and_lock(&work, arrays, count);
+    for (size_t i = 0; i < count && !status; i++)
+        status = finish_array(&work, &arrays[i]);
+    job_end(&work);
+    return status;
 }
 
 /* The caller may put new data in the array, so no eviction may write the old results there. */

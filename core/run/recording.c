@@ -16,8 +16,9 @@ static void *append(char **end, const void *data, size_t bytes) {
 
 static command *copy_command(const command *from) {
     size_t arg_count = from->launch.arg_count;
+    size_t block_bytes = from->block ? sizeof *from->block : 0;
     size_t bytes = sizeof *from + from->count * sizeof(operand) +
-                   arg_count * sizeof(yoke_plugin_arg) + padded(from->pattern_size);
+                   arg_count * sizeof(yoke_plugin_arg) + padded(from->pattern_size) + block_bytes;
     for (size_t i = 0; i < arg_count; i++)
         bytes += from->args[i].kind == YOKE_PARAM_VALUE ? padded(from->args[i].length) : 0;
     command *self = malloc(bytes);
@@ -28,6 +29,7 @@ static command *copy_command(const command *from) {
     self->queued_ns = 0;
     self->operands = append(&end, from->operands, from->count * sizeof(operand));
     self->launch.args = self->args = append(&end, from->args, arg_count * sizeof(yoke_plugin_arg));
+    self->block = append(&end, from->block, block_bytes);
     self->pattern = append(&end, from->pattern, from->pattern_size);
     for (size_t i = 0; i < arg_count; i++)
         if (from->args[i].kind == YOKE_PARAM_VALUE)

@@ -5,6 +5,8 @@
 #include "memory/buffer.h"
 #include "memory/heap.h"
 #include "run/arguments.h"
+#include "run/padding.h"
+#include "run/scalar.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,6 +17,7 @@
 #define MEMORY_SHARE ((uint64_t)4 * LANES)
 #define CHUNKS_AHEAD ((uint64_t)2 * LANES)
 #define ROUND_ITEMS 1024
+#define MOST_GROUPS 65535 /* in one dimension: what every device takes */
 
 typedef struct stream {
     yoke_context *context;
@@ -159,7 +162,7 @@ static bool is_written(const stream *self, size_t position) {
 }
 
 /* Chunks run at the same time, so an array that they all get must not be written. */
-static yoke_status check_array(const stream *self, size_t position, uint64_t *item_bytes) {
+static yoke_status check_array(const stream *self, size_t position) {
     const yoke_arg *arg = &self->args[position];
     const yoke_param *param = param_for(self, position);
     for (size_t i = 0; i < self->count && !is_chunked(arg); i++)
@@ -179,28 +182,82 @@ static yoke_status check_array(const stream *self, size_t position, uint64_t *it
                                          "got %zu elements, which is no multiple of the %" PRIu64
                                          " items; mark an array that every item reads as whole",
                                          arg->count, self->params.items));
-    *item_bytes +=
-        is_chunked(arg) ? arg->count / self->params.items * yoke_type_size(arg->type) : 0;
     return YOKE_OK;
 }
 
-static yoke_status plan(stream *self, const yoke_device *device) {
-    uint64_t item_bytes = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        yoke_status status =
-            self->args[i].kind == YOKE_ARG_ARRAY ? check_array(self, i, &item_bytes) : YOKE_OK;
-        if (status)
-            return error_wrap(status, "%s: %s", self->kernel->name, yoke_last_error());
-    }
-    if (self->params.chunk_items)
+static uint64_t least(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b) {
+    return b ? common_divisor(b, a % b) : a;
+}
+
+static uint64_t common_multiple(uint64_t a, uint64_t b) {
+    return a / common_divisor(a, b) * b;
+}
+
+/* What the kernel and its arguments ask of a chunk. */
+typedef struct chunk_rules {
+    uint64_t multiple, most; /* of items */
+    uint64_t item_bytes;     /* on the device, over the chunked arrays */
+    uint64_t shared_bytes;   /* of what every chunk gets whole */
+} chunk_rules;
+
+static yoke_status add_rules(const stream *self, size_t position, chunk_rules *rules) {
+    const yoke_arg *arg = &self->args[position];
+    const yoke_param *param = param_for(self, position);
+    uint64_t size = yoke_type_size(param->type), padded = 0;
+    if (arg->kind == YOKE_ARG_CHUNK_SIZE && type_is_integer(param->type) && size < 8)
+        rules->most = least(rules->most, ((uint64_t)1 << (8 * size - 1)) - 1);
+    if (arg->kind == YOKE_ARG_BUFFER)
+        rules->shared_bytes += range_size(arg->value.buffer->span);
+    if (arg->kind != YOKE_ARG_ARRAY)
         return YOKE_OK;
-    uint64_t bytes = device->heap->limit / MEMORY_SHARE, most = device->info.max_allocation_bytes;
-    bytes = bytes < CHUNK_BYTES ? bytes : CHUNK_BYTES;
-    bytes = most && most < bytes ? most : bytes;
-    uint64_t items = item_bytes ? bytes / item_bytes : self->params.items;
-    self->params.chunk_items = items > ROUND_ITEMS ? items / ROUND_ITEMS * ROUND_ITEMS
-                               : items             ? items
-                                                   : 1;
+    TRY(check_array(self, position));
+    if (param->layout && arg->layout)
+        TRY(padding_measure(param, arg, arg->type, arg->count, &padded));
+    uint64_t bytes = padded ? padded : arg->count * yoke_type_size(arg->type);
+    if (!is_chunked(arg)) {
+        rules->shared_bytes += LANES * bytes;
+        return YOKE_OK;
+    }
+    rules->item_bytes += (bytes + self->params.items - 1) / self->params.items;
+    /* A chunk must hold whole elements of the kernel's: a float4, where an item has one float. */
+    uint64_t elements = param->size && bytes % param->size == 0 ? bytes / param->size : 0;
+    rules->multiple = common_multiple(
+        rules->multiple, self->params.items / common_divisor(self->params.items, elements));
+    return YOKE_OK;
+}
+
+static uint64_t choose_chunk(const chunk_rules *rules, const yoke_device *device) {
+    uint64_t limit = device->heap->limit, largest = device->info.max_allocation_bytes;
+    uint64_t bytes = least((limit - least(limit, rules->shared_bytes)) / MEMORY_SHARE, CHUNK_BYTES);
+    bytes = largest ? least(bytes, largest) : bytes;
+    uint64_t items =
+        rules->item_bytes ? least(bytes / rules->item_bytes, rules->most) : rules->most;
+    uint64_t round = common_multiple(rules->multiple, ROUND_ITEMS);
+    round = items > round ? round : rules->multiple;
+    return items > round ? items / round * round : round;
+}
+
+static yoke_status plan(stream *self, yoke_device *device) {
+    kernel_target *target;
+    TRY(kernel_target_for(self->kernel, device, &target));
+    const yoke_plugin_kernel_info *info = &target->info;
+    uint64_t required = info->required_group[0];
+    if (required && self->params.items % required && !(info->flags & YOKE_KERNEL_WHOLE_GROUPS))
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "the size %" PRIu64 " is no multiple of the group of %" PRIu64
+                         " that the kernel requires",
+                         self->params.items, required);
+    uint64_t group =
+        required ? required : least(info->preferred_group_items, info->max_group_items);
+    chunk_rules rules = {.multiple = required ? required : 1, .most = MOST_GROUPS * group};
+    for (size_t i = 0; i < self->count; i++)
+        TRY(add_rules(self, i, &rules));
+    if (!self->params.chunk_items)
+        self->params.chunk_items = choose_chunk(&rules, device);
     return YOKE_OK;
 }
 
@@ -220,6 +277,7 @@ static yoke_status rehearse(stream *self, yoke_device *device) {
     yoke_status status =
         yoke_launch_sized(self->kernel, device->queue, YOKE_SIZE(0), args, self->count);
     context_lock(self->context);
+    context_guard_float_mode(self->context);
     return status;
 }
 
@@ -240,7 +298,9 @@ static yoke_status run_stream(stream *self, const yoke_stream_params *params,
     TRY(rehearse(self, device));
     if (!self->params.items)
         return YOKE_OK;
-    TRY(plan(self, device));
+    yoke_status status = plan(self, device);
+    if (status)
+        return error_wrap(status, "%s: %s", self->kernel->name, yoke_last_error());
     return run_lanes(self, device);
 }
 

@@ -542,7 +542,7 @@ YOKE_API yoke_status yoke_queue_mark(yoke_queue *queue, const char *name);
 enum { YOKE_EVENT_TIMED = 1 << 0 };
 /* An event that happens when the commands queued so far have ended. */
 YOKE_API yoke_status yoke_queue_record(yoke_queue *queue, uint32_t flags, yoke_event **event);
-/* Later commands wait for `event`. For an event of another device, this call itself waits.
+/* Later commands wait for `event`. For an event of another device, this call itself may wait.
  * A failure of the event's work stays on the event's own queue. */
 YOKE_API yoke_status yoke_queue_wait(yoke_queue *queue, yoke_event *event);
 /* YOKE_ERROR_TIMEOUT if it has not happened in time; a timeout of 0 only asks. */

@@ -146,6 +146,7 @@
     X(MemHostRegister, _v2, (void *, size_t, unsigned))                                            \
     X(MemHostUnregister, , (void *))                                                               \
     X(PointerGetAttribute, , (void *, CUpointer_attribute, CUdeviceptr))                           \
+    X(MemcpyAsync, , (CUdeviceptr, CUdeviceptr, size_t, CUstream))                                 \
     X(MemcpyHtoDAsync, _v2, (CUdeviceptr, const void *, size_t, CUstream))                         \
     X(MemcpyDtoHAsync, _v2, (void *, CUdeviceptr, size_t, CUstream))                               \
     X(MemcpyDtoDAsync, _v2, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                          \
@@ -156,6 +157,9 @@
     X(StreamCreateWithPriority, , (CUstream *, unsigned, int))                                     \
     X(StreamDestroy, _v2, (CUstream))                                                              \
     X(StreamSynchronize, , (CUstream))                                                             \
+    X(StreamQuery, , (CUstream))                                                                   \
+    X(StreamGetCtx, , (CUstream, CUcontext *))                                                     \
+    X(StreamIsCapturing, , (CUstream, CUstreamCaptureStatus *))                                    \
     X(StreamWaitEvent, , (CUstream, CUevent, unsigned))                                            \
     X(EventCreate, , (CUevent *, unsigned))                                                        \
     X(EventDestroy, _v2, (CUevent))                                                                \
@@ -218,7 +222,7 @@ enum { DRIVER_CONSTANTS(DECLARE_CONSTANT) };
 #undef DECLARE_CONSTANT
 
 typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUpointer_attribute, CUlimit,
-    CUfunc_cache, CUsharedconfig, CUjit_option, CUjitInputType;
+    CUfunc_cache, CUsharedconfig, CUstreamCaptureStatus, CUjit_option, CUjitInputType;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;

@@ -32,7 +32,7 @@ static CUresult describe(yoke_plugin_backend *backend, int index) {
         .driver = backend->driver,
         .languages = backend->languages,
         .kind = YOKE_DEVICE_GPU,
-        .flags = YOKE_DEVICE_FP64,
+        .flags = YOKE_DEVICE_QUEUED_TRANSFERS | YOKE_DEVICE_GRAPH_FILLS | YOKE_DEVICE_FP64,
         .compute_units = (uint32_t)query(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
         .memory_bytes = bytes,
         .max_allocation_bytes = bytes,
@@ -162,6 +162,7 @@ yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_
         device_close(opened);
         return out_of_memory(backend->host);
     }
+    copy_kernel_load(opened);
     *device = opened;
     return YOKE_OK;
 }
@@ -171,6 +172,8 @@ void device_close(yoke_plugin_device *device) {
     if (device->staging)
         staging_destroy(device->staging);
     fences_free(device);
+    if (device->copy_module)
+        (void)cu.ModuleUnload(device->copy_module);
     device_leave(device, previous);
     (void)cu.DevicePrimaryCtxRelease(device->handle);
     (void)pthread_mutex_destroy(&device->fence_lock);

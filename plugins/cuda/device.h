@@ -34,6 +34,8 @@ struct yoke_plugin_device {
     int sm;            /* 90 for compute capability 9.0 */
     uint64_t max_grid[3];
     bool has_cooperative, has_clusters; /* kinds of launch */
+    CUmodule copy_module;               /* see rect.c */
+    CUfunction copy_kernel;             /* NULL if it could not be loaded */
     struct staging *staging;
 
     pthread_mutex_t fence_lock;         /* over the three below, and each fence's time */
@@ -44,12 +46,13 @@ struct yoke_plugin_device {
 
 struct yoke_plugin_memory {
     CUdeviceptr address;
-    bool owned;
+    bool owned, staging;
 };
 
 struct yoke_plugin_queue {
     yoke_plugin_device *device;
     CUstream stream;
+    bool borrowed;  /* the stream is another library's */
     CUevent bridge; /* orders it with other libraries' streams; made on first use */
 };
 
@@ -117,6 +120,8 @@ yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugi
 void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
 yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
                         yoke_plugin_memory **memory);
+yoke_status memory_locate(yoke_plugin_device *device, const void *pointer, uint64_t bytes,
+                          yoke_plugin_memory **memory, uint64_t *offset);
 void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory);
 yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes);
 yoke_status host_pin(yoke_plugin_device *device, void *host, uint64_t bytes);
@@ -140,8 +145,37 @@ yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_
                        yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes);
 yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
                        uint64_t bytes, const void *pattern, size_t pattern_size);
+yoke_status queue_wrap(yoke_plugin_device *device, intptr_t stream, yoke_plugin_queue **queue);
+int queue_captures(yoke_plugin_queue *queue);
 intptr_t queue_native(yoke_plugin_queue *queue);
 yoke_status queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order);
+
+/* rect.c */
+typedef struct copy_side {
+    uint64_t address, row_pitch, slice_pitch;
+} copy_side;
+
+/* The parameter of the plugin's own copy kernel. */
+typedef struct copy_params {
+    copy_side to, from;
+    uint64_t count, row_units, rows;
+    uint32_t unit, word;
+} copy_params;
+
+/* A launch of it, which points into itself. */
+typedef struct copy_call {
+    copy_params values;
+    void *params[1];
+    kernel_node_params node;
+} copy_call;
+
+void copy_kernel_load(yoke_plugin_device *device);
+/* The launch that makes a graph's fill. */
+void copy_kernel_fill(const yoke_plugin_device *device, const yoke_plugin_arg args[2],
+                      copy_call *call);
+yoke_status staging_memory_create(yoke_plugin_device *device, uint64_t bytes,
+                                  yoke_plugin_memory **memory, void **host);
+yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect);
 
 /* fence.c. fences_free, at the device's close, needs its context current. */
 yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_fence **fence);

@@ -109,8 +109,23 @@ struct yoke_plugin_graph {
     CUgraphNode nodes[]; /* one per launch, in a chain */
 };
 
-/* Adds node `index`, or gives it new arguments once the graph is executable. The device's context
- * is current. */
+/* Adds node `index`, or gives it new arguments once the graph is executable. */
+static CUresult put_node(yoke_plugin_graph *graph, size_t index, const kernel_node_params *node) {
+    if (graph->executable)
+        return cu.GraphExecKernelNodeSetParams(graph->executable, graph->nodes[index], node);
+    return cu.GraphAddKernelNode(&graph->nodes[index], graph->source,
+                                 index > 0 ? &graph->nodes[index - 1] : NULL, index > 0, node);
+}
+
+static yoke_status set_fill_node(yoke_plugin_graph *graph, size_t index,
+                                 const yoke_plugin_launch *fill) {
+    copy_call filling;
+    copy_kernel_fill(graph->device, fill->args, &filling);
+    return driver_check(graph->device->host, put_node(graph, index, &filling.node),
+                        "add a fill to a graph");
+}
+
+/* The device's context is current. */
 static yoke_status set_node(yoke_plugin_graph *graph, size_t index,
                             const yoke_plugin_launch *launch) {
     const yoke_plugin_device *device = graph->device;
@@ -133,12 +148,8 @@ static yoke_status set_node(yoke_plugin_graph *graph, size_t index,
                                 launch->kernel->info->name);
 
     CUresult result = kernel_allow_shared(device, launch->kernel, node.shared_bytes);
-    if (result == CUDA_SUCCESS && graph->executable)
-        result = cu.GraphExecKernelNodeSetParams(graph->executable, graph->nodes[index], &node);
-    else if (result == CUDA_SUCCESS)
-        result =
-            cu.GraphAddKernelNode(&graph->nodes[index], graph->source,
-                                  index > 0 ? &graph->nodes[index - 1] : NULL, index > 0, &node);
+    if (result == CUDA_SUCCESS)
+        result = put_node(graph, index, &node);
     return result == CUDA_SUCCESS ? YOKE_OK : fail_launch(device, launch, &prepared.shape, result);
 }
 
@@ -147,7 +158,7 @@ yoke_status graph_update(yoke_plugin_graph *graph, const yoke_plugin_launch *con
     CUcontext previous = device_enter(graph->device);
     yoke_status status = YOKE_OK;
     for (size_t i = 0; i < count && status == YOKE_OK; i++)
-        status = set_node(graph, i, launches[i]);
+        status = (launches[i]->kernel ? set_node : set_fill_node)(graph, i, launches[i]);
     device_leave(graph->device, previous);
     return status;
 }

@@ -7,7 +7,7 @@ yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugi
     yoke_plugin_memory *made = malloc(sizeof *made);
     if (!made)
         return out_of_memory(device->host);
-    made->owned = true;
+    *made = (yoke_plugin_memory){.owned = true};
     CUcontext previous = device_enter(device);
     CUresult result = cu.MemAlloc(&made->address, bytes);
     if (result == CUDA_SUCCESS)
@@ -18,9 +18,10 @@ yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugi
 }
 
 void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
-    if (memory->owned) {
+    if (memory->owned || memory->staging) {
         CUcontext previous = device_enter(device);
-        (void)cu.MemFree(memory->address);
+        (void)(memory->owned ? cu.MemFree(memory->address)
+                             : cu.MemFreeHost(as_pointer(memory->address)));
         device_leave(device, previous);
     }
     free(memory);
@@ -28,7 +29,8 @@ void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
 
 /* A kernel that meets a foreign address takes the whole process's context with it, so both ends of
  * the range are checked first. */
-static yoke_status check_range(const yoke_plugin_device *device, void *pointer, uint64_t bytes) {
+static yoke_status check_range(const yoke_plugin_device *device, const void *pointer,
+                               uint64_t bytes) {
     CUdeviceptr first = (uintptr_t)pointer;
     unsigned type = 0;
     int ordinal = 0;
@@ -62,6 +64,14 @@ yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t byte
     *made = (yoke_plugin_memory){.address = (uintptr_t)pointer};
     *memory = made;
     return YOKE_OK;
+}
+
+yoke_status memory_locate(yoke_plugin_device *device, const void *pointer, uint64_t bytes,
+                          yoke_plugin_memory **memory, uint64_t *offset) {
+    static yoke_plugin_memory all_addresses;
+    *memory = &all_addresses;
+    *offset = (uintptr_t)pointer;
+    return check_range(device, pointer, bytes);
 }
 
 void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory) {

@@ -45,6 +45,11 @@ static const yoke_plugin_ops ops = {
     .device_sync = device_sync,
     .program_global = program_global,
     .extension = device_extension,
+    .staging_create = staging_memory_create,
+    .copy_rect = queue_copy_rect,
+    .memory_locate = memory_locate,
+    .queue_wrap = queue_wrap,
+    .queue_captures = queue_captures,
 };
 
 static const yoke_plugin_key keys[] = {

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { DEFAULT_STREAM = 1, PER_THREAD_STREAM = 2, FIRST_ADDRESS = 1 << 16 };
+
 yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **queue) {
     yoke_plugin_queue *made = calloc(1, sizeof *made);
     if (!made)
@@ -19,11 +21,44 @@ yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_q
     return device_done(device, previous, result, "create a stream");
 }
 
+yoke_status queue_wrap(yoke_plugin_device *device, intptr_t stream, yoke_plugin_queue **queue) {
+    /* The driver takes any other number for an address, and would crash on a small one. */
+    if (stream < 0 || (stream > PER_THREAD_STREAM && stream < FIRST_ADDRESS))
+        return yoke_plugin_fail(
+            device->host, YOKE_ERROR_ARGUMENT, 0,
+            "%ld is no CUDA stream; expected its handle, or 0 for the default one", (long)stream);
+    CUcontext previous = device_enter(device), owner = NULL;
+    yoke_status status =
+        device_done(device, previous, cu.StreamGetCtx(as_pointer((uint64_t)stream), &owner),
+                    "look up a stream");
+    if (status != YOKE_OK)
+        return status;
+    if (owner != device->context)
+        return yoke_plugin_fail(device->host, YOKE_ERROR_ARGUMENT, 0,
+                                "the stream is not of cuda:%d's primary context",
+                                device->info->dlpack_id);
+    *queue = malloc(sizeof **queue);
+    if (!*queue)
+        return out_of_memory(device->host);
+    **queue = (yoke_plugin_queue){
+        .device = device, .stream = as_pointer((uint64_t)stream), .borrowed = true};
+    return YOKE_OK;
+}
+
+int queue_captures(yoke_plugin_queue *queue) {
+    CUstreamCaptureStatus capture = 0;
+    CUcontext previous = device_enter(queue->device);
+    CUresult result = cu.StreamIsCapturing(queue->stream, &capture);
+    device_leave(queue->device, previous);
+    return result == CUDA_SUCCESS && capture != 0;
+}
+
 void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue) {
     CUcontext previous = device_enter(device);
     if (queue->bridge)
         (void)cu.EventDestroy(queue->bridge);
-    (void)cu.StreamDestroy(queue->stream);
+    if (!queue->borrowed)
+        (void)cu.StreamDestroy(queue->stream);
     device_leave(device, previous);
     free(queue);
 }
@@ -99,6 +134,11 @@ yoke_status queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order or
     CUstream first = order == YOKE_ORDER_QUEUE_WAITS ? other : queue->stream;
     CUstream second = order == YOKE_ORDER_QUEUE_WAITS ? queue->stream : other;
     CUcontext previous = device_enter(queue->device);
+    /* Asking is cheaper than a wait on the device, and the default stream is mostly idle. */
+    if (first == as_pointer(DEFAULT_STREAM) && cu.StreamQuery(first) == CUDA_SUCCESS) {
+        device_leave(queue->device, previous);
+        return YOKE_OK;
+    }
     CUresult result =
         queue->bridge ? CUDA_SUCCESS : cu.EventCreate(&queue->bridge, CU_EVENT_DISABLE_TIMING);
     if (result == CUDA_SUCCESS)

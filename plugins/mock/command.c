@@ -104,9 +104,21 @@ static yoke_status check_arg(yoke_plugin_device *device, const char *kernel,
     return YOKE_OK;
 }
 
+static yoke_status command_from_fill(yoke_plugin_device *device, const yoke_plugin_launch *fill,
+                                     command **made) {
+    const yoke_plugin_arg *args = fill->args;
+    if (fill->arg_count != 2 || args[1].length != 4 || (args[0].offset | args[0].length) % 4)
+        return violation(device, "a fill in a graph is not of whole words");
+    TRY(memory_check(device, args, "fill"));
+    *made = command_new(COMMAND_FILL, fill);
+    return *made ? YOKE_OK : NO_MEMORY(device);
+}
+
 yoke_status command_from_launch(yoke_plugin_device *device, const yoke_plugin_launch *launch,
                                 command **made) {
     const yoke_plugin_kernel *kernel = launch->kernel;
+    if (!kernel)
+        return command_from_fill(device, launch, made);
     const char *name = kernel->info->name;
     if (kernel->program->device != device || kernel->program->unloaded)
         return violation(device, "%s is not loaded on this device", name);

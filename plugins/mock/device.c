@@ -12,6 +12,8 @@ static const char *const names[ATTRIBUTES] = {[COUNT_ALLOCATIONS] = "allocations
                                               [COUNT_BYTES] = "bytes",
                                               [COUNT_PENDING] = "pending",
                                               [COUNT_VIOLATIONS] = "violations",
+                                              [COUNT_STAGING] = "staging",
+                                              [COUNT_MOVED_BYTES] = "moved_bytes",
                                               [ATTRIBUTE_CALLS] = "calls",
                                               [ATTRIBUTE_FAULTS] = "faults",
                                               [ATTRIBUTE_PROCESS_VIOLATIONS] =
@@ -45,8 +47,9 @@ void device_close(yoke_plugin_device *device) {
     pthread_mutex_unlock(&device->lock);
     for (size_t i = 0; i < device->worker_count; i++)
         pthread_join(device->workers[i], NULL);
-    for (counter i = 0; i < COUNT_BYTES; i++)
-        if (device->counts[i])
+    free(device->addresses);
+    for (counter i = 0; i < COUNTERS; i++)
+        if (device->counts[i] && (i < COUNT_BYTES || i == COUNT_STAGING))
             (void)violation(device, "device_close with %s left", names[i]);
     pthread_cond_destroy(&device->progress);
     pthread_cond_destroy(&device->work);

@@ -133,10 +133,28 @@ void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     if (in_use(device, &all))
         (void)violation(device, "memory_destroy of memory that an unfinished command uses");
     memory->destroyed = true;
-    device->counts[COUNT_ALLOCATIONS]--;
-    if (memory->block)
+    device->counts[memory->staging ? COUNT_STAGING : COUNT_ALLOCATIONS]--;
+    if (memory->block && !memory->staging)
         device->counts[COUNT_BYTES] -= (int64_t)memory->bytes;
     memory_drop(memory);
+}
+
+/* Its native pointers are the host's. No memory lies in the first page, where offsets start. */
+yoke_status memory_locate(yoke_plugin_device *device, const void *pointer, uint64_t bytes,
+                          yoke_plugin_memory **memory, uint64_t *offset) {
+    enum { FIRST_PAGE = 4096 };
+    TRY(faults_enter(device, FAULT_CALL, "memory_locate"));
+    if ((uintptr_t)pointer < FIRST_PAGE)
+        return FAIL(device, YOKE_ERROR_ARGUMENT, "the %" PRIu64 " bytes at %p are no memory of %s",
+                    bytes, pointer, device->info->name);
+    if (!device->addresses) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        TRY(memory_new(device, (void *)(uintptr_t)FIRST_PAGE, INT64_MAX, &device->addresses));
+        device->counts[COUNT_ALLOCATIONS]--;
+    }
+    *memory = device->addresses;
+    *offset = (uintptr_t)pointer - FIRST_PAGE;
+    return YOKE_OK;
 }
 
 void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory) {
@@ -167,6 +185,8 @@ yoke_status memory_check(yoke_plugin_device *device, const yoke_plugin_arg *rang
     if (range->offset > memory->bytes || range->length > memory->bytes - range->offset)
         return violation(device, "%s on %" PRIu64 " bytes at offset %" PRIu64 " of %" PRIu64,
                          operation, range->length, range->offset, memory->bytes);
+    if (memory->staging && strcmp(operation, "copy_rect") != 0)
+        return violation(device, "%s on staging memory", operation);
     if (memory->readonly && (range->access & YOKE_WRITE))
         return violation(device, "%s writes memory that was imported for reading", operation);
     return YOKE_OK;
@@ -203,6 +223,7 @@ static yoke_status check_transfer(yoke_plugin_device *device, yoke_plugin_arg ra
 /* A transfer that fails spoils its destination, as the interface allows. */
 static yoke_status transfer(yoke_plugin_device *device, yoke_status status, void *to,
                             const void *from, uint64_t bytes) {
+    device->counts[COUNT_MOVED_BYTES] += status == YOKE_OK ? (int64_t)bytes : 0;
     if (status == YOKE_OK)
         memcpy(to, from, bytes);
     else if (status == YOKE_ERROR_DEVICE)

@@ -90,6 +90,8 @@ typedef enum counter {
     COUNT_BYTES,
     COUNT_PENDING,
     COUNT_VIOLATIONS,
+    COUNT_STAGING,
+    COUNT_MOVED_BYTES,
     COUNTERS
 } counter;
 
@@ -103,6 +105,7 @@ struct yoke_plugin_device {
     pthread_cond_t work;     /* workers wait here */
     pthread_cond_t progress; /* callers wait here */
     yoke_plugin_queue *queues;
+    yoke_plugin_memory *addresses; /* all of them, for memory_locate; made on first use */
     struct pin *pins;
     pthread_t workers[MAX_WORKERS];
     size_t worker_count;
@@ -119,7 +122,7 @@ struct yoke_plugin_memory {
     unsigned char *data;
     uint64_t bytes;
     void *block; /* `data` with its guards; NULL if the bytes are someone else's */
-    bool imported, readonly;
+    bool imported, readonly, staging;
     atomic_size_t references;
     atomic_bool destroyed;
 };
@@ -157,6 +160,7 @@ struct yoke_plugin_fence {
 typedef enum command_kind {
     COMMAND_LAUNCH,
     COMMAND_COPY, /* arguments: to, from */
+    COMMAND_RECT, /* arguments: the bounds of to and from, the yoke_plugin_rect */
     COMMAND_FILL, /* arguments: to, pattern */
     COMMAND_SIGNAL,
     COMMAND_WAIT
@@ -181,6 +185,8 @@ struct yoke_plugin_queue {
     uint64_t queued;   /* the last command's sequence number */
     uint64_t released; /* commands up to this one may run */
     bool busy;
+    bool is_default_stream;
+    size_t wraps;                 /* by queue_wrap, each of which a queue_destroy ends */
     outcome failure;              /* the first since the last fence */
     yoke_plugin_queue *delegated; /* made by the first launch that needs it */
 };
@@ -280,6 +286,8 @@ yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes
 yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
                         yoke_plugin_memory **memory);
 void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
+yoke_status memory_locate(yoke_plugin_device *device, const void *pointer, uint64_t bytes,
+                          yoke_plugin_memory **memory, uint64_t *offset);
 void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory);
 yoke_status memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory, uint64_t offset,
                           uint64_t bytes, void **handle);
@@ -344,6 +352,8 @@ bool schedule_uses_program(const yoke_plugin_device *device, const yoke_plugin_p
 
 /* ---- queue.c ---- */
 
+/* Queues what command_new gave, NULL included. */
+yoke_status queue_submit(yoke_plugin_queue *queue, command *first);
 /* Queues a list of launches or, on failure, frees it. */
 yoke_status queue_submit_launches(yoke_plugin_queue *queue, command *first);
 yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **made);
@@ -356,12 +366,20 @@ yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_
                        uint64_t bytes, const void *pattern, size_t pattern_size);
 yoke_status queue_flush(yoke_plugin_queue *queue);
 yoke_status queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence);
+yoke_status queue_wrap(yoke_plugin_device *device, intptr_t stream, yoke_plugin_queue **wrapped);
 intptr_t queue_native(yoke_plugin_queue *queue);
 yoke_status queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order);
 yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_fence **made);
 void fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence);
 yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t timeout_ns);
 yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns);
+
+/* ---- rect.c ---- */
+
+yoke_status staging_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory,
+                           void **host);
+yoke_status rect_copy(yoke_plugin_queue *queue, const yoke_plugin_rect *rect);
+void rect_run(const yoke_plugin_rect *rect);
 
 /* ---- graph.c ---- */
 

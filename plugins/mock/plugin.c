@@ -21,8 +21,9 @@ static void describe_device(yoke_plugin_backend *backend, size_t index) {
         .driver = PACKAGE_VERSION,
         .languages = languages,
         .kind = YOKE_DEVICE_GPU,
-        .flags =
-            YOKE_DEVICE_FP64 | (number(host, "shared_memory") ? YOKE_DEVICE_SHARES_HOST_MEMORY : 0),
+        .flags = YOKE_DEVICE_FP64 |
+                 (backend->optional ? YOKE_DEVICE_QUEUED_TRANSFERS | YOKE_DEVICE_GRAPH_FILLS : 0) |
+                 (number(host, "shared_memory") ? YOKE_DEVICE_SHARES_HOST_MEMORY : 0),
         .compute_units = 8,
         .memory_bytes = memory,
         .max_allocation_bytes = allocation && allocation < memory ? allocation : memory,
@@ -104,7 +105,7 @@ static const yoke_plugin_key keys[] = {
     {KEY("checks", YOKE_KEY_SWITCH, "on"),
      .help = "Report writes past a buffer or to a read-only one, and `out` buffers left unwritten"},
     {KEY("optional", YOKE_KEY_SWITCH, "on"),
-     .help = "Offer graphs, pinning, imported memory and direct copies between devices"},
+     .help = "Offer graphs, pinning, imported memory, and queued, strided and direct copies"},
     {KEY("shared_memory", YOKE_KEY_SWITCH, "off"),
      .help = "Work on host memory in place, as an integrated GPU does"}};
 
@@ -152,6 +153,10 @@ static const yoke_plugin_ops ops = {
     .device_sync = device_sync,
     .memory_handle = memory_handle,
     .launch_prepare = launch_prepare,
+    .staging_create = staging_create,
+    .copy_rect = rect_copy,
+    .memory_locate = memory_locate,
+    .queue_wrap = queue_wrap,
 };
 
 const yoke_plugin *yoke_plugin_entry(void) {

@@ -1,6 +1,8 @@
 /* The operations on queues and fences. */
 #include "mock.h"
 
+enum { DEFAULT_STREAM = 1 }; /* as DLPack numbers it */
+
 static const yoke_plugin_launch no_launch = {.struct_size = sizeof no_launch};
 
 yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **made) {
@@ -32,6 +34,11 @@ static bool has_work(const yoke_plugin_queue *queue) {
 
 void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue) {
     pthread_mutex_lock(&device->lock);
+    if (queue->wraps) {
+        queue->wraps--;
+        pthread_mutex_unlock(&device->lock);
+        return;
+    }
     bool early = has_work(queue) && !device->lost;
     if (queue->head)
         schedule_release(queue, queue->queued);
@@ -49,8 +56,7 @@ void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue) {
     free(queue);
 }
 
-/* Takes what command_new gave, NULL included. */
-static yoke_status submit(yoke_plugin_queue *queue, command *first) {
+yoke_status queue_submit(yoke_plugin_queue *queue, command *first) {
     if (!first)
         return NO_MEMORY(queue->device);
     pthread_mutex_lock(&queue->device->lock);
@@ -61,13 +67,13 @@ static yoke_status submit(yoke_plugin_queue *queue, command *first) {
 
 yoke_status queue_submit_launches(yoke_plugin_queue *queue, command *first) {
     for (command *each = first; each; each = each->next) {
-        yoke_status status = faults_launch(queue->device, each);
+        yoke_status status = each->launch.kernel ? faults_launch(queue->device, each) : YOKE_OK;
         if (status != YOKE_OK) {
             command_free(first);
             return status;
         }
     }
-    return submit(queue, first);
+    return queue_submit(queue, first);
 }
 
 /* It has nothing to compile, and so only holds the core to the contract. */
@@ -86,7 +92,7 @@ yoke_status queue_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *lau
 static yoke_status submit_pair(yoke_plugin_queue *queue, command_kind kind,
                                const yoke_plugin_arg args[2]) {
     yoke_plugin_launch launch = {.struct_size = sizeof launch, .arg_count = 2, .args = args};
-    return submit(queue, command_new(kind, &launch));
+    return queue_submit(queue, command_new(kind, &launch));
 }
 
 yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
@@ -196,11 +202,39 @@ yoke_status queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
     TRY(faults_enter(queue->device, FAULT_CALL, "queue_wait"));
     if (fence->device != queue->device)
         return violation(queue->device, "queue_wait for a fence of another device");
-    return submit(queue, fence_command(COMMAND_WAIT, fence));
+    return queue_submit(queue, fence_command(COMMAND_WAIT, fence));
 }
 
 intptr_t queue_native(yoke_plugin_queue *queue) {
-    return (intptr_t)queue;
+    return queue->is_default_stream ? DEFAULT_STREAM : (intptr_t)queue;
+}
+
+/* With the device locked. The only streams on this device are its own queues. */
+static yoke_plugin_queue *find_stream(const yoke_plugin_device *device, intptr_t stream) {
+    yoke_plugin_queue *found = device->queues;
+    while (found && queue_native(found) != stream)
+        found = found->next;
+    return found;
+}
+
+/* The default stream is made when it is first wrapped. */
+yoke_status queue_wrap(yoke_plugin_device *device, intptr_t stream, yoke_plugin_queue **wrapped) {
+    TRY(faults_enter(device, FAULT_CALL, "queue_wrap"));
+    pthread_mutex_lock(&device->lock);
+    *wrapped = find_stream(device, stream);
+    if (*wrapped)
+        (*wrapped)->wraps++;
+    pthread_mutex_unlock(&device->lock);
+    if (*wrapped)
+        return YOKE_OK;
+    if (stream != DEFAULT_STREAM)
+        return FAIL(device, YOKE_ERROR_ARGUMENT,
+                    "%#" PRIxPTR
+                    " is no stream of %s; its streams are the default one and its queues' own",
+                    (uintptr_t)stream, device->info->name);
+    TRY(queue_create(device, 0, wrapped));
+    (*wrapped)->is_default_stream = true;
+    return YOKE_OK;
 }
 
 /* With the device locked. */
@@ -226,14 +260,11 @@ static yoke_status order_queues(yoke_plugin_queue *first, yoke_plugin_queue *the
     return made ? YOKE_OK : NO_MEMORY(first->device);
 }
 
-/* The only streams with work on this device are its own queues. */
 yoke_status queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order) {
     yoke_plugin_device *device = queue->device;
     TRY(faults_enter(device, FAULT_CALL, "queue_order"));
     pthread_mutex_lock(&device->lock);
-    yoke_plugin_queue *other = device->queues;
-    while (other && queue_native(other) != stream)
-        other = other->next;
+    yoke_plugin_queue *other = find_stream(device, stream);
     yoke_status status = YOKE_OK;
     if (other && other != queue)
         status = order == YOKE_ORDER_QUEUE_WAITS ? order_queues(other, queue)

@@ -149,6 +149,8 @@ void run_command(yoke_plugin_queue *queue, const command *self, outcome *result)
                     self->launch.kernel ? self->launch.kernel->info->name : "a copy or fill");
     else if (self->kind == COMMAND_COPY)
         memmove(home_of(&self->args[0]), home_of(&self->args[1]), self->args[0].length);
+    else if (self->kind == COMMAND_RECT)
+        rect_run(self->args[2].value);
     else if (self->kind == COMMAND_FILL)
         run_fill(&self->args[0], &self->args[1]);
     else if (self->doomed)

@@ -82,6 +82,7 @@ static void describe(const yoke_host *host, device_entry *entry, yoke_device_inf
         .max_group = {sides[0], sides[1], sides[2]},
         .offset_alignment = device_uint(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
     };
+    info->flags |= YOKE_DEVICE_QUEUED_TRANSFERS;
     if (device_ulong(id, CL_DEVICE_DOUBLE_FP_CONFIG))
         info->flags |= YOKE_DEVICE_FP64;
     if (info->kind == YOKE_DEVICE_CPU && host->setting_number(host, "zero_copy") &&

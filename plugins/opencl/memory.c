@@ -135,7 +135,10 @@ yoke_status opencl_memory_import(yoke_plugin_device *device, void *host, uint64_
 }
 
 void opencl_memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
-    (void)device;
+    if (memory->staging) {
+        opencl_staging_destroy(device, memory);
+        return;
+    }
     parts_free(memory);
     clReleaseMemObject(memory->whole.handle);
     free(memory);

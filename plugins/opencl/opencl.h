@@ -108,9 +108,10 @@ typedef struct turn {
 
 struct yoke_plugin_memory {
     region whole;
-    region *parts;       /* those that kernels use; the last used comes first */
-    region *lent;        /* those that other libraries were given */
-    unsigned char *host; /* where the bytes are, on a device that works in place */
+    region *parts;          /* those that kernels use; the last used comes first */
+    region *lent;           /* those that other libraries were given */
+    unsigned char *host;    /* where the bytes are, on a device that works in place */
+    unsigned char *staging; /* where they are, in staging memory */
     turn turn;
 };
 
@@ -167,6 +168,10 @@ yoke_status opencl_queue_create(yoke_plugin_device *device, int priority,
                                 yoke_plugin_queue **queue);
 void opencl_queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue);
 yoke_status opencl_flush(yoke_plugin_queue *queue);
+yoke_status opencl_staging_create(yoke_plugin_device *device, uint64_t bytes,
+                                  yoke_plugin_memory **memory, void **host);
+void opencl_staging_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
+yoke_status opencl_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect);
 yoke_status opencl_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
                         yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes);
 yoke_status opencl_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,

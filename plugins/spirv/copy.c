@@ -8,6 +8,7 @@
 #define WORD 4
 #define LONGEST_PATTERN 16
 #define SEED_BYTES 4096
+#define REGIONS_AT_ONCE 1024
 
 static void record_copy(recorder *into, const yoke_plugin_memory *to, uint64_t to_offset,
                         const yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
@@ -26,6 +27,42 @@ yoke_status copy_memory(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64
         return status;
     record_copy(&queue->open->recorder, to, to_offset, from, from_offset, bytes);
     return queue_added(queue, weight_of(bytes / WORD));
+}
+
+static span span_of_end(const yoke_plugin_rect *rect, const yoke_plugin_rect_end *end,
+                        bool written) {
+    uint64_t last_row = (rect->slices - 1) * end->slice_pitch + (rect->rows - 1) * end->row_pitch;
+    return span_of(end->memory, end->offset, last_row + rect->row_bytes, written);
+}
+
+static uint64_t row_offset(const yoke_plugin_rect_end *end, uint64_t row, uint64_t rows) {
+    return end->memory->offset + end->offset + row % rows * end->row_pitch +
+           row / rows * end->slice_pitch;
+}
+
+/* Vulkan copies no rectangles between buffers, so each row is a region. */
+yoke_status copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
+    yoke_status status = queue_begin(queue);
+    if (status)
+        return status;
+    recorder *into = &queue->open->recorder;
+    const span spans[] = {span_of_end(rect, &rect->to, true),
+                          span_of_end(rect, &rect->from, false)};
+    recorder_order(into, VK_PIPELINE_STAGE_TRANSFER_BIT, spans, COUNT_OF(spans));
+    uint64_t rows = rect->rows * rect->slices;
+    for (uint64_t row = 0; row < rows;) {
+        VkBufferCopy regions[REGIONS_AT_ONCE];
+        uint32_t count = 0;
+        for (; row < rows && count < REGIONS_AT_ONCE; row++)
+            regions[count++] =
+                (VkBufferCopy){row_offset(&rect->from, row, rect->rows),
+                               row_offset(&rect->to, row, rect->rows), rect->row_bytes};
+        into->device->vk.CmdCopyBuffer(into->commands, rect->from.memory->block.buffer,
+                                       rect->to.memory->block.buffer, count, regions);
+    }
+    if (rect->to.memory->block.kind == BLOCK_STAGING)
+        recorder_show_host(into, VK_PIPELINE_STAGE_TRANSFER_BIT);
+    return queue_added(queue, weight_of(rows * rect->row_bytes / WORD) + rows / REGIONS_AT_ONCE);
 }
 
 /* vkCmdFillBuffer writes whole words, so the bytes around them are copied from the byte table. */

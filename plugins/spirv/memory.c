@@ -127,6 +127,21 @@ yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugi
     return YOKE_OK;
 }
 
+yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
+                                  yoke_plugin_memory **memory, void **host) {
+    yoke_plugin_memory *self = calloc(1, sizeof *self);
+    if (!self)
+        return host_out_of_memory(device->host);
+    VkResult result = block_create(device, BLOCK_STAGING, bytes, &self->block);
+    if (result) {
+        free(self);
+        return vulkan_status(device->host, result, "allocate staging memory");
+    }
+    *memory = self;
+    *host = self->block.mapped;
+    return YOKE_OK;
+}
+
 static const char *import_obstacle(const yoke_plugin_device *device, uintptr_t address,
                                    uint64_t bytes) {
     const adapter *from = device->adapter;

@@ -21,6 +21,8 @@ struct yoke_plugin_memory {
 yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory);
 yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
                           yoke_access access, yoke_plugin_memory **memory);
+yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
+                                  yoke_plugin_memory **memory, void **host);
 void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
 yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes);
 

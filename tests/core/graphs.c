@@ -148,7 +148,7 @@ static void a_repeating_loop_in_a_bracket_is_batched(void **state) {
     close_mock(&f);
 }
 
-static void a_loop_that_does_not_repeat_is_not_batched(void **state) {
+static void a_loop_whose_numbers_change_is_batched(void **state) {
     (void)state;
     fixture f = open_mock("");
     pair p = make_pair(&f);
@@ -158,8 +158,43 @@ static void a_loop_that_does_not_repeat_is_not_batched(void **state) {
         model_pair(&p, i, 1);
     }
     assert_ok(yoke_compute_end(f.ctx));
-    assert_int_equal(stats_of(f.ctx).batched_launches, 0);
+    assert_in_range(stats_of(f.ctx).batched_launches, 5700, 6000);
+    assert_in_range(attribute_of(f.ctx, "graphs"), 1, 2);
     check_pair(&p);
+    close_mock(&f);
+}
+
+/* Each temporary starts as zeros, so a fill stands between the launches. */
+static void a_loop_with_temporaries_is_batched(void **state) {
+    (void)state;
+    fixture f = open_mock("");
+    yoke_buffer *sum = zeros(&f, 1), *one = ramp(&f, 1, 1);
+    uint32_t expected = 0;
+    assert_ok(yoke_compute_begin(f.ctx, NULL));
+    for (uint32_t i = 0; i < 1000; i++) {
+        yoke_buffer *temporary = zeros(&f, 1);
+        assert_ok(YOKE_LAUNCH(f.mix, YOKE_SIZE(1), temporary, one, i));
+        assert_ok(YOKE_LAUNCH(f.mix, YOKE_SIZE(1), sum, temporary, 0));
+        assert_ok(yoke_buffer_release(temporary));
+        expected = 3 * expected + 1 + i;
+    }
+    assert_ok(yoke_compute_end(f.ctx));
+    assert_in_range(stats_of(f.ctx).batched_launches, 1800, 2000);
+    assert_int_equal(element(sum, 0), expected);
+    close_mock(&f);
+}
+
+static void a_loop_that_does_not_repeat_is_not_batched(void **state) {
+    (void)state;
+    fixture f = open_mock("");
+    yoke_buffer *y = zeros(&f, 64);
+    uint64_t random = 1;
+    assert_ok(yoke_compute_begin(f.ctx, NULL));
+    for (uint32_t i = 0; i < 3000; i++)
+        assert_ok(YOKE_LAUNCH(f.count, YOKE_SIZE(1 + draw(&random, 64)), y, i));
+    assert_ok(yoke_compute_end(f.ctx));
+    assert_int_equal(stats_of(f.ctx).batched_launches, 0);
+    assert_int_equal(element(y, 0), 2999);
     close_mock(&f);
 }
 
@@ -214,6 +249,8 @@ int main(void) {
         cmocka_unit_test(one_launchs_value_can_be_changed_and_bad_ones_change_nothing),
         cmocka_unit_test(a_graph_keeps_its_buffers_and_program_and_may_span_devices),
         cmocka_unit_test(a_repeating_loop_in_a_bracket_is_batched),
+        cmocka_unit_test(a_loop_whose_numbers_change_is_batched),
+        cmocka_unit_test(a_loop_with_temporaries_is_batched),
         cmocka_unit_test(a_loop_that_does_not_repeat_is_not_batched),
         cmocka_unit_test(held_launches_are_sent_before_anything_that_could_miss_them),
         cmocka_unit_test(a_held_launch_that_is_refused_spoils_the_launch_that_ends_the_loop),

@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/core/tests.cmake tests/core/kernels.h tests/core/layers.sh
+EXTRA_DIST += tests/core/tests.cmake tests/core/kernels.h tests/core/layers.sh tests/core/random_block.h
 
 if BUILD_TESTS
 check_PROGRAMS += tests/core/property
@@ -43,6 +43,18 @@ tests_core_small_floats_LDADD = $(TEST_LIBS)
 check_PROGRAMS += tests/core/vendor
 tests_core_vendor_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_core_vendor_LDADD = $(TEST_LIBS)
+check_PROGRAMS += tests/core/blocks
+tests_core_blocks_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_core_blocks_LDADD = $(TEST_LIBS)
+check_PROGRAMS += tests/core/transfers
+tests_core_transfers_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_core_transfers_LDADD = $(TEST_LIBS)
+check_PROGRAMS += tests/core/native
+tests_core_native_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_core_native_LDADD = $(TEST_LIBS)
+check_PROGRAMS += tests/core/guest
+tests_core_guest_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_core_guest_LDADD = $(TEST_LIBS)
 check_PROGRAMS += tests/core/lock_rules
 tests_core_lock_rules_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/core
 tests_core_lock_rules_LDADD = $(TEST_LIBS)

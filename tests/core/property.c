@@ -1,7 +1,7 @@
 /* Random work on two devices and four queues, against plain arrays. A second model follows where
  * each element is valid, and so how many bytes each step may copy. SEEDS sets the number of runs.
- */
-#include "kernels.h"
+ * reliability/random.c does the like with failures injected. */
+#include "random_block.h"
 
 enum { BUFFERS = 4, LENGTH = 96, QUEUES = 4, STEPS = 300 };
 enum { HOST = 1, DEVICE_0 = 2, DEVICE_1 = 4, ZERO = 8 };
@@ -77,13 +77,15 @@ static void step_mix(world *w) {
     part y = pick(w, pick_count(w)), x = pick(w, y.count);
     x = overlap(x, y) ? y : x;
     uint32_t a = draw(&w->random, 100), how = draw(&w->random, 40), times = how < 2 ? 200 : 1;
+    uint32_t change = how == 0 ? draw(&w->random, 2) : 0;
     yoke_graph *graph = NULL;
     if (how == 0)
         assert_ok(yoke_compute_begin(w->f.ctx, NULL));
     if (how == 1 || how == 2)
         assert_ok(yoke_record_begin(w->f.ctx, &graph));
     for (uint32_t i = 0; i < (graph ? 1 : times); i++)
-        assert_ok(YOKE_LAUNCH_ON(queue, w->f.mix, YOKE_SIZE(y.count), y.view, x.view, a));
+        assert_ok(
+            YOKE_LAUNCH_ON(queue, w->f.mix, YOKE_SIZE(y.count), y.view, x.view, a + i * change));
     if (how == 0)
         assert_ok(yoke_compute_end(w->f.ctx));
     if (graph) {
@@ -91,7 +93,7 @@ static void step_mix(world *w) {
         assert_ok(yoke_graph_replay(graph, times));
     }
     for (uint32_t i = 0; i < times; i++)
-        model_mix(w, y, x, a, place);
+        model_mix(w, y, x, a + i * change, place);
 }
 
 static void step_write_only(world *w) {
@@ -187,11 +189,55 @@ static void step_replace(world *w) {
     memset(w->valid[index], ZERO, LENGTH);
 }
 
+/* The bytes that a block may cost depend on how the buffer is spread, so these steps are left out
+ * of the counted runs; blocks.c counts them. */
+static void step_block(world *w) {
+    if (w->counted)
+        return;
+    uint8_t place;
+    yoke_queue *queue = pick_queue(w, &place);
+    uint32_t to = draw(&w->random, BUFFERS), from = draw(&w->random, BUFFERS), data[LENGTH];
+    random_block target = draw_block(&w->random, LENGTH, NULL),
+                 source = draw_block(&w->random, LENGTH, &target);
+    uint32_t how = draw(&w->random, 4);
+    for (size_t i = 0; i < source.count; i++)
+        data[i] = how == 1 ? draw(&w->random, 1000) : w->model[from][source.indices[i]];
+    if (how == 0) {
+        uint32_t found[LENGTH];
+        assert_ok(yoke_buffer_read_block(w->buffers[from], &source.block, found));
+        assert_memory_equal(found, data, source.count * sizeof *data);
+        return;
+    }
+    assert_ok(how == 1 ? yoke_buffer_write_block(w->buffers[to], &target.block, data)
+                       : yoke_buffer_copy_block(w->buffers[to], &target.block, w->buffers[from],
+                                                &source.block, how == 2 ? queue : NULL));
+    for (size_t i = 0; i < target.count; i++)
+        w->model[to][target.indices[i]] = data[i];
+}
+
+/* Both arguments are plain arrays, or the one that is written is. */
+static void step_plain_array(world *w) {
+    uint8_t place;
+    yoke_queue *queue = pick_queue(w, &place);
+    part x = pick(w, pick_count(w));
+    uint32_t y[LENGTH], *model = &w->model[x.buffer][x.start];
+    bool both = draw(&w->random, 2);
+    for (uint32_t i = 0; i < x.count; i++)
+        y[i] = i;
+    assert_ok(YOKE_LAUNCH_ON(queue, w->f.mix, YOKE_SIZE(x.count), YOKE_ARRAY(y, x.count, YOKE_U32),
+                             both ? YOKE_ARRAY(model, x.count, YOKE_U32) : YOKE_ARG(x.view), 7));
+    for (uint32_t i = 0; i < x.count; i++)
+        assert_int_equal(y[i], 3 * i + model[i] + 7);
+    w->due += (both ? 3 : 2) * sizeof *y * x.count;
+    if (!both)
+        model_read(w, x, place);
+}
+
 static void run(const char *options, uint64_t seed, bool counted) {
     static void (*const steps[])(world *) = {
-        step_mix,        step_mix,  step_mix,    step_mix, step_write_only,
-        step_write_only, step_copy, step_copy,   step_map, step_read_or_write,
-        step_move,       step_move, step_replace};
+        step_mix,     step_mix,   step_mix,   step_mix,           step_write_only, step_write_only,
+        step_copy,    step_copy,  step_map,   step_read_or_write, step_move,       step_move,
+        step_replace, step_block, step_block, step_block,         step_plain_array};
     world w = {.random = seed, .counted = counted, .devices = strstr(options, "mock") ? 2 : 1};
     w.loops = seed % 3 == 2;
     w.f.ctx = open_context(options);

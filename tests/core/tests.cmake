@@ -1,5 +1,6 @@
 if(BUILD_MOCK)
-  foreach(name property arguments layouts tuning lifetime queues graphs scaling sharing interrupts fast_path vendor)
+  foreach(name property arguments layouts tuning lifetime queues graphs scaling sharing interrupts fast_path vendor
+      blocks transfers native guest)
     yoke_test(core-${name} LABELS core COMMAND ${BUILD}/tests/core/${name})
   endforeach()
   yoke_test(core-cooperation LABELS core COMMAND ${BUILD}/tests/core/cooperation)

@@ -1,6 +1,7 @@
-/* Random work under random faults, with loans, loops and graphs. Whatever the host reads must be
- * what the calls that succeeded put there, or be reported lost. SEEDS sets the number of runs. */
-#include "../core/kernels.h"
+/* Random work under random faults, with loans, loops, graphs and blocks. Whatever the host reads
+ * must be what the calls that succeeded put there, or be reported lost. SEEDS sets the number of
+ * runs. */
+#include "../core/random_block.h"
 
 enum { BUFFERS = 3, LENGTH = 24, QUEUES = 3, STEPS = 60 };
 
@@ -51,10 +52,14 @@ static yoke_queue *pick_queue(world *w) {
     return w->queues[draw(&w->random, QUEUES)];
 }
 
-static void model_mix(part y, part x, bool worked) {
+static void model_mix_with(part y, part x, uint32_t a, bool worked) {
     for (uint32_t i = 0; i < y.count; i++)
-        y.cells[i] = (cell){3 * y.cells[i].value + x.cells[i].value + 1,
+        y.cells[i] = (cell){3 * y.cells[i].value + x.cells[i].value + a,
                             !worked || y.cells[i].unknown || x.cells[i].unknown};
+}
+
+static void model_mix(part y, part x, bool worked) {
+    model_mix_with(y, x, 1, worked);
 }
 
 static bool mix(const world *w, yoke_queue *queue, part y, part x) {
@@ -73,8 +78,10 @@ static void step_loop(world *w) {
     pick_pair(w, &y, &x);
     yoke_queue *queue = pick_queue(w);
     assert_ok(yoke_compute_begin(w->f.ctx, NULL));
-    for (uint32_t i = 100 + draw(&w->random, 150); i > 0; i--)
-        model_mix(y, x, mix(w, queue, y, x));
+    for (uint32_t i = 100 + draw(&w->random, 150), change = draw(&w->random, 2); i > 0; i--)
+        model_mix_with(
+            y, x, i * change,
+            works(YOKE_LAUNCH_ON(queue, w->f.mix, YOKE_SIZE(y.count), y.view, x.view, i * change)));
     model_mix(x, y, mix(w, draw(&w->random, 3) ? queue : pick_queue(w), x, y));
     works(yoke_compute_end(w->f.ctx));
 }
@@ -113,15 +120,52 @@ static void step_overwrite(world *w) {
     }
 }
 
+static void judge_value(const world *w, cell expected, uint32_t found) {
+    if (!expected.unknown && found != expected.value)
+        fail_msg("%s: read %u in place of %u", w->options, found, expected.value);
+    reads.right += !expected.unknown;
+}
+
+/* A failure may leave the block's own elements old or new, but those between them as they were. */
+static void step_block(world *w) {
+    uint32_t to = draw(&w->random, BUFFERS), from = draw(&w->random, BUFFERS),
+             how = draw(&w->random, 3);
+    random_block target = draw_block(&w->random, LENGTH, NULL),
+                 source = draw_block(&w->random, LENGTH, &target);
+    uint32_t data[LENGTH];
+    cell cells[LENGTH];
+    for (size_t i = 0; i < source.count; i++) {
+        data[i] = draw(&w->random, 1000);
+        cells[i] = how == 1 ? (cell){data[i], false} : w->model[from][source.indices[i]];
+    }
+    bool worked =
+        works(how == 0   ? yoke_buffer_read_block(w->buffers[from], &source.block, data)
+              : how == 1 ? yoke_buffer_write_block(w->buffers[to], &target.block, data)
+                         : yoke_buffer_copy_block(w->buffers[to], &target.block, w->buffers[from],
+                                                  &source.block, pick_queue(w)));
+    for (size_t i = 0; i < target.count; i++) {
+        if (how)
+            w->model[to][target.indices[i]] = (cell){cells[i].value, cells[i].unknown || !worked};
+        else if (worked)
+            judge_value(w, cells[i], data[i]);
+    }
+}
+
+static void step_plain_array(world *w) {
+    part x = part_of(w, draw(&w->random, BUFFERS), 1 + draw(&w->random, LENGTH));
+    uint32_t y[LENGTH] = {0};
+    bool worked = works(YOKE_LAUNCH_ON(pick_queue(w), w->f.mix, YOKE_SIZE(x.count),
+                                       YOKE_ARRAY(y, x.count, YOKE_U32), x.view, 0));
+    for (uint32_t i = 0; worked && i < x.count; i++)
+        judge_value(w, x.cells[i], y[i]);
+}
+
 static void judge(const world *w, part p) {
     for (uint32_t i = 0, found; i < p.count; i++) {
         yoke_status status = yoke_buffer_read(p.view, i, 1, &found);
         reads.lost += status == YOKE_ERROR_DATA_LOST;
-        if (!works(status) || p.cells[i].unknown)
-            continue;
-        if (found != p.cells[i].value)
-            fail_msg("%s: read %u in place of %u", w->options, found, p.cells[i].value);
-        reads.right++;
+        if (works(status))
+            judge_value(w, p.cells[i], found);
     }
 }
 
@@ -171,9 +215,9 @@ static void choose_options(world *w, unsigned seed) {
 
 static void run(unsigned seed) {
     static void (*const steps[])(world *) = {
-        step_mix,       step_mix,       step_mix,       step_loop,      step_replay,
-        step_overwrite, step_overwrite, step_overwrite, step_overwrite, step_move,
-        step_move,      step_move,      step_loan};
+        step_mix,       step_mix,       step_mix,       step_loop,  step_replay,     step_overwrite,
+        step_overwrite, step_overwrite, step_overwrite, step_move,  step_move,       step_move,
+        step_loan,      step_block,     step_block,     step_block, step_plain_array};
     world w = {.random = seed};
     choose_options(&w, seed);
     w.f.ctx = open_context(w.options);

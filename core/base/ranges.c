@@ -1,5 +1,5 @@
 /* The map is a treap: a search tree by position that is also a heap by random priority. */
-#include "memory/ranges.h"
+#include "base/ranges.h"
 
 #include <stdlib.h>
 
@@ -53,53 +53,67 @@ static node *find(const range_map *map, uint64_t position) {
     return best;
 }
 
+static uint64_t greater(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
+static uint64_t greatest_in(const node *tree) {
+    return tree ? greater(tree->value, tree->greatest_below) : 0;
+}
+
+static node *with_children(node *self, node *left, node *right) {
+    self->left = left;
+    self->right = right;
+    self->greatest_below = greater(greatest_in(left), greatest_in(right));
+    return self;
+}
+
+/* Into the entries that begin before `position`, and the others. */
+static void split(node *tree, uint64_t position, node **before, node **after) {
+    node *rest;
+    if (!tree) {
+        *before = *after = NULL;
+    } else if (tree->span.begin < position) {
+        split(tree->right, position, &rest, after);
+        *before = with_children(tree, tree->left, rest);
+    } else {
+        split(tree->left, position, before, &rest);
+        *after = with_children(tree, rest, tree->right);
+    }
+}
+
+static node *join(node *before, node *after) {
+    if (!before || !after)
+        return before ? before : after;
+    return before->priority > after->priority
+               ? with_children(before, before->left, join(before->right, after))
+               : with_children(after, join(before, after->left), after->right);
+}
+
 static void add_entry(range_pool *pool, range_map *map, range span, uint64_t value) {
     if (!pool->spare)
         (void)ranges_reserve(pool, 1);
-    node *added = pool->spare;
+    node *added = pool->spare, *before, *after;
     if (!added)
         return;
     pool->spare = added->left;
     pool->count--;
     pool->random = pool->random * 6364136223846793005U + 1442695040888963407U;
-    *added = (node){span, value, pool->random, NULL, NULL};
+    *added = (node){.span = span, .value = value, .priority = pool->random};
+    split(map->root, span.begin, &before, &after);
+    map->root = join(join(before, added), after);
+}
 
-    node **link = &map->root;
-    while (*link && (*link)->priority > added->priority)
-        link = span.begin < (*link)->span.begin ? &(*link)->left : &(*link)->right;
-    node *rest = *link, **before = &added->left, **after = &added->right;
-    *link = added;
-    while (rest) {
-        if (rest->span.begin < span.begin) {
-            *before = rest;
-            before = &rest->right;
-            rest = rest->right;
-        } else {
-            *after = rest;
-            after = &rest->left;
-            rest = rest->left;
-        }
-    }
-    *before = *after = NULL;
+static node *without(node *tree, const node *old) {
+    if (tree == old)
+        return join(old->left, old->right);
+    return old->span.begin < tree->span.begin
+               ? with_children(tree, without(tree->left, old), tree->right)
+               : with_children(tree, tree->left, without(tree->right, old));
 }
 
 static void remove_entry(range_pool *pool, range_map *map, node *old) {
-    node **link = &map->root;
-    while (*link != old)
-        link = old->span.begin < (*link)->span.begin ? &(*link)->left : &(*link)->right;
-    node *left = old->left, *right = old->right;
-    while (left && right) {
-        if (left->priority > right->priority) {
-            *link = left;
-            link = &left->right;
-            left = left->right;
-        } else {
-            *link = right;
-            link = &right->left;
-            right = right->left;
-        }
-    }
-    *link = left ? left : right;
+    map->root = without(map->root, old);
     recycle(pool, old);
 }
 
@@ -163,9 +177,17 @@ bool ranges_gap(const range_map *map, range span, range *gap) {
     return false;
 }
 
+/* The tree's entries all lie in `extent`. */
+static uint64_t greatest_within(const node *tree, range extent, range span) {
+    if (!tree || !range_overlaps(extent, span))
+        return 0;
+    if (range_contains(span, extent))
+        return greatest_in(tree);
+    uint64_t left = greatest_within(tree->left, (range){extent.begin, tree->span.begin}, span);
+    uint64_t right = greatest_within(tree->right, (range){tree->span.end, extent.end}, span);
+    return greater(greater(left, right), range_overlaps(tree->span, span) ? tree->value : 0);
+}
+
 uint64_t ranges_max(const range_map *map, range span) {
-    uint64_t greatest = 0, value;
-    for (range found; ranges_first(map, span, &found, &value); span.begin = found.end)
-        greatest = value > greatest ? value : greatest;
-    return greatest;
+    return greatest_within(map->root, (range){0, UINT64_MAX}, span);
 }

@@ -1,7 +1,7 @@
 /* A map from disjoint byte ranges to numbers, in which equal neighbours merge. Each change takes
  * logarithmic time. With one number throughout, it is a set of bytes. */
-#ifndef CORE_MEMORY_RANGES_H
-#define CORE_MEMORY_RANGES_H
+#ifndef CORE_BASE_RANGES_H
+#define CORE_BASE_RANGES_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,6 +26,7 @@ static inline bool range_contains(range outer, range inner) {
 struct range_node {
     range span;
     uint64_t value, priority;
+    uint64_t greatest_below; /* of the values in its two subtrees */
     struct range_node *left, *right;
 };
 
