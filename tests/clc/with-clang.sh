@@ -12,7 +12,7 @@ if [ "$version" = none ]; then
 fi
 shift
 
-root=$TOP_BUILDDIR/clang-$version
+root=$TOP_BUILDDIR/scratch/clang-$version
 if [ ! -d "$root" ]; then
     llvm=$(apt-cache depends "clang-$version" | sed -n 's/.*Depends: \(libllvm.*\|libclang-c.*\)/\1/p')
     # shellcheck disable=SC2086 # it holds several names
