@@ -26,6 +26,14 @@ def prog(ctx):
     return ctx.load(KERNELS)
 
 
+@pytest.fixture(scope="session")
+def default():
+    """Opens the default context, which yoke.array uses, on the backend under test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("YOKE_BACKEND", BACKEND)
+        return yoke.default_context()
+
+
 @pytest.fixture
 def counted(ctx):
     """Gives a function that tells how much some counters have grown since its last call."""

@@ -92,13 +92,13 @@ def test_indexing_is_numpys(ctx):
         assert_array_equal(buffer.numpy(), model)
 
 
-def test_a_slice_moves_only_the_bytes_that_it_spans(ctx, counted):
+def test_a_slice_moves_only_its_own_bytes(ctx, counted):
     buffer = on_device(ctx, np.arange(10_000, dtype="f4").reshape(100, 100))
     counted()
     assert buffer[2, 10:20].tolist() == list(range(210, 220))
     assert counted("download_bytes") == [40]
     assert buffer[50:53, 7].tolist() == [5007, 5107, 5207]
-    assert counted("download_bytes") == [201 * 4]
+    assert counted("download_bytes") == [3 * 4]
     buffer[70:72] = 1
     buffer.prefetch()
     assert counted("download_bytes", "upload_bytes") == [0, 800]

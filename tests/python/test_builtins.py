@@ -104,6 +104,33 @@ def test_a_write_to_a_temporary_slice_warns(ctx, prog, part):
         prog.add_index.stream(part(u), size=2)
 
 
+@pytest.mark.parametrize(
+    ("line", "warns"),
+    [
+        ("u[1][2] = 5", True),
+        ("u[i][abs(i - 1) :] = 5", True),
+        ("u[:][1][i] += 5", True),
+        ("bodies[0]['f0'] = 5", True),
+        ("bodies['f0'][:] = 5", True),
+        ("u[1] += 5", False),
+        ("u[0] = u[1]", False),
+        ("a[:] = u[1]", False),
+        ("a[u[1]] = 5", False),
+        ("a[i] = u[1][2]", False),
+        ("a[u[1][0]] += 1", False),
+        ("a[0], a[1] = u[0][0], u[1][0]", False),
+        ("row = u[1]; row[2] = 5", False),
+        ("0 <= u[1, 1] <= i", False),
+    ],
+)
+def test_assigning_into_a_temporary_slice_warns(ctx, line, warns):
+    u, bodies = ctx.zeros((2, 4), "i4"), ctx.zeros(1, "i4,i4")
+    with warnings.catch_warnings(record=True) as seen:
+        warnings.simplefilter("always")
+        exec(line, {"u": u, "bodies": bodies, "a": np.zeros(4), "i": 1})
+    assert bool(seen) == warns
+
+
 def test_a_slice_that_is_kept_or_only_read_does_not_warn(ctx, prog):
     u = ctx.buffer(np.ones((2, 4), "f4"))
     with warnings.catch_warnings(record=True) as seen:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import yoke
+import yoke.array as xp
 from conftest import BACKEND
 
 pytestmark = pytest.mark.skipif(BACKEND != "cuda", reason="needs YOKE_TEST_BACKEND=cuda and a GPU")
@@ -138,3 +139,67 @@ def test_a_torch_tensor_on_the_host(native, torch):
     x = torch.ones(8)
     native["scale<float>"](x[::2], 2, **BLOCK)
     assert x.tolist() == [2, 1] * 4
+
+
+class InterfaceOnly:
+    """As Numba's arrays are: it has __cuda_array_interface__ and no DLPack."""
+
+    def __init__(self, array):
+        self.array, self.__cuda_array_interface__ = array, array.__cuda_array_interface__
+
+
+def test_the_cuda_array_interface_is_taken_on_any_stream(ctx, native, cp):
+    slowly = cp.RawKernel(SOURCE, "slowly")
+    for stream in (cp.cuda.Stream.null, cp.cuda.Stream(non_blocking=True)):
+        with stream:
+            x = cp.zeros(4, "f4")
+            slowly((1,), (4,), (x, np.float32(1)))
+            native["scale<float>"](InterfaceOnly(x), 5, **BLOCK)
+            assert x.get().tolist() == [5] * 4
+    assert xp.asarray(InterfaceOnly(x[::2]), device=ctx).tolist() == [5, 5]
+
+
+def test_a_launch_on_their_stream_returns_at_once(ctx, native, cp):
+    with cp.cuda.Stream(non_blocking=True) as stream, ctx.queue(native=stream) as theirs:
+        x = cp.ones(4, "f4")
+        native.slowly(x, 2, **BLOCK, queue=theirs)
+        assert not stream.done
+        assert (x * 10).get().tolist() == [30] * 4
+
+
+def test_torch_captures_a_launch_in_its_graph(ctx, native, torch):
+    x, stream, graph = torch.ones(4, device="cuda"), torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    theirs, scale = ctx.queue(native=stream), native["scale<float>"]
+    scale(x, 1, **BLOCK)
+    with torch.cuda.graph(graph, stream=stream):
+        scale(x, 2, **BLOCK, queue=theirs)
+    assert x.tolist() == [1] * 4
+    for _ in range(3):
+        graph.replay()
+    assert x.tolist() == [8] * 4
+
+
+def test_what_torch_will_not_export_is_still_refused(native, torch):
+    with pytest.raises((BufferError, RuntimeError), match="gradient"):
+        native.slowly(torch.ones(4, device="cuda", requires_grad=True), 1, **BLOCK)
+
+
+def test_arrays_are_shared_both_ways(ctx, cp, torch):
+    theirs = cp.arange(6, dtype="f4").reshape(2, 3)
+    mine = xp.asarray(theirs[:, ::-1], device=ctx)
+    mine[:, 0] = 50
+    assert theirs.get().tolist() == [[0, 1, 50], [3, 4, 50]]
+    doubled = (mine * 2).T
+    for lent in (cp.from_dlpack(doubled), cp.asarray(doubled), torch.from_dlpack(doubled)):
+        assert lent.tolist() == [[100, 100], [2, 8], [0, 6]]
+
+
+def test_jax_arrays_are_read_and_never_written(ctx, prog, monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax = pytest.importorskip("jax", reason="JAX is not installed")
+    for device in {jax.devices()[0], jax.devices("cpu")[0]}:
+        x, y = jax.device_put(np.ones(4, "f4"), device), np.zeros(4, "f4")
+        prog.saxpy(y, x, 2, size=4)
+        with pytest.raises(yoke.Error, match="read-only"):
+            prog.add_index(x, size=4)
+        assert (x.tolist(), y.tolist()) == ([1] * 4, [2] * 4)

@@ -2,6 +2,8 @@
 
 import ctypes
 import gc
+import mmap
+import types
 import weakref
 
 import numpy as np
@@ -171,3 +173,50 @@ def test_an_immutable_array_is_read_and_never_written(ctx, prog, producer):
         with pytest.raises(yoke.Error, match="read-only"):
             prog.add_index(written, size=4)
     assert (x.tolist(), y.tolist()) == ([1] * 4, [2] * 4)
+
+
+class Counted(OnDevice):
+    """Notes the stream that each export is asked to order."""
+
+    def __init__(self, array, streams):
+        self.array, self.streams = array, streams
+
+    def __dlpack__(self, stream=None):
+        self.streams.append(stream)
+        return super().__dlpack__(1)
+
+
+def aligned_zeros():
+    """A tensor that is misaligned for the device goes through a buffer."""
+    return np.frombuffer(mmap.mmap(-1, 16), "f4")
+
+
+def test_a_call_on_tensors_makes_no_buffers(ctx, pointers, monkeypatch):
+    monkeypatch.setattr(yoke.Context, "_wrap_tensor", None)
+    x, y, streams = aligned_zeros(), aligned_zeros(), []
+    x += 1
+    ctx.load(KERNELS).saxpy(yoke.inout(Counted(y, streams)), Counted(x, streams), 2, size=4)
+    assert (y.tolist(), streams) == ([2] * 4, [1, 1])
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+def test_a_queue_can_be_another_librarys_stream(ctx, pointers, monkeypatch, by_name):
+    monkeypatch.setattr(yoke.Context, "_wrap_tensor", None)
+    own, add_index = ctx.queue(), ctx.load(KERNELS).add_index
+    x, streams = aligned_zeros(), []
+    with ctx.queue(native=types.SimpleNamespace(cuda_stream=own.native)) as theirs:
+        args, named = ([], {"x": Counted(x, streams)}) if by_name else ([Counted(x, streams)], {})
+        add_index(*args, **named, size=4, queue=theirs)
+        theirs.finish()
+    assert (x.tolist(), streams) == ([0, 1, 2, 3], [own.native])
+    with pytest.raises(yoke.ArgumentError, match="native="):
+        ctx.queue(native="default")
+
+
+def test_an_array_shares_a_strided_device_tensor(ctx, pointers):
+    x = np.arange(8, dtype="f4")
+    shared = yoke.array.from_dlpack(OnDevice(x[::-2]), device=ctx)
+    shared += 10
+    yoke.array.evaluate(shared)
+    ctx.finish()
+    assert x.tolist() == [0, 11, 2, 13, 4, 15, 6, 17]

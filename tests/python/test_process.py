@@ -2,10 +2,12 @@
 
 import gc
 import itertools
+import math
 import multiprocessing
 import os
 import pickle
 import signal
+import statistics
 import subprocess
 import sys
 import weakref
@@ -104,6 +106,22 @@ with ctx, ctx.compute():
     ctx.finish()
 """
     command = script(SPINNING + body, "opencl")
+    done = subprocess.run(command, env=ON_CPU, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (-signal.SIGINT, "KeyboardInterrupt")
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "with ctx.queue() as q: spin(buffer, size=1, queue=q); q.finish()",
+        "with buffer: spin(buffer, size=1); buffer.sync()",
+        "with buffer: spin(buffer, size=1)",
+        "spin(buffer, size=1); del buffer; threading.Event().wait(30)",
+        "with ctx.scope(): buffer.close(); w = ctx.wrap(page); spin(w, size=1); w.sync()",
+    ],
+)
+def test_ctrl_c_ends_a_close(block):
+    command = script(f"{SPINNING}once_spinning(ctrl_c)\nbuffer = ctx.wrap(page)\n{block}", "opencl")
     done = subprocess.run(command, env=ON_CPU, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr.splitlines()[-1]) == (-signal.SIGINT, "KeyboardInterrupt")
 
@@ -238,3 +256,28 @@ def test_the_heat_example():
 def test_the_dask_example():
     pytest.importorskip("distributed", reason="dask.distributed is not installed")
     assert "starts at 837799: 524 steps" in run_example("dask_blocks.py")
+
+
+def test_the_conjugate_gradients_example():
+    line = 2 * np.eye(64) - np.eye(64, k=1) - np.eye(64, k=-1)
+    values, vectors = np.linalg.eigh(line)
+    u = (
+        vectors
+        @ (vectors.T @ np.ones((64, 64)) @ vectors / np.add.outer(values, values))
+        @ vectors.T
+    )
+    centre = run_example("conjugate_gradients.py").split()[-1]
+    assert float(centre) == pytest.approx(u[32, 32], rel=1e-4)
+
+
+def test_the_kmeans_example():
+    centres = np.array(run_example("kmeans.py").split(), float)
+    assert centres == pytest.approx([0, 0, 6, 1, 2, 7], abs=0.03)
+
+
+def test_the_monte_carlo_example():
+    d = (math.log(100 / 105) + 0.05 + 0.2**2 / 2) / 0.2
+    cdf = statistics.NormalDist().cdf
+    black_scholes = 100 * cdf(d) - 105 * math.exp(-0.05) * cdf(d - 0.2)
+    _, price, _, error, *_ = run_example("monte_carlo.py").split()
+    assert float(price) == pytest.approx(black_scholes, abs=4 * float(error))

@@ -1,9 +1,10 @@
-/* Converts Python values to kernel arguments. Numbers, None and buffers are converted here. For
- * anything else, the Python layer builds an Argument(kind, value, marks, type, layout):
+/* Converts Python values to kernel arguments. Numbers, None, Buffers and Arrays are converted here.
+ * For anything else, the Python layer builds an Argument(kind, value, marks, type, layout):
  *
- *   0                     `value` with marks; anything but a buffer goes on to the Python layer
+ *   0                     `value` with marks; anything but a handle goes on to the Python layer
  *   ARRAY, VECTOR, BYTES  the contiguous memory of `value`, held for as long as the Argument is
  *   LOCAL                 `value` bytes of local memory
+ *   NATIVE                device memory, from (address, count, what keeps it allocated)
  *   FIELDS                a struct, from a tuple of (name or None, value) pairs */
 #include "binding.h"
 #include <structmember.h>
@@ -71,25 +72,29 @@ static conversion convert_scalar(PyObject *value, yoke_type type, yoke_arg *arg)
     return convert_integer(value, arg);
 }
 
-static conversion convert_buffer(PyObject *value, yoke_arg *arg) {
-    if (!PyObject_TypeCheck(value, &handle_type) || ((handle *)value)->kind != HANDLE_buffer)
-        return NEEDS_PYTHON;
-    arg->kind = YOKE_ARG_BUFFER;
-    arg->value.buffer = ((handle *)value)->pointer;
-    return CONVERTED;
+static conversion convert_handle(PyObject *value, yoke_arg *arg) {
+    handle_kind kind = PyObject_TypeCheck(value, &handle_type) ? ((handle *)value)->kind : 0;
+    if (kind == HANDLE_buffer) {
+        arg->kind = YOKE_ARG_BUFFER;
+        arg->value.buffer = ((handle *)value)->pointer;
+    } else if (kind == HANDLE_array) {
+        arg->kind = YOKE_ARG_NDARRAY;
+        arg->value.array = ((handle *)value)->pointer;
+    }
+    return kind == HANDLE_buffer || kind == HANDLE_array ? CONVERTED : NEEDS_PYTHON;
 }
 
 conversion argument_convert(PyObject *value, yoke_arg *arg) {
     if (Py_IS_TYPE(value, &argument_type)) {
         *arg = ((argument *)value)->arg;
-        return arg->kind ? CONVERTED : convert_buffer(((argument *)value)->value, arg);
+        return arg->kind ? CONVERTED : convert_handle(((argument *)value)->value, arg);
     }
     *arg = (yoke_arg){.struct_size = sizeof *arg};
     if (PyLong_Check(value))
         return convert_integer(value, arg);
     if (PyFloat_CheckExact(value))
         return convert_float(value, arg);
-    if (convert_buffer(value, arg) == CONVERTED)
+    if (convert_handle(value, arg) == CONVERTED)
         return CONVERTED;
     if (value == Py_None) {
         arg->kind = YOKE_ARG_NULL;
@@ -104,6 +109,12 @@ conversion argument_convert(PyObject *value, yoke_arg *arg) {
 PyObject *argument_unmarked(PyObject *value) {
     bool marked = Py_IS_TYPE(value, &argument_type) && !((argument *)value)->arg.kind;
     return marked ? ((argument *)value)->value : value;
+}
+
+int as_plain_array(PyObject *object, yoke_arg *array) {
+    if (argument_convert(object, array) != CONVERTED || array->kind != YOKE_ARG_ARRAY)
+        return refuse("expected an array, got %s", Py_TYPE(object)->tp_name);
+    return true;
 }
 
 bool argument_converted(conversion result) {
@@ -121,6 +132,12 @@ static bool hold_memory(argument *self) {
     self->arg.value.data = self->memory.buf;
     self->arg.count = (size_t)self->memory.len / element;
     return true;
+}
+
+static bool hold_native(argument *self) {
+    PyObject *owner;
+    return PyArg_ParseTuple(self->value, "KO&O", &self->arg.value.u, as_size, &self->arg.count,
+                            &owner);
 }
 
 static bool hold_fields(argument *self) {
@@ -156,6 +173,7 @@ static PyObject *argument_new(PyTypeObject *type, PyObject *args, PyObject *Py_U
         (yoke_arg){.struct_size = sizeof self->arg, .kind = kind, .marks = marks, .type = element};
     bool has_memory = kind == YOKE_ARG_ARRAY || kind == YOKE_ARG_VECTOR || kind == YOKE_ARG_BYTES;
     if ((has_memory && !hold_memory(self)) || (kind == YOKE_ARG_FIELDS && !hold_fields(self)) ||
+        (kind == YOKE_ARG_NATIVE && !hold_native(self)) ||
         (self->layout && !(self->arg.layout = layout_pointer(layout))) ||
         (kind == YOKE_ARG_LOCAL && !as_size(value, &self->arg.count)))
         Py_CLEAR(self);

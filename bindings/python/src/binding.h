@@ -21,6 +21,8 @@ bool call_end(yoke_status status);
 yoke_status call_return(yoke_status status);
 /* Raises the exception for a failure, unless a callback or a signal has raised one already. */
 bool succeeded(yoke_status status);
+/* The same, with the exception made by this function of yoke._errors. */
+bool succeeded_with(yoke_status status, const char *maker);
 /* The exception for this thread's last failure. */
 PyObject *exception_for(yoke_status status);
 /* Whether the exception that is set is a yoke.Error, as opposed to a signal's. */
@@ -79,8 +81,15 @@ typedef enum handle_kind {
     HANDLE_buffer,
     HANDLE_queue,
     HANDLE_event,
-    HANDLE_graph
+    HANDLE_graph,
+    HANDLE_array
 } handle_kind;
+
+/* Where a launch takes other libraries' tensors, in DLPack's numbers. `type` is 0 if nowhere. */
+typedef struct tensor_target {
+    int32_t type, id;
+    intptr_t stream; /* 0 until the target has been looked up */
+} tensor_target;
 
 typedef struct handle {
     PyObject ob_base;
@@ -89,7 +98,8 @@ typedef struct handle {
     bool closed;
     PyObject *owner;  /* the handle that this one must not outlive */
     PyObject *kept;   /* what yoke points to until the close: wrapped memory, the log function */
-    PyObject *layout; /* of a buffer, made when a kernel first needs it */
+    PyObject *layout; /* of a buffer or array, made when a kernel first needs it */
+    tensor_target target; /* of a kernel or queue */
 } handle;
 
 extern PyTypeObject handle_type;
@@ -132,12 +142,14 @@ int as_size(PyObject *object, size_t *result);
 extern PyTypeObject argument_type;
 
 typedef enum conversion { CONVERTED, NEEDS_PYTHON, CONVERSION_FAILED } conversion;
-/* Converts a number, None, a buffer or an Argument. `arg` borrows from `value`. With NEEDS_PYTHON,
- * `arg` holds only the marks. */
+/* Converts a number, None, a Buffer, an Array or an Argument. `arg` borrows from `value`. With
+ * NEEDS_PYTHON, `arg` holds only the marks. */
 conversion argument_convert(PyObject *value, yoke_arg *arg);
 /* The object inside yoke.out(x) and the other markers; else `value` itself. A borrowed reference.
  */
 PyObject *argument_unmarked(PyObject *value);
+/* A converter for PyArg_ParseTuple that takes an ARRAY Argument. */
+int as_plain_array(PyObject *object, yoke_arg *array);
 /* Raises for a value that the Python layer should have prepared. */
 bool argument_converted(conversion result);
 int argument_init(void);
@@ -149,6 +161,16 @@ conversion plain_array_convert(PyObject *value, yoke_arg *arg);
 /* The element type for NumPy's kind letter and size, or YOKE_UNKNOWN. */
 yoke_type type_of_kind(char kind, size_t bytes);
 int plain_init(void);
+
+/* ---- tensor.c and dlpack.c ---- */
+
+/* Completes an `arg` that argument_convert left with NEEDS_PYTHON, if `value` is a contiguous
+ * tensor on the target. Drop `held` after the launch, whatever the result. */
+conversion tensor_convert(PyObject *value, const tensor_target *target, yoke_arg *arg,
+                          PyObject **held);
+/* YOKE_UNKNOWN if there is no such element type. */
+yoke_type type_of_dlpack(unsigned code, unsigned bits, unsigned lanes);
+int tensor_init(void);
 
 /* ---- layout.c ---- */
 
@@ -163,13 +185,13 @@ typedef enum block_kind { BLOCK_MAP, BLOCK_SCOPE, BLOCK_COMPUTE, BLOCK_RECORD } 
 extern PyTypeObject block_type;
 bool any_thread_records(void);
 
-/* ---- launch.c ---- */
+/* ---- launch.c and keywords.c ---- */
 
 extern PyTypeObject kernel_type;
-int launch_init(void);
+int keywords_init(void);
 
 extern PyMethodDef call_functions[], handle_functions[], context_functions[], device_functions[],
     program_functions[], launch_functions[], buffer_functions[], queue_functions[],
-    dlpack_functions[], layout_functions[];
+    dlpack_functions[], layout_functions[], array_functions[], array_call_functions[];
 
 #endif

@@ -1,12 +1,6 @@
 /* Buffers. Host data arrives as an ARRAY Argument, which has its address, count and type. */
 #include "binding.h"
 
-static int as_array(PyObject *object, yoke_arg *array) {
-    if (argument_convert(object, array) != CONVERTED || array->kind != YOKE_ARG_ARRAY)
-        return refuse("expected an array, got %s", Py_TYPE(object)->tp_name);
-    return true;
-}
-
 /* (empty, context, count, type) */
 FUNCTION(buffer_new) {
     handle *self;
@@ -27,7 +21,7 @@ FUNCTION(buffer_from) {
     yoke_context *context;
     yoke_arg array;
     yoke_buffer *buffer;
-    if (!PyArg_ParseTuple(args, "O&O&O&", as_empty, &self, as_context, &context, as_array,
+    if (!PyArg_ParseTuple(args, "O&O&O&", as_empty, &self, as_context, &context, as_plain_array,
                           &array) ||
         !CALL(yoke_buffer_from(context, array.value.data, array.count, array.type, &buffer)))
         return NULL;
@@ -47,7 +41,7 @@ FUNCTION(buffer_wrap) {
     yoke_context *context;
     yoke_arg array;
     yoke_buffer *buffer;
-    if (!PyArg_ParseTuple(args, "O&O&O&", as_empty, &self, as_context, &context, as_array,
+    if (!PyArg_ParseTuple(args, "O&O&O&", as_empty, &self, as_context, &context, as_plain_array,
                           &array) ||
         !CALL(wrap_array(context, &array, &buffer)))
         return NULL;
@@ -117,6 +111,51 @@ FUNCTION(buffer_write) {
     return transfer(args, false);
 }
 
+/* A tuple of (length, stride) pairs. */
+static int as_axes(PyObject *axes, yoke_block *block) {
+    if (!PyTuple_Check(axes) || PyTuple_GET_SIZE(axes) > YOKE_MAX_AXES)
+        return refuse("expected a tuple of up to %d axes, got %R", YOKE_MAX_AXES, axes);
+    block->axes = (uint64_t)PyTuple_GET_SIZE(axes);
+    for (uint64_t i = 0; i < block->axes; i++)
+        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(axes, i), "KL", &block->shape[i],
+                              &block->strides[i]))
+            return false;
+    return true;
+}
+
+/* (buffer, start, axes, contiguous memory of the block's size) */
+static PyObject *transfer_block(PyObject *args, bool reading) {
+    yoke_buffer *buffer;
+    yoke_block block = {.struct_size = sizeof block};
+    PyObject *object;
+    Py_buffer memory;
+    if (!PyArg_ParseTuple(args, "O&KO&O", as_buffer, &buffer, &block.start, as_axes, &block,
+                          &object) ||
+        PyObject_GetBuffer(object, &memory, reading ? PyBUF_WRITABLE : PyBUF_SIMPLE) < 0)
+        return NULL;
+    bool ok = CALL(reading ? yoke_buffer_read_block(buffer, &block, memory.buf)
+                           : yoke_buffer_write_block(buffer, &block, memory.buf));
+    PyBuffer_Release(&memory);
+    return none_if(ok);
+}
+
+FUNCTION(buffer_read_block) {
+    return transfer_block(args, true);
+}
+
+FUNCTION(buffer_write_block) {
+    return transfer_block(args, false);
+}
+
+/* (to, start, axes, from): all of `from`, in the block's shape. */
+FUNCTION(buffer_copy_block) {
+    yoke_buffer *to, *from;
+    yoke_block block = {.struct_size = sizeof block};
+    return none_if(PyArg_ParseTuple(args, "O&KO&O&", as_buffer, &to, &block.start, as_axes, &block,
+                                    as_buffer, &from) &&
+                   CALL(yoke_buffer_copy_block(to, &block, from, NULL, NULL)));
+}
+
 /* (buffer, the bytes of one element, queue) */
 FUNCTION(buffer_fill) {
     yoke_buffer *buffer;
@@ -151,12 +190,23 @@ DEFINE_ACTION(buffer, sync)
 DEFINE_ACTION(buffer, evict)
 DEFINE_ACTION(buffer, export)
 
-PyMethodDef buffer_functions[] = {ENTRY(buffer_new),           ENTRY(buffer_from),
-                                  ENTRY(buffer_wrap),          ENTRY(buffer_wrap_native),
-                                  ENTRY(buffer_view),          ENTRY(buffer_set_label),
+PyMethodDef buffer_functions[] = {ENTRY(buffer_new),
+                                  ENTRY(buffer_from),
+                                  ENTRY(buffer_wrap),
+                                  ENTRY(buffer_wrap_native),
+                                  ENTRY(buffer_view),
+                                  ENTRY(buffer_set_label),
 
-                                  ENTRY(buffer_read),          ENTRY(buffer_write),
-                                  ENTRY(buffer_fill),          ENTRY(buffer_copy),
-                                  ENTRY(buffer_prefetch),      ACTION_ENTRY(buffer_set_readonly),
-                                  ACTION_ENTRY(buffer_sync),   ACTION_ENTRY(buffer_evict),
-                                  ACTION_ENTRY(buffer_export), {0}};
+                                  ENTRY(buffer_read),
+                                  ENTRY(buffer_write),
+                                  ENTRY(buffer_read_block),
+                                  ENTRY(buffer_write_block),
+                                  ENTRY(buffer_copy_block),
+                                  ENTRY(buffer_fill),
+                                  ENTRY(buffer_copy),
+                                  ENTRY(buffer_prefetch),
+                                  ACTION_ENTRY(buffer_set_readonly),
+                                  ACTION_ENTRY(buffer_sync),
+                                  ACTION_ENTRY(buffer_evict),
+                                  ACTION_ENTRY(buffer_export),
+                                  {0}};

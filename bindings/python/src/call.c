@@ -11,7 +11,7 @@ static _Thread_local struct {
     wait_mode wait_mode;
 } this_thread;
 
-static PyObject *make_error, *error_class;
+static PyObject *errors, *error_class;
 static atomic_bool exiting;
 static atomic_uint visitors;
 static bool abandoned;
@@ -31,10 +31,14 @@ bool call_end(yoke_status status) {
     return succeeded(call_return(status));
 }
 
-PyObject *exception_for(yoke_status status) {
+static PyObject *exception_by(const char *maker, yoke_status status) {
     long long native = yoke_last_native_error();
-    return PyObject_CallFunction(make_error, "sNL", yoke_status_name(status),
-                                 text_of(yoke_last_error()), native);
+    return PyObject_CallMethod(errors, maker, "sNL", yoke_status_name(status),
+                               text_of(yoke_last_error()), native);
+}
+
+PyObject *exception_for(yoke_status status) {
+    return exception_by("make_error", status);
 }
 
 static bool raise_error(PyObject *error) {
@@ -44,10 +48,14 @@ static bool raise_error(PyObject *error) {
     return false;
 }
 
-bool succeeded(yoke_status status) {
+bool succeeded_with(yoke_status status, const char *maker) {
     if (PyErr_Occurred())
         return false;
-    return status == YOKE_OK || raise_error(exception_for(status));
+    return status == YOKE_OK || raise_error(exception_by(maker, status));
+}
+
+bool succeeded(yoke_status status) {
+    return succeeded_with(status, "make_error");
 }
 
 bool raised_by_yoke(void) {
@@ -60,8 +68,8 @@ bool refuse(const char *format, ...) {
     va_start(values, format);
     PyObject *message = PyUnicode_FromFormatV(format, values);
     va_end(values);
-    return raise_error(PyObject_CallFunction(make_error, "sNi",
-                                             yoke_status_name(YOKE_ERROR_ARGUMENT), message, 0));
+    return raise_error(PyObject_CallMethod(errors, "make_error", "sNi",
+                                           yoke_status_name(YOKE_ERROR_ARGUMENT), message, 0));
 }
 
 bool pass_on_warning(int stack_level) {
@@ -154,8 +162,8 @@ int call_init(void) {
         PyErr_NoMemory();
         return -1;
     }
-    make_error = imported("yoke._errors", "make_error");
-    error_class = make_error ? imported("yoke._errors", "Error") : NULL;
+    errors = PyImport_ImportModule("yoke._errors");
+    error_class = errors ? PyObject_GetAttrString(errors, "Error") : NULL;
     return error_class ? 0 : -1;
 }
 

@@ -1,20 +1,5 @@
 /* DLPack capsules, versioned and not: making them from buffers, and opening those of others. */
-#include "binding.h"
-#include <dlpack/dlpack.h>
-
-/* Debian 12 and Ubuntu 24.04 ship the header of DLPack 0.6, which lacks version 1's wrapper. */
-#ifndef DLPACK_MAJOR_VERSION
-#define DLPACK_FLAG_BITMASK_READ_ONLY 1U
-typedef struct DLManagedTensorVersioned {
-    struct {
-        uint32_t major, minor;
-    } version;
-    void *manager_ctx;
-    void (*deleter)(struct DLManagedTensorVersioned *self);
-    uint64_t flags;
-    DLTensor dl_tensor;
-} DLManagedTensorVersioned;
-#endif
+#include "tensor.h"
 
 static const char plain_name[] = "dltensor", versioned_name[] = "dltensor_versioned";
 /* What an opened capsule's tensor is kept in. Other names keep a consumer from taking it again. */
@@ -69,8 +54,8 @@ static void delete_versioned(DLManagedTensorVersioned *tensor) {
     return_loan(tensor->manager_ctx);
 }
 
-/* Gives `tensor` the shape and C-order strides, which live in the result. */
-static lent *lent_with_shape(PyObject *shape, DLTensor *tensor) {
+/* Gives `tensor` this shape and these strides, which live in the result. */
+static lent *lent_with_shape(PyObject *shape, PyObject *strides, DLTensor *tensor) {
     Py_ssize_t dims = PyTuple_GET_SIZE(shape);
     lent *self = calloc(1, sizeof *self + 2 * (size_t)dims * sizeof(int64_t));
     if (!self)
@@ -78,39 +63,39 @@ static lent *lent_with_shape(PyObject *shape, DLTensor *tensor) {
     tensor->ndim = (int)dims;
     tensor->shape = self->shape_and_strides;
     tensor->strides = self->shape_and_strides + dims;
-    uint64_t stride = 1;
-    for (Py_ssize_t i = dims - 1; i >= 0; i--) {
-        tensor->shape[i] = PyLong_AsLongLong(PyTuple_GET_ITEM(shape, i));
-        if (tensor->shape[i] == -1 && PyErr_Occurred()) {
+    for (Py_ssize_t i = 0; i < dims; i++)
+        if (!PyArg_Parse(PyTuple_GET_ITEM(shape, i), "L", &tensor->shape[i]) ||
+            !PyArg_Parse(PyTuple_GetItem(strides, i), "L", &tensor->strides[i])) {
             free(self);
             return NULL;
         }
-        tensor->strides[i] = (int64_t)stride;
-        stride *= (uint64_t)tensor->shape[i];
-    }
     return self;
 }
 
-/* (buffer, device or None, stream, (device type, id), (type code, bits), shape, versioned, flags)
- */
+/* (buffer, device or None, stream, (device type, id), (type code, bits),
+ * (shape, strides, the first element's place), versioned, flags) */
 FUNCTION(dlpack_export) {
     yoke_buffer *buffer;
     yoke_device *device;
     Py_ssize_t stream;
     int device_type, versioned;
     unsigned flags;
-    PyObject *shape;
+    PyObject *shape, *strides;
+    Py_ssize_t first;
     DLTensor tensor = {.dtype.lanes = 1};
-    if (!PyArg_ParseTuple(args, "O&O&n(ii)(bb)O!pI", as_buffer, &buffer, as_device, &device,
+    if (!PyArg_ParseTuple(args, "O&O&n(ii)(bb)(O!O!n)pI", as_buffer, &buffer, as_device, &device,
                           &stream, &device_type, &tensor.device.device_id, &tensor.dtype.code,
-                          &tensor.dtype.bits, &PyTuple_Type, &shape, &versioned, &flags))
+                          &tensor.dtype.bits, &PyTuple_Type, &shape, &PyTuple_Type, &strides,
+                          &first, &versioned, &flags))
         return NULL;
     tensor.device.device_type = (DLDeviceType)device_type;
-    lent *self = lent_with_shape(shape, &tensor);
+    lent *self = lent_with_shape(shape, strides, &tensor);
     if (!self || !CALL(yoke_buffer_lend(buffer, device, stream, &tensor.data, &self->loan))) {
         free(self);
         return NULL;
     }
+    if (first) /* not in byte_offset, which several consumers ignore */
+        tensor.data = (char *)tensor.data + first * (tensor.dtype.bits / 8);
     self->buffer = Py_NewRef(ARGUMENT(0));
     self->plain = (DLManagedTensor){tensor, self, delete_plain};
     self->versioned = (DLManagedTensorVersioned){{1, 0}, self, delete_versioned, flags, tensor};
@@ -121,39 +106,57 @@ FUNCTION(dlpack_export) {
     return capsule;
 }
 
-static PyObject *describe(PyObject *owner, const DLTensor *tensor, PyObject *readonly) {
-    unsigned long long address = (uintptr_t)tensor->data + tensor->byte_offset;
-    return Py_BuildValue("NK(ii)(iii)NNO", owner, address, (int)tensor->device.device_type,
-                         tensor->device.device_id, tensor->dtype.code, tensor->dtype.bits,
-                         tensor->dtype.lanes, tuple_of(tensor->shape, (size_t)tensor->ndim),
-                         tensor->strides ? tuple_of(tensor->strides, (size_t)tensor->ndim)
-                                         : Py_NewRef(Py_None),
-                         readonly);
+yoke_type type_of_dlpack(unsigned code, unsigned bits, unsigned lanes) {
+    static const char kinds[] = {
+        [kDLInt] = 'i', [kDLUInt] = 'u', [kDLFloat] = 'f', [kDLComplex] = 'c', [DLPACK_BOOL] = 'b'};
+    if (lanes == 1 && code == kDLBfloat && bits == 16)
+        return YOKE_BF16;
+    if (lanes == 1 && (code == DLPACK_FLOAT8_E4M3FN || code == DLPACK_FLOAT8_E5M2))
+        return code == DLPACK_FLOAT8_E5M2 ? YOKE_F8_E5M2 : YOKE_F8_E4M3;
+    bool known = code < sizeof kinds && lanes == 1 && bits % 8 == 0;
+    return known ? type_of_kind(kinds[code], bits / 8) : YOKE_UNKNOWN;
+}
+
+bool borrow_versioned(DLManagedTensorVersioned *tensor, borrowed *result) {
+    result->owner = PyCapsule_New(tensor, versioned_taken, destroy_capsule);
+    result->tensor = &tensor->dl_tensor;
+    result->readonly = (tensor->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
+    return result->owner != NULL;
+}
+
+bool borrow_capsule(PyObject *capsule, borrowed *result) {
+    bool versioned = PyCapsule_IsValid(capsule, versioned_name);
+    void *pointer = PyCapsule_GetPointer(capsule, versioned ? versioned_name : plain_name);
+    if (!pointer)
+        return refuse("expected an unused DLPack capsule, got %R", capsule);
+    DLManagedTensorVersioned *newer = pointer;
+    if (versioned && newer->version.major != 1)
+        return refuse("expected a tensor of DLPack 1, got version %u", newer->version.major);
+    if (versioned)
+        (void)borrow_versioned(newer, result);
+    else
+        *result = (borrowed){PyCapsule_New(pointer, plain_taken, destroy_capsule),
+                             &((const DLManagedTensor *)pointer)->dl_tensor, -1};
+    if (result->owner)
+        (void)PyCapsule_SetName(capsule, versioned ? "used_dltensor_versioned" : "used_dltensor");
+    return result->owner != NULL;
 }
 
 /* Takes a capsule's tensor, and gives (owner, address, (device type, id), (type code, bits, lanes),
  * shape, strides or None, read-only or None if the capsule cannot tell). */
 FUNCTION(dlpack_import) {
     PyObject *capsule;
-    if (!PyArg_ParseTuple(args, "O", &capsule))
+    borrowed found = {NULL};
+    if (!PyArg_ParseTuple(args, "O", &capsule) || !borrow_capsule(capsule, &found) || !found.tensor)
         return NULL;
-    bool versioned = PyCapsule_IsValid(capsule, versioned_name);
-    void *pointer = PyCapsule_GetPointer(capsule, versioned ? versioned_name : plain_name);
-    if (!pointer)
-        return none_if(refuse("expected an unused DLPack capsule, got %R", capsule));
-    const DLManagedTensorVersioned *newer = pointer;
-    if (versioned && newer->version.major != 1)
-        return none_if(
-            refuse("expected a tensor of DLPack 1, got version %u", newer->version.major));
-    PyObject *owner =
-        PyCapsule_New(pointer, versioned ? versioned_taken : plain_taken, destroy_capsule);
-    if (!owner)
-        return NULL;
-    (void)PyCapsule_SetName(capsule, versioned ? "used_dltensor_versioned" : "used_dltensor");
-    if (versioned)
-        return describe(owner, &newer->dl_tensor,
-                        newer->flags & DLPACK_FLAG_BITMASK_READ_ONLY ? Py_True : Py_False);
-    return describe(owner, &((const DLManagedTensor *)pointer)->dl_tensor, Py_None);
+    const DLTensor *tensor = found.tensor;
+    unsigned long long address = (uintptr_t)tensor->data + tensor->byte_offset;
+    size_t dims = (size_t)tensor->ndim;
+    return Py_BuildValue("NK(ii)(iii)NNN", found.owner, address, (int)tensor->device.device_type,
+                         tensor->device.device_id, tensor->dtype.code, tensor->dtype.bits,
+                         tensor->dtype.lanes, tuple_of(tensor->shape, dims),
+                         tensor->strides ? tuple_of(tensor->strides, dims) : Py_NewRef(Py_None),
+                         found.readonly < 0 ? Py_NewRef(Py_None) : PyBool_FromLong(found.readonly));
 }
 
 PyMethodDef dlpack_functions[] = {ENTRY(dlpack_export), ENTRY(dlpack_import), {0}};

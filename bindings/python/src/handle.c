@@ -4,6 +4,7 @@
  * the object. The garbage collector closes a Handle in its finalizer, which in a reference cycle
  * runs before any wrapped memory can be freed. */
 #include "binding.h"
+#include <yoke/array.h>
 
 typedef struct handle_class {
     const char *name;
@@ -30,6 +31,7 @@ DEFINE_LIFETIME(buffer)
 DEFINE_LIFETIME(queue)
 DEFINE_LIFETIME(event)
 DEFINE_LIFETIME(graph)
+DEFINE_LIFETIME(array)
 
 static PyObject *unclosed;
 
@@ -43,6 +45,7 @@ static const handle_class classes[] = {
     [HANDLE_queue] = {"a yoke.Queue", LIFETIME(queue)},
     [HANDLE_event] = {"a yoke.Event", LIFETIME(event)},
     [HANDLE_graph] = {"a yoke.Graph", LIFETIME(graph)},
+    [HANDLE_array] = {"a yoke.array.Array", LIFETIME(array)},
 };
 
 PyObject *handle_fill(handle *self, handle_kind kind, void *pointer, PyObject *owner) {
@@ -166,6 +169,10 @@ static PyObject *handle_address(PyObject *object, void *Py_UNUSED(closure)) {
     return PyLong_FromVoidPtr(((handle *)object)->pointer);
 }
 
+static PyObject *handle_closed(PyObject *object, void *Py_UNUSED(closure)) {
+    return PyBool_FromLong(((handle *)object)->closed);
+}
+
 PyTypeObject handle_type = {
     .ob_base = {PyObject_HEAD_INIT(NULL) 0},
     .tp_name = "yoke._yoke.Handle",
@@ -176,7 +183,9 @@ PyTypeObject handle_type = {
     .tp_traverse = handle_traverse,
     .tp_clear = handle_clear,
     .tp_dealloc = handle_dealloc,
-    .tp_getset = (PyGetSetDef[]){{.name = "_address", .get = handle_address}, {0}},
+    .tp_getset = (PyGetSetDef[]){{.name = "_address", .get = handle_address},
+                                 {.name = "_closed", .get = handle_closed},
+                                 {0}},
 };
 
 /* (handle, wait) tells whether it is closed. It stays open if Ctrl-C ends the wait or, without
@@ -201,11 +210,9 @@ DEFINE_ACTION(buffer, keep)
 DEFINE_ACTION(queue, keep)
 DEFINE_ACTION(event, keep)
 DEFINE_ACTION(graph, keep)
+DEFINE_ACTION(array, keep)
 
-PyMethodDef handle_functions[] = {ENTRY(handle_close),
-                                  ACTION_ENTRY(program_keep),
-                                  ACTION_ENTRY(buffer_keep),
-                                  ACTION_ENTRY(queue_keep),
-                                  ACTION_ENTRY(event_keep),
-                                  ACTION_ENTRY(graph_keep),
-                                  {0}};
+PyMethodDef handle_functions[] = {ENTRY(handle_close),       ACTION_ENTRY(program_keep),
+                                  ACTION_ENTRY(buffer_keep), ACTION_ENTRY(queue_keep),
+                                  ACTION_ENTRY(event_keep),  ACTION_ENTRY(graph_keep),
+                                  ACTION_ENTRY(array_keep),  {0}};

@@ -1,7 +1,7 @@
-/* Calls a kernel. A call with numbers, buffers and packed arrays runs no Python code. Any other
- * call goes to the subclass's _prepare_and_launch, which converts the arguments and calls _launch.
- */
-#include "binding.h"
+/* Calls a kernel. A call with numbers, Buffers, Arrays, packed NumPy arrays and contiguous tensors
+ * is converted here. Any other call goes to the subclass's _prepare_and_launch, which converts the
+ * arguments in Python and calls _launch. */
+#include "keywords.h"
 
 /* What a parameter accepts, noted once so that a call need not ask the library. */
 enum { TAKES_PLAIN_ARRAY = 1 << 0, NEEDS_LAYOUT = 1 << 1 };
@@ -11,34 +11,18 @@ typedef struct kernel {
     vectorcallfunc call;
     uint8_t traits[YOKE_MAX_PARAMS]; /* by position */
     uint8_t named_traits;            /* what is safe to assume of an argument given by name */
-    unsigned hidden_keywords;        /* a bit for each that a parameter's name hides */
+    unsigned hidden_keywords;
 } kernel;
 
-/* From CLUSTER on, a parameter of the same name hides the keyword. */
-enum { SIZE, GROUP, OFFSET, QUEUE, GRID, BLOCK, SHARED, CLUSTER, COOPERATIVE, KEYWORD_COUNT };
-static const char *const keyword_names[KEYWORD_COUNT] = {
-    "size", "group", "offset", "queue", "grid", "block", "shared", "cluster", "cooperative"};
-static PyObject *keywords[KEYWORD_COUNT];
-
 typedef struct launch {
-    const kernel *object;
+    kernel *object;
     yoke_kernel *kernel;
-    bool has_plain_arrays;
-    PyObject *given[KEYWORD_COUNT]; /* NULL for one left out or None */
-    size_t count;
+    launch_keywords keywords;
+    bool borrows; /* an argument is memory that the library does not own */
+    size_t count, tensor_count;
     yoke_arg args[YOKE_MAX_PARAMS];
+    PyObject *tensors[YOKE_MAX_PARAMS]; /* what keeps each borrowed tensor valid, or NULL */
 } launch;
-
-/* Names in source code are interned, so that the first loop nearly always ends the search. */
-static int keyword_index(PyObject *name) {
-    for (int i = 0; i < KEYWORD_COUNT; i++)
-        if (name == keywords[i])
-            return i;
-    for (int i = 0; i < KEYWORD_COUNT; i++)
-        if (PyUnicode_Compare(name, keywords[i]) == 0)
-            return i;
-    return -1;
-}
 
 static conversion too_many(const launch *self) {
     refuse("%s: expected %zu arguments, got more than %d", yoke_kernel_name(self->kernel),
@@ -47,11 +31,45 @@ static conversion too_many(const launch *self) {
 }
 
 static bool start_call(launch *self, PyObject *object) {
-    self->object = (const kernel *)object;
-    self->has_plain_arrays = false;
-    self->count = 0;
-    memset(self->given, 0, sizeof self->given);
-    return as_kernel(object, &self->kernel);
+    self->object = (kernel *)object;
+    self->borrows = false;
+    self->count = self->tensor_count = 0;
+    self->kernel = handle_pointer(object, HANDLE_kernel);
+    self->keywords = (launch_keywords){.kernel = self->kernel};
+    return self->kernel != NULL;
+}
+
+static void return_tensors(launch *self) {
+    while (self->tensor_count)
+        Py_XDECREF(self->tensors[--self->tensor_count]);
+}
+
+/* The target of the launch's queue or, with none, of the kernel's home device. */
+static const tensor_target *find_target(const launch *self) {
+    PyObject *queue = self->keywords.given[QUEUE];
+    if (queue && !handle_pointer(queue, HANDLE_queue))
+        return NULL;
+    handle *place = queue ? (handle *)queue : &self->object->base;
+    tensor_target *target = &place->target;
+    if (!target->stream) {
+        PyObject *told = PyObject_CallMethod((PyObject *)place, "_tensor_target", NULL);
+        bool ok =
+            told && PyArg_ParseTuple(told, "iin", &target->type, &target->id, &target->stream);
+        Py_XDECREF(told);
+        return ok ? target : NULL;
+    }
+    return target;
+}
+
+static conversion borrow_memory(launch *self, PyObject *value, yoke_arg *arg) {
+    self->borrows = true;
+    conversion result = plain_array_convert(value, arg);
+    if (result != NEEDS_PYTHON)
+        return result;
+    const tensor_target *target = find_target(self);
+    if (!target || !target->type)
+        return target ? NEEDS_PYTHON : CONVERSION_FAILED;
+    return tensor_convert(value, target, arg, &self->tensors[self->tensor_count++]);
 }
 
 static conversion attach_layout(handle *buffer, yoke_arg *arg) {
@@ -73,121 +91,58 @@ static conversion add_argument(launch *self, PyObject *name, PyObject *value) {
     uint8_t traits = name ? self->object->named_traits : self->object->traits[self->count];
     yoke_arg *arg = &self->args[self->count++];
     conversion result = argument_convert(value, arg);
-    if (result == NEEDS_PYTHON && traits & TAKES_PLAIN_ARRAY) {
-        result = plain_array_convert(argument_unmarked(value), arg);
-        self->has_plain_arrays = true;
-    } else if (result == CONVERTED && arg->kind == YOKE_ARG_BUFFER && traits & NEEDS_LAYOUT) {
+    bool is_handle = arg->kind == YOKE_ARG_BUFFER || arg->kind == YOKE_ARG_NDARRAY;
+    if (result == NEEDS_PYTHON && traits & TAKES_PLAIN_ARRAY && !arg->kind)
+        result = borrow_memory(self, argument_unmarked(value), arg);
+    else if (result == CONVERTED && is_handle && traits & NEEDS_LAYOUT)
         result = attach_layout((handle *)argument_unmarked(value), arg);
-    }
     if (result == CONVERTED && name && !(arg->name = PyUnicode_AsUTF8(name)))
         return CONVERSION_FAILED;
     return result;
 }
 
+/* The keywords are read first, since the queue decides how tensors are taken. */
 static conversion read_call(launch *self, PyObject *const *values, size_t count, PyObject *names) {
+    size_t named = names ? (size_t)PyTuple_GET_SIZE(names) : 0, keywords = 0;
+    for (size_t i = 0; i < named; i++) {
+        int keyword = keyword_index(PyTuple_GET_ITEM(names, i), self->object->hidden_keywords);
+        keywords += keyword >= 0;
+        if (keyword >= 0 && values[count + i] != Py_None)
+            self->keywords.given[keyword] = values[count + i];
+    }
     conversion result = count > YOKE_MAX_PARAMS ? too_many(self) : CONVERTED;
     for (size_t i = 0; i < count && result == CONVERTED; i++)
         result = add_argument(self, NULL, values[i]);
-    for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names) && result == CONVERTED; i++) {
-        PyObject *name = PyTuple_GET_ITEM(names, i), *value = values[count + (size_t)i];
-        int keyword = keyword_index(name);
-        if (keyword < 0 || self->object->hidden_keywords >> keyword & 1)
-            result = add_argument(self, name, value);
-        else if (value != Py_None)
-            self->given[keyword] = value;
-    }
+    for (size_t i = 0; keywords < named && i < named && result == CONVERTED; i++)
+        if (keyword_index(PyTuple_GET_ITEM(names, i), self->object->hidden_keywords) < 0)
+            result = add_argument(self, PyTuple_GET_ITEM(names, i), values[count + i]);
     return result;
 }
 
-static bool read_number(PyObject *value, uint64_t *number) {
-    size_t size;
-    bool valid = as_size(value, &size);
-    *number = size;
-    return valid;
-}
-
-/* Reads a keyword that takes one to three numbers. Returns how many, or 0 with an exception. */
-static uint32_t read_triple(const launch *self, int keyword, uint64_t numbers[3]) {
-    PyObject *value = self->given[keyword];
-    Py_ssize_t dims = 0;
-    if (!PyTuple_Check(value) && !PyList_Check(value)) {
-        dims = read_number(value, numbers);
-    } else {
-        PyObject *tuple = PySequence_Tuple(value);
-        dims = tuple && PyTuple_GET_SIZE(tuple) <= 3 ? PyTuple_GET_SIZE(tuple) : 0;
-        for (Py_ssize_t i = 0; i < dims; i++)
-            if (!read_number(PyTuple_GET_ITEM(tuple, i), &numbers[i]))
-                dims = 0;
-        Py_XDECREF(tuple);
-    }
-    if (dims == 0)
-        refuse("%s: %s= takes a whole number that is not negative, or a tuple of up to three, "
-               "got %R",
-               yoke_kernel_name(self->kernel), keyword_names[keyword], value);
-    return (uint32_t)dims;
-}
-
-static bool read_like_size(const launch *self, int keyword, uint32_t dims, uint64_t numbers[3]) {
-    uint32_t found = self->given[keyword] ? read_triple(self, keyword, numbers) : dims;
-    if (found != 0 && found != dims)
-        return refuse("%s: %s= needs as many dimensions as the launch has, %u, got %R",
-                      yoke_kernel_name(self->kernel), keyword_names[keyword], dims,
-                      self->given[keyword]);
-    return found != 0;
-}
-
-static bool read_size(const launch *self, yoke_geometry *geometry) {
-    geometry->dims = read_triple(self, SIZE, geometry->size);
-    return geometry->dims && read_like_size(self, GROUP, geometry->dims, geometry->group);
-}
-
-/* As in CUDA, a dimension that the grid or the block leaves out is 1. */
-static bool read_grid(const launch *self, yoke_geometry *geometry) {
-    geometry->flags = YOKE_GEOMETRY_GRID;
-    geometry->group[1] = geometry->group[2] = 1;
-    uint32_t grid = read_triple(self, GRID, geometry->size);
-    uint32_t block = grid ? read_triple(self, BLOCK, geometry->group) : 0;
-    geometry->dims = grid > block ? grid : block;
-    return block != 0;
-}
-
-static bool read_cooperation(const launch *self, yoke_geometry *geometry) {
-    int cooperative = self->given[COOPERATIVE] ? PyObject_IsTrue(self->given[COOPERATIVE]) : 0;
-    geometry->flags |= cooperative ? YOKE_GEOMETRY_COOPERATIVE : 0;
-    return cooperative >= 0 &&
-           (!self->given[CLUSTER] || read_triple(self, CLUSTER, geometry->cluster));
-}
-
-static bool read_geometry(const launch *self, yoke_geometry *geometry) {
-    PyObject *const *given = self->given;
-    bool by_size = given[SIZE] && !given[GRID] && !given[BLOCK];
-    bool by_grid = given[GRID] && given[BLOCK] && !given[SIZE] && !given[GROUP];
-    if (!by_size && !by_grid)
-        return refuse("%s: a launch takes either size= (work-items, with group= if you wish), or "
-                      "both grid= and block=",
-                      yoke_kernel_name(self->kernel));
-    return (by_size ? read_size(self, geometry) : read_grid(self, geometry)) &&
-           read_like_size(self, OFFSET, geometry->dims, geometry->offset) &&
-           (!given[SHARED] || read_number(given[SHARED], &geometry->shared_bytes)) &&
-           read_cooperation(self, geometry);
-}
-
-static PyObject *send_launch(const launch *self, int stack_level) {
+/* NEEDS_PYTHON means that the backend cannot take a tensor as it is, and nothing has run. */
+static conversion send_launch(const launch *self, int stack_level) {
     yoke_geometry geometry = {.struct_size = sizeof geometry, .size = {1, 1, 1}};
+    PyObject *chosen = self->keywords.given[QUEUE];
     yoke_queue *queue = NULL;
-    return none_if(read_geometry(self, &geometry) &&
-                   (!self->given[QUEUE] || as_queue(self->given[QUEUE], &queue)) &&
-                   CALL(yoke_launch(self->kernel, queue, &geometry, self->args, self->count)) &&
-                   (geometry.dims == 1 || pass_on_warning(stack_level)));
+    if (!read_geometry(&self->keywords, &geometry) || (chosen && !as_queue(chosen, &queue)))
+        return CONVERSION_FAILED;
+    call_begin();
+    yoke_status status =
+        call_return(yoke_launch(self->kernel, queue, &geometry, self->args, self->count));
+    if (status == YOKE_ERROR_UNSUPPORTED && self->tensor_count && !PyErr_Occurred())
+        return NEEDS_PYTHON;
+    bool ok = succeeded(status) && (geometry.dims == 1 || pass_on_warning(stack_level));
+    return ok ? CONVERTED : CONVERSION_FAILED;
 }
 
 static PyObject *kernel_launch(PyObject *self, PyObject *const *values, Py_ssize_t count,
                                PyObject *names) {
     launch call;
-    if (!start_call(&call, self) ||
-        !argument_converted(read_call(&call, values, (size_t)count, names)))
-        return NULL;
-    return send_launch(&call, 2);
+    bool ok = start_call(&call, self) &&
+              argument_converted(read_call(&call, values, (size_t)count, names)) &&
+              argument_converted(send_launch(&call, 3));
+    return_tensors(&call);
+    return none_if(ok);
 }
 
 /* Ctrl-C ends the wait and not the kernel, which goes on using the arrays. */
@@ -217,12 +172,14 @@ static PyObject *kernel_call(PyObject *self, PyObject *const *values, size_t cou
     if (result == CONVERTED && call.count > (size_t)PyVectorcall_NARGS(count) &&
         call.count > yoke_kernel_param_count(call.kernel))
         result = NEEDS_PYTHON;
-    if (result != NEEDS_PYTHON) {
-        PyObject *sent = result == CONVERTED ? send_launch(&call, 1) : NULL;
-        if (!sent && call.has_plain_arrays && !raised_by_yoke())
+    if (result == CONVERTED) {
+        result = send_launch(&call, 1);
+        if (result == CONVERSION_FAILED && call.borrows && !raised_by_yoke())
             keep_in_flight(self, values, PyVectorcall_NARGS(count));
-        return sent;
     }
+    return_tensors(&call);
+    if (result != NEEDS_PYTHON)
+        return none_if(result == CONVERTED);
     PyObject *method = PyObject_GetAttrString(self, "_prepare_and_launch");
     PyObject *returned = method ? PyObject_Vectorcall(method, values, count, names) : NULL;
     Py_XDECREF(method);
@@ -248,9 +205,7 @@ static yoke_status note_traits(kernel *self, const yoke_kernel *found) {
         yoke_status status = yoke_kernel_param(found, i, &param);
         if (status != YOKE_OK)
             return status;
-        for (unsigned keyword = CLUSTER; keyword < KEYWORD_COUNT; keyword++)
-            if (strcmp(param.name, keyword_names[keyword]) == 0)
-                self->hidden_keywords |= 1U << keyword;
+        self->hidden_keywords |= keyword_hidden_by(param.name);
         if (param.kind == YOKE_PARAM_VALUE || param.kind == YOKE_PARAM_LOCAL)
             continue;
         bool plain = !param.layout && param.kind == YOKE_PARAM_BUFFER;
@@ -321,13 +276,6 @@ FUNCTION(kernel_stream) {
                                  .progress = report_progress,
                                  .user = progress};
     return none_if(CALL(yoke_stream(call.kernel, &params, call.args, call.count)));
-}
-
-int launch_init(void) {
-    for (int i = 0; i < KEYWORD_COUNT; i++)
-        if (!(keywords[i] = PyUnicode_InternFromString(keyword_names[i])))
-            return -1;
-    return 0;
 }
 
 PyMethodDef launch_functions[] = {ENTRY(program_kernel), ENTRY(kernel_stream), {0}};

@@ -1,6 +1,6 @@
 /* Creates the module yoke._yoke from the other files' functions and types, and yoke.h's constants.
  */
-#include "binding.h"
+#include "array.h"
 
 #define CONSTANT(name)                                                                             \
     { #name, YOKE_##name }
@@ -34,6 +34,26 @@ static const struct {
     CONSTANT(STREAM_NONE),
     CONSTANT(STREAM_DEFAULT),
     CONSTANT(ARG_FIELDS),
+    CONSTANT(ARG_NATIVE),
+    CONSTANT(MAX_AXES),
+    CONSTANT(MAX_NDIM),
+    CONSTANT(KEEP_AXES),
+    CONSTANT(SKIP_NAN),
+    CONSTANT(INCLUDE_INITIAL),
+    CONSTANT(DESCENDING),
+    CONSTANT(SEARCH_RIGHT),
+    CONSTANT(REDUCE_SUM),
+    CONSTANT(REDUCE_PROD),
+    CONSTANT(REDUCE_MIN),
+    CONSTANT(REDUCE_MAX),
+    CONSTANT(REDUCE_ALL),
+    CONSTANT(REDUCE_ANY),
+    CONSTANT(REDUCE_ARGMIN),
+    CONSTANT(REDUCE_ARGMAX),
+    CONSTANT(REDUCE_COUNT_NONZERO),
+    CONSTANT(REDUCE_MEAN),
+    CONSTANT(REDUCE_VAR),
+    CONSTANT(REDUCE_STD),
     CONSTANT(LAYOUT_SIGNLESS),
     CONSTANT(LAYOUT_UNION),
     CONSTANT(MAX_SOURCE_BYTES),
@@ -57,9 +77,10 @@ static int add_element_types(PyObject *module) {
 }
 
 static bool fill_module(PyObject *module) {
-    PyMethodDef *tables[] = {
-        call_functions,   handle_functions, context_functions, device_functions, program_functions,
-        launch_functions, buffer_functions, queue_functions,   dlpack_functions, layout_functions};
+    PyMethodDef *tables[] = {call_functions,   handle_functions,  context_functions,
+                             device_functions, program_functions, launch_functions,
+                             buffer_functions, queue_functions,   dlpack_functions,
+                             layout_functions, array_functions,   array_call_functions};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
         if (PyModule_AddFunctions(module, tables[i]) < 0)
             return false;
@@ -70,7 +91,7 @@ static bool fill_module(PyObject *module) {
            PyModule_AddType(module, &handle_type) == 0 &&
            PyModule_AddType(module, &kernel_type) == 0 &&
            PyModule_AddType(module, &argument_type) == 0 &&
-           PyModule_AddType(module, &block_type) == 0 &&
+           PyModule_AddType(module, &block_type) == 0 && array_init(module) == 0 &&
            PyModule_AddStringConstant(module, "VERSION", yoke_version()) == 0;
 }
 
@@ -79,7 +100,8 @@ PyMODINIT_FUNC PyInit__yoke(void);
 
 PyMODINIT_FUNC PyInit__yoke(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "yoke._yoke", .m_size = -1};
-    if (call_init() < 0 || argument_init() < 0 || launch_init() < 0 || plain_init() < 0)
+    if (call_init() < 0 || argument_init() < 0 || keywords_init() < 0 || plain_init() < 0 ||
+        tensor_init() < 0)
         return NULL;
     PyObject *module = PyModule_Create(&definition);
     if (module && !fill_module(module))

@@ -15,6 +15,18 @@ FUNCTION(queue_create) {
     return handle_fill(self, HANDLE_queue, queue, ARGUMENT(1));
 }
 
+/* (empty, device, stream) */
+FUNCTION(queue_wrap_native) {
+    handle *self;
+    yoke_device *device;
+    size_t stream;
+    yoke_queue *queue;
+    if (!PyArg_ParseTuple(args, "O&O&O&", as_empty, &self, as_device, &device, as_size, &stream) ||
+        !CALL(yoke_queue_wrap_native(device, (intptr_t)stream, &queue)))
+        return NULL;
+    return handle_fill(self, HANDLE_queue, queue, ARGUMENT(1));
+}
+
 /* (empty, device) */
 FUNCTION(device_queue) {
     handle *self;
@@ -127,10 +139,9 @@ FUNCTION(graph_set) {
     return none_if(CALL(yoke_graph_set(graph, launch, &arg)));
 }
 
-PyMethodDef queue_functions[] = {ENTRY(queue_create),       ENTRY(device_queue),
-                                 ACTION_ENTRY(queue_flush), ACTION_ENTRY(queue_finish),
-                                 ENTRY(queue_callback),     ENTRY(queue_mark),
-                                 ENTRY(queue_native),       ENTRY(queue_record),
-                                 ENTRY(queue_wait),         ENTRY(event_wait),
-                                 ENTRY(event_elapsed),      ENTRY(graph_replay),
-                                 ENTRY(graph_set),          {0}};
+PyMethodDef queue_functions[] = {
+    ENTRY(queue_create),       ENTRY(device_queue),        ENTRY(queue_wrap_native),
+    ACTION_ENTRY(queue_flush), ACTION_ENTRY(queue_finish), ENTRY(queue_callback),
+    ENTRY(queue_mark),         ENTRY(queue_native),        ENTRY(queue_record),
+    ENTRY(queue_wait),         ENTRY(event_wait),          ENTRY(event_elapsed),
+    ENTRY(graph_replay),       ENTRY(graph_set),           {0}};

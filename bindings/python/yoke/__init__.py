@@ -6,6 +6,8 @@ prog.saxpy(y, x, 2.0, size=y.size)
 """
 
 from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 try:
     __version__: str = import_module("yoke._yoke").VERSION
@@ -16,6 +18,7 @@ except ModuleNotFoundError as error:
 
 from ._buffer import Buffer
 from ._context import Backend, Context, Mode, Setting, backends
+from ._default import default_context, load, program
 from ._device import Device
 from ._errors import ArgumentError, BuildError, ConfigError, DeviceError, Error, NotFoundError
 from ._kernel import Kernel, Parameter
@@ -49,13 +52,28 @@ __all__ = [
     "Setting",
     "Source",
     "backends",
+    "default_context",
     "inout",
+    "load",
     "local",
     "out",
+    "program",
     "raw",
     "readonly",
     "whole",
 ]
+
+
+if TYPE_CHECKING:
+    from . import array as array
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        """Import yoke.array when it is first used."""
+        if name != "array":
+            raise AttributeError(f"module 'yoke' has no attribute {name!r}")
+        return import_module("yoke.array")
+
 
 # Tracebacks, help() and pickles then use the public names.
 for _name in __all__:

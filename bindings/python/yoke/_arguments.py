@@ -19,11 +19,14 @@ from ._buffer import Buffer
 from ._copies import note_write
 from ._dlpack import Tensor, borrow
 from ._errors import ArgumentError, Error
+from ._layouts import layout_for
+from ._producers import is_producer
 from ._values import by_value
 from ._yoke import Argument
 
 if TYPE_CHECKING:
     from ._kernel import Kernel, Parameter
+    from ._queue import Queue
 
 _OVERLAP_EFFORT = 1_000_000  # the exact test can take exponential time
 
@@ -74,8 +77,12 @@ class Arguments:
     Use it in a `with` block, whose end writes packed arrays back and waits for tensors.
     """
 
-    def __init__(self, kernel: Kernel, given: Iterable[tuple[int | str, object]]) -> None:
+    def __init__(
+        self, kernel: Kernel, given: Iterable[tuple[int | str, object]], native: Queue | None = None
+    ) -> None:
+        """With `native`, another library's stream, tensors go to the library as bare pointers."""
         self._kernel = kernel
+        self._target = native._tensor_target() if native else (0, 0, _yoke.STREAM_DEFAULT)
         self._uses: list[_Use] = []
         self.values = {key: self._classify(key, value) for key, value in given}
         self._check_overlaps()
@@ -94,7 +101,7 @@ class Arguments:
             )
         if parameter is None:
             return 0  # the library says that it is one too many
-        if isinstance(bare, (Buffer, Argument)) or (type(bare) is float and not marks):
+        if isinstance(bare, (Buffer, _yoke.Array, Argument)) or (type(bare) is float and not marks):
             return value
         if bare is None:
             return None
@@ -124,12 +131,11 @@ class Arguments:
         data = _yoke.layout_store(self._kernel, index, by_value(fields, what, layout))
         return argument_over(np.frombuffer(data, np.uint8), _yoke.MARK_RAW | _yoke.MARK_CONSTANT)
 
-    @staticmethod
-    def _memory(value: object, what: str) -> Array | Tensor | None:
+    def _memory(self, value: object, what: str) -> Array | Tensor | None:
         if isinstance(value, np.generic):
             return None
-        if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
-            return borrow(value, what)
+        if not isinstance(value, np.ndarray) and is_producer(value):
+            return borrow(value, what, self._kernel.context, self._target[2])
         array = array_over(value, what)
         if array is not None:
             try:
@@ -154,6 +160,12 @@ class Arguments:
         if not use.direct:
             twins = (u for u in self._uses if _identity(u.memory) == _identity(memory))
             use.stand_in = next(twins).stand_in
+        if isinstance(memory, Tensor) and memory.device == self._target[:2] and memory.size:
+            marks = use.marks | (_yoke.MARK_CONSTANT if memory.readonly else 0)
+            held, code = (memory.address, memory.size, memory.owner), element(memory.dtype)[1]
+            return Argument(
+                _yoke.ARG_NATIVE, held, marks, code, layout_for(memory.dtype, memory.shape)
+            )
         if isinstance(memory, Tensor):
             if use.stand_in is None:
                 use.stand_in = self._kernel.context._wrap_tensor(memory)

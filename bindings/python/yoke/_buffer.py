@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import RLock
@@ -14,7 +15,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _dlpack, _process, _yoke
 from ._arrays import Array, DType, Shape, array_at, is_packed, refuse_masked
 from ._base import ALL, Closable, Made
-from ._copies import as_copy, new_copy
+from ._copies import as_copy, new_copy, note_slice
 from ._device import Device, DeviceLike, resolve
 from ._errors import ArgumentError
 from ._indexing import gives_scalar, locate
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from ._context import Context
 
 _ACCESS = {"r": _yoke.READ, "w": _yoke.WRITE, "rw": _yoke.READ_WRITE}
-_DLPACK_READ_ONLY, _DLPACK_COPIED = 1, 2
 
 
 class Buffer(ByValue, Made, Closable):
@@ -119,19 +119,19 @@ class Buffer(ByValue, Made, Closable):
     def __iter__(self) -> Iterator[Any]:
         return iter(self.numpy(new_copy(self._shape, self._dtype, iterated=True)))
 
-    def _read(self, start: int, count: int) -> Array:
-        flat = new_copy((count,), self._dtype)
-        _yoke.buffer_read(self, start, flat)
-        return flat
-
     def __getitem__(self, index: Any) -> Any:
-        span = locate(self._shape, index)
-        if span is None:
+        of_numbers = len(self._shape) == 1 and not self._dtype.names
+        if of_numbers and type(index) is int and 0 <= index < self._shape[0]:
+            one = np.empty(1, self._dtype)  # a loop's convergence test reads one number
+            _yoke.buffer_read(self, index, one)
+            return one[0]
+        note_slice(sys._getframe(1))
+        block = locate(self._shape, index)
+        if block is None:
             return as_copy(self.numpy()[index])
-        part = span.select(self._read(span.start, span.count))
-        if gives_scalar(span, index):
-            return part[()]
-        return part if part.flags.c_contiguous else as_copy(part)
+        part = new_copy(block.shape, self._dtype)
+        _yoke.buffer_read_block(self, block.start, block.axes, part)
+        return part[()] if gives_scalar(block, index) else part
 
     def _update(self, change: Callable[[Array], object]) -> None:
         with self._lock:
@@ -149,20 +149,23 @@ class Buffer(ByValue, Made, Closable):
 
     def __setitem__(self, index: Any, value: ArrayLike) -> None:
         refuse_masked(value, "assigning to a buffer")
-        span = locate(self._shape, index)
-        if span is None:
+        block = locate(self._shape, index)
+        if block is None:
             self._update(lambda values: values.__setitem__(index, value))
             return
+        if (
+            isinstance(value, Buffer)
+            and value._context is self._context
+            and (value._shape, value._dtype) == (block.shape, self._dtype)
+        ):
+            _yoke.buffer_copy_block(self, block.start, block.axes, value)
+            self._context._keep_if_recording(self, value)
+            return
+        if not self._can_send(value, block.shape):
+            given, value = value, np.empty(block.shape, self._dtype)
+            value[...] = given
         with self._lock:
-            if span.is_dense and span.first == 0 and self._can_send(value, span.shape):
-                _yoke.buffer_write(self, span.start, value)
-                return
-            dense = span.is_dense
-            flat = (
-                np.empty(span.count, self._dtype) if dense else self._read(span.start, span.count)
-            )
-            span.select(flat)[...] = value
-            _yoke.buffer_write(self, span.start, flat)
+            _yoke.buffer_write_block(self, block.start, block.axes, value)
 
     def write(self, data: ArrayLike) -> None:
         """Replace the contents: the same as buffer[...] = data."""
@@ -193,7 +196,7 @@ class Buffer(ByValue, Made, Closable):
         place = resolve(self._context, device) or self.device
         waiting = stream or _yoke.STREAM_DEFAULT
         # The loan lasts as long as the owner of a DLPack tensor, here one of no shape or type.
-        capsule = _yoke.dlpack_export(self, place, waiting, (0, 0), (0, 0), (), False, 0)
+        capsule = _yoke.dlpack_export(self, place, waiting, (0, 0), (0, 0), ((), (), 0), False, 0)
         owner, address = _yoke.dlpack_import(capsule)[:2]
         try:
             yield address
@@ -252,8 +255,7 @@ class Buffer(ByValue, Made, Closable):
         self._readonly = True
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        where = self.device._dlpack
-        return where if where[0] else _dlpack.CPU
+        return _dlpack.place_of(self.device)
 
     def __dlpack__(
         self,
@@ -264,21 +266,12 @@ class Buffer(ByValue, Made, Closable):
         copy: bool | None = None,
     ) -> object:
         """Lend the memory: the device's where it has plain pointers, else the host's."""
-        own = self.__dlpack_device__()
-        where = own if dl_device is None else (int(dl_device[0]), int(dl_device[1]))
-        if where not in (own, _dlpack.CPU):
-            raise BufferError(f"the buffer is on DLPack device {own}, not on {where}")
-        device = None if where == _dlpack.CPU else self.device
-        code = _dlpack.type_code(self._dtype)
-        versioned = max_version is not None and max_version[0] >= 1
-        lent, flags = self, _DLPACK_READ_ONLY if self._readonly else 0
+        lent, device = self, self.device
         if copy:
-            lent, flags = self._context.zeros(self._shape, self._dtype), _DLPACK_COPIED
+            lent = self._context.zeros(self._shape, self._dtype)
             lent.copy_from(self)
-        elif self._readonly and not versioned:
-            raise BufferError("a read-only buffer needs a consumer of DLPack 1.0 or later")
-        stream = _yoke.STREAM_NONE if device is None else stream or _yoke.STREAM_DEFAULT
-        return _yoke.dlpack_export(lent, device, stream, where, code, self._shape, versioned, flags)
+        view = self._shape, _dlpack.c_strides(self._shape), 0
+        return _dlpack.lend(lent, device, view, stream, max_version, dl_device, bool(copy))
 
     def __reduce__(self) -> tuple[object, ...]:
         return _process.restore, (_restore, self._context, self.numpy(), self._readonly)

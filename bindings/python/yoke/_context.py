@@ -10,7 +10,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, SupportsIndex, Unpack
+from typing import Any, NamedTuple, SupportsIndex, Unpack, cast
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -24,9 +24,10 @@ from ._device import Device, DeviceLike, chosen_device, device_of, resolve
 from ._dlpack import Tensor, borrow
 from ._dtypes import named
 from ._errors import ArgumentError, ConfigError
+from ._producers import is_producer
 from ._profile import Profile
 from ._program import BuildOptions, PathLike, Program, Recipe, Source, make_recipe
-from ._queue import Graph, Queue
+from ._queue import Graph, Queue, stream_number
 
 Options = tuple[tuple[str, str], ...]
 
@@ -48,6 +49,7 @@ class Mode(enum.IntFlag):
     SHOW_COMPUTE_MODEL = 1 << 10
     INFO = 1 << 11
     SYNCHRONOUS = 1 << 12
+    TUNE = 1 << 13
 
 
 class Setting(NamedTuple):
@@ -253,11 +255,14 @@ class Context(Closable):
 
     def buffer(self, data: object, dtype: DTypeLike | None = None) -> Buffer:
         """Return a buffer with a copy of an array, or of anything that NumPy makes one from."""
+        dtype = named(dtype) if isinstance(dtype, str) else dtype
+        if isinstance(data, _yoke.Array) and data.device.context is self:
+            array: Any = data
+            return cast(Buffer, array.astype(data.dtype if dtype is None else dtype).buffer)
         shared = None if isinstance(data, np.generic) else array_over(data, "buffer")
         refuse_masked(data, "buffer")
-        dtype = named(dtype) if isinstance(dtype, str) else dtype
-        if shared is None and hasattr(data, "__dlpack__") and not isinstance(data, Buffer):
-            tensor = borrow(data, "buffer")
+        if shared is None and not isinstance(data, Buffer | _yoke.Array) and is_producer(data):
+            tensor = borrow(data, "buffer", self)
             if isinstance(tensor, Tensor):
                 return self._copy_of_tensor(tensor, dtype)
             shared = tensor
@@ -298,7 +303,7 @@ class Context(Closable):
         """
         if not hasattr(tensor, "__dlpack__"):
             raise ArgumentError(f"expected an object with __dlpack__, got {type(tensor).__name__}")
-        memory = tensor if isinstance(tensor, np.ndarray) else borrow(tensor, "from_dlpack")
+        memory = tensor if isinstance(tensor, np.ndarray) else borrow(tensor, "from_dlpack", self)
         return self._wrap_tensor(memory) if isinstance(memory, Tensor) else self.wrap(memory)
 
     def wrap_native(
@@ -341,10 +346,23 @@ class Context(Closable):
 
     # Work
 
-    def queue(self, device: DeviceLike = None, *, priority: int = 0) -> Queue:
-        """Return a new queue, on any device of any backend. A higher priority runs sooner."""
+    def queue(
+        self, device: DeviceLike = None, *, priority: int = 0, native: object = None
+    ) -> Queue:
+        """Return a new queue, on any device of any backend. A higher priority runs sooner.
+
+        `native` is another library's stream, or its handle, which the queue then is. A launch on it
+        with that library's tensors returns at once.
+        """
         queue = Queue._empty(self)
-        _yoke.queue_create(queue, self, resolve(self, device), priority)
+        if native is None:
+            _yoke.queue_create(queue, self, resolve(self, device), priority)
+        elif priority:
+            raise ArgumentError("a native stream keeps its own priority; leave priority= out")
+        else:
+            stream = stream_number(native)
+            _yoke.queue_wrap_native(queue, resolve(self, device) or self.device, stream)
+            queue._stream = stream or _yoke.STREAM_DEFAULT, native
         return queue
 
     def finish(self) -> None:
@@ -393,6 +411,7 @@ def _layout(value: object, array: Array | None) -> str:
 
 
 def _restore(options: Options, identity: str) -> Context:
+    """Return this process's context of that identity, which is opened if need be."""
     return _process.reopen(
         _process.contexts,
         identity,

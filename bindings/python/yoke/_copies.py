@@ -1,12 +1,14 @@
-"""Warns when a kernel writes to a slice of a buffer, and the result is then thrown away.
+"""Warns when a slice of a buffer is written and then thrown away.
 
-`u[1]` is a copy on the host, so `kernel(u[1])` leaves `u` as it was. Such copies are recognised by
-the class of the array that owns their memory.
+`u[1]` is a copy on the host, so `kernel(u[1])` and `u[1][2] = 5` leave `u` as it was. Such copies
+are recognised by the class of the array that owns their memory.
 """
 
+import dis
 import sys
 import warnings
 import weakref
+from functools import lru_cache
 from types import FrameType
 from typing import Any
 
@@ -68,3 +70,37 @@ def note_write(array: NDArray[Any], what: str) -> None:
         _warn_if_at(_position(), what)
     elif isinstance(owner, SliceCopy):
         weakref.finalize(owner, _warn_if_at, _position(), what).atexit = False
+
+
+@lru_cache(maxsize=256)
+def _is_assigned_into(bytecode: bytes, position: int) -> bool:
+    """Tell whether the result of the instruction at `position` is the `x` of an `x[...] = ...`.
+
+    The slice is a plain NumPy array, so it cannot tell. This follows the interpreter's stack
+    instead, and answers False for anything that it does not recognise.
+    """
+    above = 0  # how many values lie on the slice
+    for at in range(position + 2, len(bytecode), 2):
+        code, argument = bytecode[at], bytecode[at + 1]
+        name = dis.opname[code]
+        needed = {"STORE_SUBSCR": 1, "STORE_SLICE": 2, "COPY": argument - 1}.get(name)
+        if needed is not None:  # `x[...] += ...` copies x and its index
+            return above == needed > 0
+        if name in ("CACHE", "EXTENDED_ARG"):
+            continue
+        above += dis.stack_effect(code, argument if code >= dis.HAVE_ARGUMENT else None)
+        indexed_again = above == 0 and name in ("BINARY_SUBSCR", "BINARY_SLICE")
+        if (above <= 0 and not indexed_again) or name == "SWAP" or code in dis.hasjrel:
+            return False
+    return False
+
+
+def note_slice(caller: FrameType) -> None:
+    """Warn if the slice that `caller` is reading is there only to be assigned into."""
+    if _is_assigned_into(caller.f_code.co_code, caller.f_lasti):
+        warnings.warn(
+            "this assigns to a temporary copy of a slice, so the yoke.Buffer is unchanged; "
+            "index it once, as in buffer[i, j] = value, or use buffer.view() or buffer.map()",
+            RuntimeWarning,
+            stacklevel=3,
+        )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from . import _yoke
+from . import _process, _yoke
 from ._base import Made, listed
 from ._queue import Queue
 
@@ -86,6 +86,11 @@ class Device(Made, _yoke.Handle):
 
     def __repr__(self) -> str:
         return f"<yoke.Device {self.backend}:{self.index} {self.name}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Another machine may choose another device, so the context's own is not named.
+        which = None if self == self.context.device else f"{self.backend}:{self.index}"
+        return _process.restore, (chosen_device, self.context, which)
 
 
 def chosen_device(context: Context, which: str | None) -> Device:

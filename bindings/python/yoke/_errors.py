@@ -44,7 +44,30 @@ class DeviceError(Error):
     status = "YOKE_ERROR_DEVICE"
 
 
+class ArrayValueError(ArgumentError, ValueError):
+    """A shape or another value that does not suit an array operation."""
+
+
+class ArrayTypeError(ArgumentError, TypeError):
+    """An element type that does not suit an array operation."""
+
+    status = "YOKE_ERROR_TYPE"
+
+
+class ArrayIndexError(ArgumentError, IndexError, ValueError):
+    """An index or an axis is out of range. Like NumPy's AxisError, it is of both built-in kinds."""
+
+    status = "YOKE_ERROR_INDEX"
+
+
+class ArrayOverflowError(ArgumentError, OverflowError):
+    """A number does not fit the type of the array that it meets."""
+
+    status = "YOKE_ERROR_RANGE"
+
+
 _CLASSES = {
+    **{c.status: c for c in (ArrayTypeError, ArrayIndexError, ArrayOverflowError)},
     **{c.status: c for c in (ConfigError, BuildError, ArgumentError, NotFoundError, DeviceError)},
     "YOKE_ERROR_NO_DEVICE": DeviceError,
     "YOKE_ERROR_DEVICE_LOST": DeviceError,
@@ -62,3 +85,9 @@ def make_error(status: str, message: str, native: int) -> Error:
     error = _CLASSES.get(status, Error)(message)
     error.status, error.native = status, native
     return error
+
+
+def make_array_error(status: str, message: str, native: int) -> Error:
+    if status == ArgumentError.status:
+        return ArrayValueError(message)
+    return make_error(status, message, native)

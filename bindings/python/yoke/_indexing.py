@@ -1,32 +1,20 @@
 """Works out which elements of a buffer an index selects, so that only those are copied."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ._arrays import Array, Shape
+from . import _yoke
+from ._arrays import Shape
 
 
-@dataclass
-class Span:
-    """Flat elements from `start`, and the selection within them. All is counted in elements."""
+class Block(NamedTuple):
+    """A selection as yoke_block describes it, in elements. `shape` is what NumPy would give."""
 
-    start: int
-    count: int
     shape: Shape
-    strides: Shape
-    first: int  # of the selection, from `start`
-
-    @property
-    def is_dense(self) -> bool:
-        return self.count == math.prod(self.shape)
-
-    def select(self, flat: Array) -> Array:
-        """Return the selection, as a view of the span's elements."""
-        size = flat.itemsize
-        strides = tuple(stride * size for stride in self.strides)
-        return np.ndarray(self.shape, flat.dtype, flat, self.first * size, strides)
+    start: int
+    axes: tuple[tuple[int, int], ...]  # (length, stride), without those of length 1
 
 
 def _is_basic(key: object) -> bool:
@@ -41,12 +29,23 @@ def _with_every_axis(keys: list[object], dims: int) -> list[object]:
     return [*keys[:at], *[slice(None)] * missing, *keys[at + 1 :]]
 
 
-def locate(shape: Shape, index: object) -> Span | None:
-    """Return the span of an index of integers and slices, or None for any other sort."""
+def _merged(axes: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    """Join each axis to the one before it, where together they take even steps."""
+    merged: list[tuple[int, int]] = []
+    for length, stride in axes:
+        if merged and merged[-1][1] == length * stride:
+            merged[-1] = merged[-1][0] * length, stride
+        elif length != 1:
+            merged.append((length, stride))
+    return tuple(merged)
+
+
+def locate(shape: Shape, index: object) -> Block | None:
+    """Return the block of an index of integers and slices, or None if no block describes it."""
     keys = list(index) if isinstance(index, tuple) else [index]
     if not all(map(_is_basic, keys)):
         return None
-    first, axis = 0, 0
+    start, axis = 0, 0
     kept: list[tuple[int, int]] = []
     for key in _with_every_axis(keys, len(shape)):
         if key is None:
@@ -55,22 +54,20 @@ def locate(shape: Shape, index: object) -> Span | None:
         length, stride = shape[axis], math.prod(shape[axis + 1 :])
         if isinstance(key, slice):
             taken = range(length)[key]
-            first += taken.start * stride
+            start += taken.start * stride
             kept.append((len(taken), taken.step * stride if len(taken) > 1 else 0))
         elif isinstance(key, (int, np.integer)) and -length <= int(key) < length:
-            first += int(key) % length * stride
+            start += int(key) % length * stride
         else:
             raise IndexError(f"index {key} is out of bounds for axis {axis} with size {length}")
         axis += 1
     lengths = tuple(length for length, _ in kept)
     if 0 in lengths:
-        return Span(0, 0, lengths, (0,) * len(kept), 0)
-    reaches = [(length - 1) * stride for length, stride in kept]
-    below = -sum(reach for reach in reaches if reach < 0)
-    strides = tuple(stride for _, stride in kept)
-    return Span(first - below, sum(map(abs, reaches)) + 1, lengths, strides, below)
+        return Block(lengths, 0, ((0, 1),))
+    axes = _merged(kept)
+    return Block(lengths, start, axes) if len(axes) <= _yoke.MAX_AXES else None
 
 
-def gives_scalar(span: Span, index: object) -> bool:
+def gives_scalar(block: Block, index: object) -> bool:
     """NumPy gives a scalar for integers alone, and an array when there is an ellipsis."""
-    return not span.shape and ... not in (index if isinstance(index, tuple) else (index,))
+    return not block.shape and ... not in (index if isinstance(index, tuple) else (index,))

@@ -1,6 +1,6 @@
 """Kernels and their parameters.
 
-The extension launches a call with numbers, buffers and packed arrays by itself. It hands any other
+The extension launches a call with the common sorts of argument by itself. It hands any other
 call to Kernel._prepare_and_launch.
 """
 
@@ -14,20 +14,22 @@ from . import _process, _yoke
 from ._arguments import Arguments
 from ._base import Made, listed
 from ._device import Attributes, DeviceLike, resolve
+from ._errors import DeviceError
 from ._layouts import DType, Layout, dtype_of
 from ._progress import Bar
+from ._queue import Queue
 
 if TYPE_CHECKING:
     from ._context import Context
     from ._program import Program, Recipe
 
 _LAUNCH_KEYWORDS = frozenset(("size", "group", "offset", "queue", "grid", "block", "shared"))
-_KEYWORDS_UNLESS_PARAMETERS = frozenset(("cluster", "cooperative"))
+_NEWER_KEYWORDS = frozenset(("cooperative", "cluster"))  # a parameter of that name comes first
 _USAGE = """Call it with those arguments, by position or by name, and with:
     size=    work-items, x first: a number, or a tuple of up to three
     group=   items per group (yoke picks one), offset= OpenCL's global offset
     grid=, block=   CUDA's way to say size and group; shared= its dynamic shared bytes
-    cooperative=True   all groups run at once; cluster= the groups in a CUDA cluster
+    cooperative=True   all groups run at once; cluster= groups per CUDA thread block cluster
     queue=   where it runs (the default queue of the program's device)"""
 
 
@@ -64,10 +66,11 @@ class Kernel(Made, _yoke.Kernel):
     name: str
     signature: str
     parameters: tuple[Parameter, ...]
+    _keywords: frozenset[str]
+    _program: _yoke.Handle
     _recipe: Recipe
     _order: tuple[str, ...] | None
     _by_key: dict[int | str, Parameter]
-    _keywords: frozenset[str]
 
     @classmethod
     def _find(cls, program: Program, name: str, order: tuple[str, ...] | None) -> Kernel:
@@ -75,20 +78,41 @@ class Kernel(Made, _yoke.Kernel):
         self = cls.__new__(cls)
         _yoke.program_kernel(self, program._handle, name, order)
         self.context, self._recipe = program._context, program._recipe
-        self.name, self._order = name, order
+        self.name, self._order, self._program = name, order, program._handle
         self.signature = _yoke.kernel_signature(self)
         described = listed(lambda index: _yoke.kernel_param(self, index))
         self.parameters = tuple(_parameter(*fields) for fields in described)
         self._by_key = {key: p for i, p in enumerate(self.parameters) for key in (i, p.name)}
-        self._keywords = _LAUNCH_KEYWORDS | _KEYWORDS_UNLESS_PARAMETERS.difference(self._by_key)
+        self._keywords = _LAUNCH_KEYWORDS | _NEWER_KEYWORDS.difference(self._by_key)
         self.__doc__ = f"{self.signature}\n\n{_USAGE}"
         return self
 
+    def _tensor_target(self) -> tuple[int, int, int]:
+        """Tell the extension the DLPack device and stream on which launches take tensors."""
+        return *self.context._device_of(self._program)._dlpack, _yoke.STREAM_DEFAULT
+
     def _prepare_and_launch(self, /, *args: object, **keywords: object) -> None:
         launch = {name: keywords.pop(name) for name in self._keywords & keywords.keys()}
-        with Arguments(self, [*enumerate(args), *keywords.items()]) as values:
-            named = {name: values[name] for name in keywords}
-            self._launch(*map(values.get, range(len(args))), **named, **launch)
+        queue = launch.get("queue")
+        theirs = isinstance(queue, Queue) and queue._stream and not self.context._recording.graph
+        if theirs:
+            try:
+                return self._launch_prepared(args, keywords, launch, queue)
+            except DeviceError as error:  # a tensor may need a buffer after all
+                if error.status != "YOKE_ERROR_UNSUPPORTED":
+                    raise
+        return self._launch_prepared(args, keywords, launch, None)
+
+    def _launch_prepared(
+        self,
+        args: tuple[object, ...],
+        named: dict[str, object],
+        launch: dict[str, object],
+        native: Any,
+    ) -> None:
+        with Arguments(self, [*enumerate(args), *named.items()], native) as values:
+            by_name = {name: values[name] for name in named}
+            self._launch(*map(values.get, range(len(args))), **by_name, **launch)
         self.context._keep_if_recording(self, launch.get("queue"), *values.values())
 
     def stream(

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from . import _yoke
 from ._base import ALL, Closable, Made
@@ -13,6 +14,17 @@ from ._values import by_value
 if TYPE_CHECKING:
     from ._context import Context
     from ._device import Device
+
+
+def stream_number(stream: Any) -> int:
+    """Return the handle of a stream, given as a number or as CuPy's, PyTorch's or CUDA's object."""
+    if hasattr(stream, "__cuda_stream__"):
+        protocol = stream.__cuda_stream__
+        return int((protocol() if callable(protocol) else protocol)[1])
+    number = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    if isinstance(number, bool) or not isinstance(number, SupportsIndex):
+        raise ArgumentError(f"native= takes a stream or its handle as a number, got {stream!r}")
+    return operator.index(number)
 
 
 class Event(Made, Closable):
@@ -42,14 +54,19 @@ class Event(Made, Closable):
 class Queue(Made, Closable):
     """Runs commands in order on one device. yoke orders queues that share data."""
 
-    __slots__ = ("context",)
+    __slots__ = ("_stream", "context")
     context: Context
+    _stream: tuple[int, object] | None  # another library's: DLPack's number for it, and its object
 
     @classmethod
     def _empty(cls, context: Context) -> Queue:
         queue = cls.__new__(cls)
-        queue.context = context
+        queue.context, queue._stream = context, None
         return queue
+
+    def _tensor_target(self) -> tuple[int, int, int]:
+        """Tell the extension the DLPack device and stream on which launches take tensors."""
+        return *self.device._dlpack, self._stream[0] if self._stream else _yoke.STREAM_DEFAULT
 
     @property
     def device(self) -> Device:

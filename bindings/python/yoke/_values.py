@@ -82,7 +82,7 @@ def _from_sequence(values: Sequence[Any], what: str, layout: Layout | None) -> o
 def by_value(value: object, what: str, layout: Layout | None = None) -> object:
     """Return a number or an Argument. `what` names the parameter, whose layout may be known."""
     floating = layout is not None and layout.type in _FLOATING
-    if type(value) in _NUMPY_NUMBERS or value is None:
+    if type(value) in _NUMPY_NUMBERS or value is None or isinstance(value, _yoke.Array):
         return value
     if type(value) is int:  # the tests against `numbers` below are slow
         return _integer(value, what, floating)
