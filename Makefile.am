@@ -33,6 +33,7 @@ include common/spirv/local.mk
 include compilers/local.mk
 include compilers/glsl/local.mk
 include compilers/opencl_text/local.mk
+include compilers/host/local.mk
 include compilers/nvrtc/local.mk
 include compilers/opencl_ptx/local.mk
 include core/local.mk
@@ -46,6 +47,7 @@ include core/run/local.mk
 include core/context/local.mk
 include arrays/local.mk
 include plugins/mock/local.mk
+include plugins/cpu/local.mk
 include plugins/opencl/local.mk
 include plugins/cuda/local.mk
 include plugins/spirv/local.mk

@@ -48,6 +48,9 @@ struct debug_node {
     bool is_static;      /* a member that is not stored in the object */
     /* The type that this one is made of: what a member holds or a pointer points to. NULL: void. */
     const debug_node *type;
+    /* Of a function with code: where that starts, and the node that describes it, if another. */
+    uint64_t address;
+    const debug_node *origin;
     const debug_node **children; /* members, bounds or parameters, among others */
     size_t child_count;
 };

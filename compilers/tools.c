@@ -33,6 +33,19 @@ bool tool_next_folder(span *folder) {
     return folder->length > 0;
 }
 
+bool tool_program(char path[PATH_MAX], const char *name) {
+    char real[PATH_MAX];
+    if (tool_file(real, "%s", name))
+        return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX;
+    for (span folder = {0}; !strchr(name, '/') && tool_next_folder(&folder);) {
+        /* ccache would only fill its own cache, and hide which compiler runs. */
+        if (tool_file(real, "%.*s/%s", SPAN(folder), name) && strcmp(basename(real), "ccache") != 0)
+            return snprintf(path, PATH_MAX, "%.*s/%s", SPAN(folder), name) < PATH_MAX;
+    }
+    path[0] = '\0';
+    return false;
+}
+
 void tool_identify(phrase *id, const char *path) {
     struct stat info = {0};
     (void)stat(path, &info);

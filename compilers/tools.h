@@ -15,6 +15,9 @@ span tool_folder(const char *path);
 
 /* Steps through the folders on PATH. Start with a zeroed span; false after the last. */
 bool tool_next_folder(span *folder);
+/* Finds a program by its full path, or by its name on PATH, or makes `path` empty. Links are not
+ * followed, since a compiler learns its language from its own name. */
+bool tool_program(char path[PATH_MAX], const char *name);
 
 /* Adds the file's size and time to a compiler's id, so that the cache notices a new one. */
 void tool_identify(phrase *id, const char *path);

@@ -9,7 +9,9 @@ enum {
     AT_BYTE_SIZE = 0x0b,
     AT_BIT_OFFSET = 0x0c,
     AT_BIT_SIZE = 0x0d,
+    AT_LOW_PC = 0x11,
     AT_UPPER_BOUND = 0x2f,
+    AT_ORIGIN = 0x31,
     AT_COUNT = 0x37,
     AT_MEMBER_LOCATION = 0x38,
     AT_DECLARATION = 0x3c,
@@ -51,7 +53,7 @@ typedef struct cursor {
 /* A debugging information entry, which refers to others by their offsets. */
 typedef struct entry {
     debug_node node;
-    uint64_t offset, type, specification;
+    uint64_t offset, type, specification, origin;
     size_t parent; /* its index; SIZE_MAX for none */
 } entry;
 
@@ -162,6 +164,10 @@ static void set_number(entry *found, uint64_t attribute, uint64_t value) {
         found->type = value;
     else if (attribute == AT_SPECIFICATION)
         found->specification = value;
+    else if (attribute == AT_ORIGIN)
+        found->origin = value;
+    else if (attribute == AT_LOW_PC)
+        node->address = value;
     else if (attribute == AT_BYTE_SIZE)
         node->size = value;
     else if (attribute == AT_ENCODING)
@@ -260,7 +266,10 @@ static void link_nodes(entry *entries, size_t count, debug_node *nodes,
         const entry *type = bsearch(&entries[i].type, entries, count, sizeof *type, compare_offset);
         const entry *declared =
             bsearch(&entries[i].specification, entries, count, sizeof *type, compare_offset);
+        const entry *origin =
+            bsearch(&entries[i].origin, entries, count, sizeof *type, compare_offset);
         nodes[i] = entries[i].node;
+        nodes[i].origin = origin ? &nodes[origin - entries] : NULL;
         nodes[i].type = type ? &nodes[type - entries] : NULL;
         if (declared && !nodes[i].symbol)
             nodes[i].symbol = declared->node.symbol ? declared->node.symbol : declared->node.name;

@@ -5,6 +5,18 @@
 
 enum { MAX_TYPE_DEPTH = 64 };
 
+/* g++ says "long unsigned int" where NVRTC and people say "unsigned long". */
+static const char *usual_spelling(const char *name) {
+    static const char *const pairs[][2] = {
+        {"short int", "short"},         {"short unsigned int", "unsigned short"},
+        {"long int", "long"},           {"long unsigned int", "unsigned long"},
+        {"long long int", "long long"}, {"long long unsigned int", "unsigned long long"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (strcmp(name, pairs[i][0]) == 0)
+            return pairs[i][1];
+    return name;
+}
+
 static c_type number_type(const char *name, const debug_node *number) {
     yoke_type scalar = debug_number_type(number);
     c_type type = scalar ? c_type_scalar(name, scalar) : c_type_named(name, (uint32_t)number->size);
@@ -21,7 +33,7 @@ static c_type type_of(const debug_node *node, const char *alias, unsigned depth)
     c_type type;
     switch (node->tag) {
     case DEBUG_NUMBER:
-        return number_type(name, node);
+        return number_type(usual_spelling(name), node);
     case DEBUG_ENUMERATION:
         type = c_type_integer(name, size, true);
         type.flags = YOKE_PARAM_SIGNLESS;
@@ -112,7 +124,7 @@ static bool describe_param(signature_list *list, signature *kernel, size_t index
     return rename_param(list, kernel, index, node->name);
 }
 
-static bool describe_kernel(signature_list *list, signature *kernel, const debug_node *function) {
+bool dwarf_describe_kernel(signature_list *list, signature *kernel, const debug_node *function) {
     size_t count = 0;
     for (size_t i = 0; i < function->child_count; i++)
         count += function->children[i]->tag == DEBUG_PARAMETER;
@@ -134,7 +146,7 @@ yoke_status dwarf_describe(const dwarf_sections *sections, signature_list *list)
         const char *symbol = nodes[i].symbol ? nodes[i].symbol : nodes[i].name;
         signature *kernel =
             nodes[i].tag == DEBUG_FUNCTION && symbol ? signatures_find(list, symbol) : NULL;
-        if (kernel && kernel->param_count && !describe_kernel(list, kernel, &nodes[i]))
+        if (kernel && kernel->param_count && !dwarf_describe_kernel(list, kernel, &nodes[i]))
             status = YOKE_ERROR_HOST_MEMORY;
     }
     arena_free(&pool);

@@ -1,0 +1,25 @@
+/* The files of device/ and include/, which are built into the library, and written out for each
+ * build. */
+#ifndef COMPILERS_HOST_HEADERS_H
+#define COMPILERS_HOST_HEADERS_H
+
+#include "compilers/workspace.h"
+
+/* What a module's debug information calls the folder of our own headers. */
+#define HOST_HEADER_FOLDER "/yoke-headers"
+
+typedef struct host_header {
+    const char *name;
+    const unsigned char *content; /* ends with a NUL */
+} host_header;
+
+/* Made by embed.sh. The last has no name. */
+extern const host_header host_headers[];
+extern const char host_headers_checksum[];
+
+/* Writes them, and the toolkit's headers that they stand in for. Call host_headers_remove before
+ * the workspace closes, even after a failure. */
+yoke_status host_headers_write(const workspace *folder);
+void host_headers_remove(const workspace *folder);
+
+#endif

@@ -1,0 +1,89 @@
+/* The device's memory, which is the host's: allocated here, or someone else's used in place. */
+#include "cpu.h"
+
+/* Kernels read a buffer of floats as float4, which needs this alignment here as on a GPU. */
+enum { IMPORT_ALIGNMENT = 16 };
+
+yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
+                        yoke_plugin_memory **memory) {
+    (void)bytes;
+    *memory = malloc(sizeof **memory);
+    if (!*memory)
+        return host_out_of_memory(device->host);
+    **memory = (yoke_plugin_memory){.data = pointer};
+    return YOKE_OK;
+}
+
+yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
+                          yoke_access access, yoke_plugin_memory **memory) {
+    (void)access;
+    if ((uintptr_t)host % IMPORT_ALIGNMENT)
+        return device->host->fail(YOKE_ERROR_UNSUPPORTED, 0,
+                                  "cpu works in place only at a multiple of 16 bytes");
+    return memory_wrap(device, host, bytes, memory);
+}
+
+/* A GPU rounds allocations up, and so forgives a kernel that goes a little too far. So does this.
+ */
+yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory) {
+    void *data = NULL;
+    if (bytes > device->backend->info.memory_bytes ||
+        posix_memalign(&data, MEMORY_ALIGNMENT, bytes + MEMORY_ALIGNMENT))
+        return yoke_plugin_fail(device->host, YOKE_ERROR_DEVICE_MEMORY, 0,
+                                "cpu cannot allocate %" PRIu64 " bytes", bytes);
+    yoke_status status = memory_wrap(device, data, bytes, memory);
+    if (status != YOKE_OK) {
+        free(data);
+        return status;
+    }
+    (*memory)->owned_bytes = bytes;
+    device->allocated_bytes += bytes;
+    return YOKE_OK;
+}
+
+void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
+    device->allocated_bytes -= memory->owned_bytes;
+    if (memory->owned_bytes)
+        free(memory->data);
+    free(memory);
+}
+
+void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory) {
+    (void)device;
+    return memory->data;
+}
+
+yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes) {
+    uint64_t allocated = device->allocated_bytes;
+    *total_bytes = device->backend->info.memory_bytes;
+    *free_bytes = allocated < *total_bytes ? *total_bytes - allocated : 0;
+    return YOKE_OK;
+}
+
+yoke_status memory_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
+                          const void *from, uint64_t bytes, uint32_t flags) {
+    (void)device, (void)flags;
+    memcpy(to->data + offset, from, bytes);
+    return YOKE_OK;
+}
+
+yoke_status memory_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
+                            uint64_t offset, uint64_t bytes, uint32_t flags) {
+    (void)device, (void)flags;
+    memcpy(to, from->data + offset, bytes);
+    return YOKE_OK;
+}
+
+void memory_run_units(const command *self, uint64_t first, uint64_t end) {
+    uint64_t start = first * UNIT_BYTES;
+    uint64_t stop = end == self->units ? self->bytes : end * UNIT_BYTES;
+    if (self->kind == COMMAND_COPY) {
+        memcpy(self->to + start, self->from + start, stop - start);
+        return;
+    }
+    unsigned char pattern[sizeof self->pattern], *to = self->to;
+    memcpy(pattern, self->pattern, sizeof pattern);
+    for (; stop - start >= sizeof pattern; start += sizeof pattern)
+        memcpy(to + start, pattern, sizeof pattern);
+    memcpy(to + start, pattern, stop - start);
+}
