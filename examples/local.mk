@@ -2,6 +2,8 @@ EXTRA_DIST += examples/example.h examples/plate.h examples/heat.cl examples/heat
 	examples/heat_rows.cl examples/heat_rows.comp examples/mandelbrot.cl examples/life.cl \
 	examples/black_scholes.cl examples/nbody.cl examples/matmul.cl \
 	examples/conjugate_gradients.cl
+EXTRA_DIST += examples/testing/CMakeLists.txt examples/testing/check_difference.c \
+	examples/testing/difference.cu examples/testing/test_difference.py
 
 example_cppflags = $(AM_CPPFLAGS) $(PNG_CFLAGS) -DKERNELS='"$(abs_top_srcdir)/examples"'
 example_libs = libyoke.la $(PNG_LIBS) -lm

@@ -25,6 +25,7 @@ include tests/setup/local.mk
 include tests/program/local.mk
 include tests/observe/local.mk
 include tests/mock/local.mk
+include tests/cpu/local.mk
 include tests/conform/local.mk
 include tests/languages/local.mk
 include tests/opencl/local.mk

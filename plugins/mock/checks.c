@@ -1,5 +1,6 @@
-/* Finds a kernel's wrong writes. It runs on copies of its buffers, so a stray write lands in a
- * guard or in a copy that is thrown away, and never in a neighbouring view. */
+/* The checks of `[mock] checks`: writes outside a buffer or to a read-only one, and `out` buffers
+ * that are left unwritten. The kernel runs on copies of its buffers, between guard bytes, so a
+ * stray write changes a guard or a copy, and never a neighbouring view. */
 #include "mock.h"
 
 static const yoke_plugin_backend *backend_of(const frame *self) {
@@ -131,7 +132,7 @@ static void find_suspects(const frame *self, size_t index, suspects *found) {
 }
 
 /* After the second run: a suspect that now holds the inverse garbage was written by neither. */
-static void convict(const frame *self, size_t index, const bool *flags) {
+static void confirm_unwritten(const frame *self, size_t index, const bool *flags) {
     unsigned char *data = self->pointers[index];
     uint64_t length = self->launch->args[index].length;
     parts layout = parts_of(&self->launch->kernel->params[index]);
@@ -165,7 +166,7 @@ static void check_outs(frame *self) {
     }
     for (size_t i = 0; i < count; i++) {
         if (found.flags[i])
-            convict(self, i, found.flags[i]);
+            confirm_unwritten(self, i, found.flags[i]);
         free(found.flags[i]);
     }
 }

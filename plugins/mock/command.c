@@ -1,4 +1,5 @@
-/* Commands: checked copies of what the caller queued. */
+/* Makes commands. Each is a copy of what the core asked for, checked against plugin.h's rules, and
+ * holds a reference to the memory and the program that it uses. */
 #include "mock.h"
 
 static size_t padded(size_t bytes) {
@@ -15,7 +16,7 @@ command *command_new(command_kind kind, const yoke_plugin_launch *launch) {
     if (!self)
         return NULL;
     self->kind = kind;
-    read_element(&self->launch, sizeof self->launch, launch, 0);
+    sized_read(&self->launch, sizeof self->launch, launch, 0);
     self->launch.args = self->args;
     if (launch->kernel)
         launch->kernel->program->references++;
@@ -56,7 +57,7 @@ void command_free(command *first) {
 
 static yoke_status check_geometry(yoke_plugin_device *device, const yoke_plugin_launch *given) {
     yoke_plugin_launch whole;
-    read_element(&whole, sizeof whole, given, 0);
+    sized_read(&whole, sizeof whole, given, 0);
     const yoke_plugin_launch *launch = &whole;
     const yoke_plugin_kernel_info *info = launch->kernel->info;
     if (launch->dims < 1 || launch->dims > 3)

@@ -1,9 +1,12 @@
-/* Runs OpenCL C on another backend's CPU device. The data stays ours: the delegate is given the
- * launch's regions in place if it can import them, and copies of them if not. */
+/* Runs OpenCL C and CUDA C on a delegate: another backend's CPU device. The memory stays mock's.
+ * The delegate works on the launch's regions in place if it can import them, and else on copies. */
 #include "mock.h"
 
-yoke_status delegate_open(yoke_plugin_backend *backend) {
-    delegate *self = &backend->delegate;
+#include "common/words.h"
+
+yoke_status delegate_open(yoke_plugin_backend *backend, const char *language, delegate **opened) {
+    delegate *self = *opened =
+        &backend->delegates[strcmp(language, "cuda") == 0 ? DELEGATE_CUDA : DELEGATE_OPENCL];
     pthread_mutex_lock(&self->lock);
     bool open = self->info.struct_size != 0;
     pthread_mutex_unlock(&self->lock);
@@ -14,31 +17,42 @@ yoke_status delegate_open(yoke_plugin_backend *backend) {
     const yoke_plugin_ops *ops = NULL;
     yoke_plugin_device *device = NULL;
     const yoke_device_info *info = NULL;
-    TRY(backend->host->delegate(backend->host, "opencl", &ops, &device, &info));
+    TRY(backend->host->delegate(backend->host, language, &ops, &device, &info));
     yoke_plugin_ops whole;
-    read_element(&whole, sizeof whole, ops, 0);
-    const char *compiler = whole.compiler_id ? whole.compiler_id(device, "opencl") : NULL;
+    sized_read(&whole, sizeof whole, ops, 0);
+    const char *compiler = whole.compiler_id ? whole.compiler_id(device, language) : NULL;
+
+    text id = {0};
+    text_add(&id, "%s\n%s\n%s\n%s%s", backend->build_id, info->name,
+             info->driver ? info->driver : "", compiler ? compiler : "",
+             backend->sanitize && self->language == DELEGATE_CUDA ? "\nsanitize" : "");
+    if (id.failed) {
+        text_free(&id);
+        return backend->host->fail(YOKE_ERROR_HOST_MEMORY, 0, "mock: the host is out of memory");
+    }
 
     pthread_mutex_lock(&self->lock);
-    if (!self->info.struct_size) {
+    if (self->info.struct_size) {
+        text_free(&id);
+    } else {
         self->ops = whole;
         self->device = device;
-        read_element(&self->info, sizeof self->info, info, 0);
-        (void)snprintf(self->compiler_id, sizeof self->compiler_id, "%s\n%s\n%s\n%s",
-                       backend->build_id, info->name, info->driver ? info->driver : "",
-                       compiler ? compiler : "");
+        self->compiler_id = id;
+        sized_read(&self->info, sizeof self->info, info, 0);
     }
     pthread_mutex_unlock(&self->lock);
     return YOKE_OK;
 }
 
 void delegate_close_queue(yoke_plugin_queue *queue) {
-    if (!queue->delegated)
-        return;
-    delegate *self = &queue->device->backend->delegate;
-    pthread_mutex_lock(&self->lock);
-    self->ops.queue_destroy(self->device, queue->delegated);
-    pthread_mutex_unlock(&self->lock);
+    for (size_t i = 0; i < DELEGATES; i++) {
+        delegate *self = &queue->device->backend->delegates[i];
+        if (!queue->delegated[i])
+            continue;
+        pthread_mutex_lock(&self->lock);
+        self->ops.queue_destroy(self->device, queue->delegated[i]);
+        pthread_mutex_unlock(&self->lock);
+    }
 }
 
 /* One launch, in the delegate's terms. */
@@ -116,20 +130,20 @@ static yoke_status fetch_regions(handover *self) {
 /* With the delegate locked. */
 static yoke_status submit(handover *self, yoke_plugin_fence **fence) {
     const delegate *to = self->to;
-    yoke_plugin_queue *queue = self->frame->queue;
-    if (!queue->delegated) {
+    yoke_plugin_queue **queue = &self->frame->queue->delegated[to->language];
+    if (!*queue) {
         yoke_plugin_queue *made = NULL;
         TRY(to->ops.queue_create(to->device, 0, &made));
-        queue->delegated = made;
+        *queue = made;
     }
     yoke_plugin_launch launch = *self->frame->launch;
     launch.kernel = launch.kernel->delegated;
     launch.args = self->args;
-    TRY(to->ops.launch(queue->delegated, &launch));
+    TRY(to->ops.launch(*queue, &launch));
     /* The kernel is under way, and only a fence tells when its memory may be freed. */
     yoke_status status = YOKE_ERROR_HOST_MEMORY;
     for (int tries = 0; tries < 3 && status == YOKE_ERROR_HOST_MEMORY; tries++)
-        status = to->ops.fence_create(queue->delegated, 0, fence);
+        status = to->ops.fence_create(*queue, 0, fence);
     return status;
 }
 
@@ -159,16 +173,24 @@ static yoke_status hand_over(handover *self) {
 
 void delegate_run(frame *self) {
     yoke_plugin_backend *backend = self->queue->device->backend;
-    handover job = {.to = &backend->delegate, .frame = self};
+    const yoke_plugin_program *program = self->launch->kernel->program;
+    if (program->oclgrind_sources.size && !oclgrind_check(self))
+        return;
+    handover handed = {.to = program->delegate, .frame = self};
+    /* The checks must see each byte as the kernel left it, whatever it was meant to do. The
+     * sanitizer for CUDA C needs the true access, and makes no wrong write. */
+    bool allows_all =
+        backend->checks && !(backend->sanitize && handed.to->language == DELEGATE_CUDA);
     for (size_t i = 0; i < self->launch->arg_count; i++) {
-        job.args[i] = self->launch->args[i];
-        /* The checks must see each byte as the kernel left it, whatever it was meant to do. */
-        if (backend->checks && job.args[i].memory)
-            job.args[i].access = YOKE_READ_WRITE;
+        handed.args[i] = self->launch->args[i];
+        if (allows_all && handed.args[i].memory)
+            handed.args[i].access = YOKE_READ_WRITE;
     }
-    yoke_status status = hand_over(&job);
-    if (status != YOKE_OK)
-        outcome_set(self->outcome, YOKE_ERROR_DEVICE, "%s: %s", self->launch->kernel->info->name,
-                    backend->host->last_error());
-    destroy_memories(&job);
+    if (hand_over(&handed) != YOKE_OK) {
+        const char *name = self->launch->kernel->info->name, *message = backend->host->last_error();
+        if (text_starts(message, name) && text_starts(message + strlen(name), ": "))
+            message += strlen(name) + strlen(": ");
+        outcome_set(self->outcome, YOKE_ERROR_DEVICE, "%s: %s", name, message);
+    }
+    destroy_memories(&handed);
 }

@@ -29,13 +29,9 @@ yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_
     device->backend = backend;
     device->info = &backend->infos[index];
     device->random = backend->seed * MAX_DEVICES + index;
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_mutex_init(&device->lock, NULL);
-    pthread_cond_init(&device->work, &monotonic);
-    pthread_cond_init(&device->progress, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    pthread_cond_init(&device->work, NULL);
+    pthread_cond_init(&device->progress, NULL);
     *opened = device;
     return YOKE_OK;
 }

@@ -1,4 +1,5 @@
-/* Failures: those that the `fail` key injects, and the caller's breaches of plugin.h. */
+/* Injects the failures that the `fail` key asks for, and counts violations: calls by the core that
+ * break the rules of plugin.h. */
 #include "mock.h"
 #include <ctype.h>
 #include <errno.h>
@@ -12,32 +13,32 @@ static const char *const kind_names[FAULT_KINDS] = {
 static _Atomic int64_t process_violations;
 
 /* Reads one KIND:N, and returns what follows it, or NULL. */
-static const char *parse_fault(const char *text, fault_kind *kind, uint64_t *nth) {
-    size_t length = strcspn(text, ": \t");
+static const char *parse_fault(const char *list, fault_kind *kind, uint64_t *nth) {
+    size_t length = strcspn(list, ": \t");
     for (*kind = 0; *kind < FAULT_KINDS; ++*kind)
-        if (strlen(kind_names[*kind]) == length && !strncasecmp(text, kind_names[*kind], length))
+        if (strlen(kind_names[*kind]) == length && !strncasecmp(list, kind_names[*kind], length))
             break;
-    text += length + strspn(text + length, " \t");
-    if (*kind == FAULT_KINDS || *text++ != ':')
+    list += length + strspn(list + length, " \t");
+    if (*kind == FAULT_KINDS || *list++ != ':')
         return NULL;
-    text += strspn(text, " \t");
-    if (!isdigit((unsigned char)*text))
+    list += strspn(list, " \t");
+    if (!isdigit((unsigned char)*list))
         return NULL;
     char *end = NULL;
     errno = 0;
-    *nth = strtoull(text, &end, 10);
+    *nth = strtoull(list, &end, 10);
     return errno || *nth == 0 || !strchr(", \t", *end) ? NULL : end;
 }
 
-const char *faults_parse(const char *text, fault_plan *plan) {
+const char *faults_parse(const char *list, fault_plan *plan) {
     plan->count = 0;
-    if (!strcasecmp(text, "off"))
+    if (!strcasecmp(list, "off"))
         return NULL;
-    while (*(text += strspn(text, ", \t"))) {
+    while (*(list += strspn(list, ", \t"))) {
         if (plan->count == MAX_FAULTS)
             return "a list of at most 64 faults";
-        text = parse_fault(text, &plan->faults[plan->count].kind, &plan->faults[plan->count].nth);
-        if (!text)
+        list = parse_fault(list, &plan->faults[plan->count].kind, &plan->faults[plan->count].nth);
+        if (!list)
             return "off, or a list of KIND:N such as alloc:3, where N counts from 1 and KIND is "
                    "alloc, upload, download, launch, compile, lost, late or call";
         plan->count++;
@@ -88,21 +89,21 @@ yoke_status faults_enter(yoke_plugin_device *device, fault_kind kind, const char
 yoke_status faults_launch(yoke_plugin_device *device, command *launch) {
     bool lost = faults_due(device->backend, FAULT_LOST);
     bool refused = faults_due(device->backend, FAULT_LAUNCH);
-    launch->doomed = faults_due(device->backend, FAULT_LATE);
+    launch->fails_late = faults_due(device->backend, FAULT_LATE);
     if (lost)
         return report_loss(device);
     return refused ? report_injected(device, FAULT_LAUNCH, "launch") : YOKE_OK;
 }
 
 yoke_status violation(yoke_plugin_device *device, const char *format, ...) {
-    char text[400];
+    char breach[400];
     va_list values;
     va_start(values, format);
-    (void)vsnprintf(text, sizeof text, format, values);
+    (void)vsnprintf(breach, sizeof breach, format, values);
     va_end(values);
     device->counts[COUNT_VIOLATIONS]++;
     process_violations++;
-    return FAIL(device, YOKE_ERROR_DEVICE, "mock: violation of the plugin interface: %s", text);
+    return FAIL(device, YOKE_ERROR_DEVICE, "mock: violation of the plugin interface: %s", breach);
 }
 
 int64_t violations_in_process(void) {

@@ -1,4 +1,4 @@
-/* Device memory, transfers and pinned ranges. */
+/* The device's memory, which starts as garbage; transfers; and the list of pinned host ranges. */
 #include "mock.h"
 
 typedef struct pin {

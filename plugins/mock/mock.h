@@ -1,7 +1,15 @@
-/* A simulated discrete GPU: what the plugin's files share. docs/mock.md describes its behaviour. */
+/* The mock backend is a simulated discrete GPU for tests; docs/mock.md describes it for users. This
+ * header has what the plugin's files share.
+ *
+ * queue.c and graph.c turn each call into a command (command.c). schedule.c decides when a command
+ * runs, and run.c runs it. A kernel is a host function, or is run by a delegate: another backend's
+ * CPU device (delegate.c). checks.c and oclgrind.c look for the kernel's mistakes. */
 #ifndef PLUGINS_MOCK_MOCK_H
 #define PLUGINS_MOCK_MOCK_H
 
+#include "common/sized.h"
+#include "common/text.h"
+#include "common/workers.h"
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -56,27 +64,39 @@ typedef struct outcome {
     char message[512];
 } outcome;
 
-/* The CPU device of another backend, which runs OpenCL C. */
+typedef enum delegate_language { DELEGATE_OPENCL, DELEGATE_CUDA, DELEGATES } delegate_language;
+
+/* The CPU device of another backend, which builds and runs the kernels of one language. */
 typedef struct delegate {
-    pthread_mutex_t lock; /* stands for the core's, around the operations that need that */
-    yoke_plugin_ops ops;  /* at our own size */
+    delegate_language language;
+    pthread_mutex_t lock; /* held for the operations that expect the core's lock */
+    yoke_plugin_ops ops;  /* a copy; those that the delegate lacks are NULL */
     yoke_plugin_device *device;
     yoke_device_info info;
-    char compiler_id[1024];
+    text compiler_id;
 } delegate;
+
+/* The process that checks launches of OpenCL C, started by the first of them. */
+typedef struct oclgrind {
+    pthread_mutex_t lock; /* held from a request to its answer */
+    bool is_running;
+    pid_t helper;
+    int socket;
+} oclgrind;
 
 struct yoke_plugin_backend {
     const yoke_host *host;
     yoke_device_info infos[MAX_DEVICES];
     char names[MAX_DEVICES][32];
     uint64_t seed;
-    bool checks, optional;
+    bool checks, sanitize, optional;
     unsigned char garbage[GARBAGE_BYTES];
     char build_id[64];
     fault_plan plan;
     _Atomic uint64_t seen[FAULT_KINDS];
     _Atomic uint64_t injected;
-    delegate delegate;
+    delegate delegates[DELEGATES];
+    oclgrind oclgrind;
 };
 
 /* The first six count objects that are alive. */
@@ -138,7 +158,9 @@ struct yoke_plugin_kernel {
 
 struct yoke_plugin_program {
     yoke_plugin_device *device;
+    delegate *delegate; /* NULL for host functions */
     yoke_plugin_program *delegated;
+    text oclgrind_sources; /* empty unless Oclgrind checks its launches */
     yoke_plugin_kernel *kernels;
     yoke_plugin_kernel_info *infos;
     size_t count;
@@ -170,7 +192,7 @@ typedef enum command_kind {
 typedef struct command {
     struct command *next;
     command_kind kind;
-    bool doomed; /* by `fail = late:N` */
+    bool fails_late; /* as `fail = late:N` asks */
     uint64_t sequence;
     yoke_plugin_fence *fence;
     yoke_plugin_launch launch; /* of a copy or a fill, only the arguments */
@@ -187,8 +209,8 @@ struct yoke_plugin_queue {
     bool busy;
     bool is_default_stream;
     size_t wraps;                 /* by queue_wrap, each of which a queue_destroy ends */
-    outcome failure;              /* the first since the last fence */
-    yoke_plugin_queue *delegated; /* made by the first launch that needs it */
+    outcome failure;                         /* the first since the last fence */
+    yoke_plugin_queue *delegated[DELEGATES]; /* each made by the first launch that needs it */
 };
 
 /* Bytes that a running kernel works on: one argument's, or those of several that overlap. */
@@ -213,14 +235,6 @@ typedef struct frame {
     void *pointers[YOKE_MAX_PARAMS];
 } frame;
 
-/* Element `index` of an array of size-prefixed structs, copied into one of our own size. */
-static inline void read_element(void *ours, size_t size, const void *array, size_t index) {
-    size_t stride = *(const size_t *)array;
-    memset(ours, 0, size);
-    memcpy(ours, (const char *)array + index * stride, stride < size ? stride : size);
-    *(size_t *)ours = size;
-}
-
 static inline bool ranges_overlap(uint64_t a, uint64_t a_bytes, uint64_t b, uint64_t b_bytes) {
     return a < b + b_bytes && b < a + a_bytes;
 }
@@ -233,13 +247,14 @@ static inline bool args_overlap(const yoke_plugin_arg *a, const yoke_plugin_arg 
 /* ---- faults.c ---- */
 
 /* NULL, or else what was expected. */
-const char *faults_parse(const char *text, fault_plan *plan);
+const char *faults_parse(const char *list, fault_plan *plan);
 bool faults_planned(const fault_plan *plan, fault_kind kind);
 /* Counts one call of this kind, and tells whether it is to fail. */
 bool faults_due(yoke_plugin_backend *backend, fault_kind kind);
 /* The start of each operation that can fail. Call it with the device unlocked. */
 yoke_status faults_enter(yoke_plugin_device *device, fault_kind kind, const char *operation);
-/* Counts a launch that is about to be queued, and may refuse it, doom it or lose the device. */
+/* Counts a launch that is about to be queued, and may refuse it, make it fail later, or lose the
+ * device. */
 yoke_status faults_launch(yoke_plugin_device *device, command *launch);
 /* Counts and reports a breach of plugin.h's rules by the caller. */
 __attribute__((format(printf, 2, 3))) yoke_status violation(yoke_plugin_device *device,
@@ -311,16 +326,27 @@ yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *bu
                          const yoke_plugin_kernel_info **kernels, size_t *count);
 yoke_status kernel_occupancy(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
                              uint64_t group_items, uint64_t shared_bytes, uint32_t *groups);
+int program_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source);
+yoke_status program_global(yoke_plugin_device *device, yoke_plugin_program *program,
+                           const char *name, void **pointer, uint64_t *bytes);
 void program_unload(yoke_plugin_device *device, yoke_plugin_program *program);
 void program_drop(yoke_plugin_program *program);
 
 /* ---- delegate.c ---- */
 
-/* Fills the backend's delegate, the first time. */
-yoke_status delegate_open(yoke_plugin_backend *backend);
+/* The delegate for "opencl" or "cuda", which is opened the first time. */
+yoke_status delegate_open(yoke_plugin_backend *backend, const char *language, delegate **opened);
 /* Runs the launch to its end. */
 void delegate_run(frame *self);
 void delegate_close_queue(yoke_plugin_queue *queue);
+
+/* ---- oclgrind.c ---- */
+
+/* Keeps the program's sources for its launches. Says what to install if Oclgrind is absent. */
+yoke_status oclgrind_load(yoke_plugin_program *program, const yoke_plugin_build *build);
+/* False, with the launch's outcome set, if the launch has a fault. */
+bool oclgrind_check(frame *self);
+void oclgrind_stop(oclgrind *self);
 
 /* ---- command.c ---- */
 
@@ -333,13 +359,12 @@ yoke_status command_from_launch(yoke_plugin_device *device, const yoke_plugin_la
 void command_free(command *first);
 void fence_drop(yoke_plugin_fence *fence);
 
-/* ---- schedule.c: call it with the device locked, but for the first two ---- */
+/* ---- schedule.c: call these with the device locked, except schedule_lose ---- */
 
-uint64_t clock_now(void);
 /* Drops what is queued, and returns once nothing runs. */
 void schedule_lose(yoke_plugin_device *device);
 /* Starts one more worker if the device has more queues than workers. */
-yoke_status schedule_staff(yoke_plugin_device *device);
+yoke_status schedule_add_worker(yoke_plugin_device *device);
 /* Takes over a list of commands. */
 void schedule_append(yoke_plugin_queue *queue, command *first);
 /* Lets the commands up to `sequence` run. */

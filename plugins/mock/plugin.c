@@ -1,8 +1,8 @@
-/* The descriptor, the keys, and the backend that they configure. */
+/* The plugin's descriptor and config keys, and the opening of the backend. */
 #include "mock.h"
 #include <unistd.h>
 
-static const char *const languages[] = {"host", "opencl", NULL};
+static const char *const languages[] = {"host", "opencl", "cuda", NULL};
 
 static uint64_t number(const yoke_host *host, const char *key) {
     return (uint64_t)host->setting_number(host, key);
@@ -37,7 +37,7 @@ static void describe_device(yoke_plugin_backend *backend, size_t index) {
 static void choose_build_id(yoke_plugin_backend *backend) {
     if (faults_planned(&backend->plan, FAULT_COMPILE) || faults_planned(&backend->plan, FAULT_CALL))
         (void)snprintf(backend->build_id, sizeof backend->build_id, "%ld %" PRIu64, (long)getpid(),
-                       clock_now());
+                       monotonic_ns());
 }
 
 static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **opened,
@@ -59,7 +59,10 @@ static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **ope
     backend->seed = number(host, "seed");
     backend->checks = number(host, "checks");
     backend->optional = number(host, "optional");
-    pthread_mutex_init(&backend->delegate.lock, NULL);
+    backend->sanitize = number(host, "sanitize");
+    for (delegate_language i = 0; i < DELEGATES; i++)
+        backend->delegates[i] = (delegate){.language = i, .lock = PTHREAD_MUTEX_INITIALIZER};
+    pthread_mutex_init(&backend->oclgrind.lock, NULL);
     garbage_init(backend);
     choose_build_id(backend);
     for (size_t i = 0; i < *count; i++)
@@ -70,7 +73,12 @@ static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **ope
 }
 
 static void backend_close(yoke_plugin_backend *backend) {
-    pthread_mutex_destroy(&backend->delegate.lock);
+    for (size_t i = 0; i < DELEGATES; i++) {
+        pthread_mutex_destroy(&backend->delegates[i].lock);
+        text_free(&backend->delegates[i].compiler_id);
+    }
+    oclgrind_stop(&backend->oclgrind);
+    pthread_mutex_destroy(&backend->oclgrind.lock);
     free(backend);
 }
 
@@ -104,6 +112,10 @@ static const yoke_plugin_key keys[] = {
              "lost:N, late:N and call:N"},
     {KEY("checks", YOKE_KEY_SWITCH, "on"),
      .help = "Report writes past a buffer or to a read-only one, and `out` buffers left unwritten"},
+    {KEY("sanitize", YOKE_KEY_SWITCH, "off"),
+     .help = "Check every access of a kernel, for bounds, races and unwritten shared memory"},
+    {KEY("oclgrind", YOKE_KEY_TEXT, "oclgrind"),
+     .help = "The program that `sanitize` needs for OpenCL C, by name or full path"},
     {KEY("optional", YOKE_KEY_SWITCH, "on"),
      .help = "Offer graphs, pinning, imported memory, and queued, strided and direct copies"},
     {KEY("shared_memory", YOKE_KEY_SWITCH, "off"),
@@ -130,6 +142,7 @@ static const yoke_plugin_ops ops = {
     .fence_wait = fence_wait,
     .compile = program_compile,
     .compiler_id = program_compiler_id,
+    .accepts = program_accepts,
     .copy = queue_copy,
     .fill = queue_fill,
     .queue_wait = queue_wait,

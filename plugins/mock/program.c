@@ -1,27 +1,93 @@
-/* Programs: host functions, or the kernels of a program that the delegate holds. */
+/* Builds and loads programs. One of host functions needs no compiler; any other is built by the
+ * delegate for its language, whose kernels mock then presents as its own. */
 #include "mock.h"
+
+#include "common/arena.h"
+#include "compilers/host/host.h"
 
 static bool is_host(const yoke_plugin_build *build) {
     return !strcmp(build->sources[0]->language, "host");
 }
 
+/* A build whose sources each have one more option. */
+typedef struct sanitized_build {
+    yoke_plugin_build build;
+    const yoke_plugin_build *original;
+} sanitized_build;
+
+static yoke_status emit_as_original(const yoke_plugin_build *build, yoke_output_kind kind,
+                                    const void *data, size_t size) {
+    const yoke_plugin_build *original = ((const sanitized_build *)build)->original;
+    return original->emit(original, kind, data, size);
+}
+
+/* NULL when memory runs out. */
+static const yoke_plugin_source *with_sanitizer(arena *pool, const yoke_plugin_source *source) {
+    size_t count = words_count(source->options);
+    yoke_plugin_source *copy = arena_array(pool, 1, sizeof *copy);
+    const char **options = arena_array(pool, count + 2, sizeof *options);
+    if (!copy || !options)
+        return NULL;
+    options[0] = HOST_SANITIZE_OPTION;
+    memcpy(options + 1, source->options, count * sizeof *options);
+    sized_read(copy, sizeof *copy, source, 0);
+    copy->options = options;
+    return copy;
+}
+
+static yoke_status compile_sanitized(yoke_plugin_device *device, const delegate *other,
+                                     const yoke_plugin_build *build) {
+    arena pool = {0};
+    sanitized_build changed = {.original = build};
+    const yoke_plugin_source **sources = arena_array(&pool, build->source_count, sizeof *sources);
+    size_t copied = 0;
+    while (sources && copied < build->source_count &&
+           (sources[copied] = with_sanitizer(&pool, build->sources[copied])))
+        copied++;
+    sized_read(&changed.build, sizeof changed.build, build, 0);
+    changed.build.sources = sources;
+    changed.build.emit = emit_as_original;
+    yoke_status status = copied < build->source_count
+                             ? NO_MEMORY(device)
+                             : other->ops.compile(other->device, &changed.build);
+    arena_free(&pool);
+    return status;
+}
+
 yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build *build) {
     TRY(faults_enter(device, FAULT_COMPILE, "a compile"));
-    const delegate *other = &device->backend->delegate;
-    if (!is_host(build)) {
-        TRY(delegate_open(device->backend));
-        if (other->ops.compile)
-            return other->ops.compile(other->device, build);
-    }
-    /* `load` works from the sources, so any blob will do. */
-    return build->emit(build, YOKE_OUTPUT_BLOB, "mock", 4);
+    delegate *other = NULL;
+    if (!is_host(build))
+        TRY(delegate_open(device->backend, build->sources[0]->language, &other));
+    if (!other || !other->ops.compile) /* `load` works from the sources, so any blob will do */
+        return build->emit(build, YOKE_OUTPUT_BLOB, "mock", 4);
+    return device->backend->sanitize && other->language == DELEGATE_CUDA
+               ? compile_sanitized(device, other, build)
+               : other->ops.compile(other->device, build);
 }
 
 const char *program_compiler_id(yoke_plugin_device *device, const char *language) {
-    yoke_plugin_backend *backend = device->backend;
-    if (!strcmp(language, "host") || delegate_open(backend) != YOKE_OK)
-        return backend->build_id;
-    return backend->delegate.compiler_id;
+    delegate *other = NULL;
+    if (!strcmp(language, "host") || delegate_open(device->backend, language, &other) != YOKE_OK)
+        return device->backend->build_id;
+    return other->compiler_id.data;
+}
+
+/* Where nothing runs CUDA C, a program's other variants get their turn. */
+int program_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source) {
+    (void)index;
+    delegate *other = NULL;
+    return strcmp(source->language, "cuda") != 0 ||
+           delegate_open(backend, source->language, &other) == YOKE_OK;
+}
+
+yoke_status program_global(yoke_plugin_device *device, yoke_plugin_program *program,
+                           const char *name, void **pointer, uint64_t *bytes) {
+    TRY(faults_enter(device, FAULT_CALL, "program_global"));
+    const delegate *other = program->delegate;
+    if (!other || !other->ops.program_global)
+        return FAIL(device, YOKE_ERROR_UNSUPPORTED, "on mock, only CUDA C has global variables");
+    return other->ops.program_global(other->device, program->delegated, name, pointer, bytes);
 }
 
 static void free_kernel(yoke_plugin_kernel *kernel, yoke_plugin_kernel_info *info) {
@@ -36,9 +102,9 @@ static void free_kernel(yoke_plugin_kernel *kernel, yoke_plugin_kernel_info *inf
 void program_drop(yoke_plugin_program *program) {
     if (--program->references)
         return;
-    const delegate *other = &program->device->backend->delegate;
     if (program->delegated)
-        other->ops.unload(other->device, program->delegated);
+        program->delegate->ops.unload(program->delegate->device, program->delegated);
+    text_free(&program->oclgrind_sources);
     for (size_t i = 0; i < program->count; i++)
         free_kernel(&program->kernels[i], &program->infos[i]);
     free(program->kernels);
@@ -69,7 +135,7 @@ static yoke_status add_kernel(yoke_plugin_program *program, yoke_plugin_kernel k
         return NO_MEMORY(program->device);
     while (info->param_count < model->param_count) {
         yoke_param *param = &kernel.params[info->param_count];
-        read_element(param, sizeof *param, model->params, info->param_count++);
+        sized_read(param, sizeof *param, model->params, info->param_count++);
         param->name = strdup(param->name ? param->name : "");
         param->type_name = strdup(param->type_name ? param->type_name : "");
         if (!param->name || !param->type_name)
@@ -83,7 +149,7 @@ static yoke_status load_functions(yoke_plugin_program *program, const yoke_plugi
     TRY(make_room(program, count));
     for (size_t i = 0; i < count; i++) {
         yoke_plugin_function function;
-        read_element(&function, sizeof function, source->data, i);
+        sized_read(&function, sizeof function, source->data, i);
         yoke_plugin_kernel_info model = {.struct_size = sizeof model,
                                          .name = function.name,
                                          .params = function.params,
@@ -101,8 +167,10 @@ static yoke_status load_functions(yoke_plugin_program *program, const yoke_plugi
 static yoke_status load_delegated(yoke_plugin_program *program, const yoke_plugin_build *build,
                                   const void *blob, size_t blob_size) {
     yoke_plugin_device *device = program->device;
-    TRY(delegate_open(device->backend));
-    const delegate *other = &device->backend->delegate;
+    TRY(delegate_open(device->backend, build->sources[0]->language, &program->delegate));
+    const delegate *other = program->delegate;
+    if (device->backend->sanitize && other->language == DELEGATE_OPENCL)
+        TRY(oclgrind_load(program, build));
     yoke_plugin_program *loaded = NULL;
     const yoke_plugin_kernel_info *kernels = NULL;
     size_t count = 0;
@@ -112,7 +180,7 @@ static yoke_status load_delegated(yoke_plugin_program *program, const yoke_plugi
     TRY(make_room(program, count));
     for (size_t i = 0; i < count; i++) {
         yoke_plugin_kernel_info model;
-        read_element(&model, sizeof model, kernels, i);
+        sized_read(&model, sizeof model, kernels, i);
         if (!model.max_group_items)
             model.max_group_items = other->info.max_group_items;
         if (model.max_group_items > device->info->max_group_items)

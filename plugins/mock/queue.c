@@ -1,4 +1,4 @@
-/* The operations on queues and fences. */
+/* The plugin's operations on queues and fences. Each adds a command for schedule.c to run. */
 #include "mock.h"
 
 enum { DEFAULT_STREAM = 1 }; /* as DLPack numbers it */
@@ -13,7 +13,7 @@ yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_q
         return NO_MEMORY(device);
     queue->device = device;
     pthread_mutex_lock(&device->lock);
-    yoke_status status = schedule_staff(device);
+    yoke_status status = schedule_add_worker(device);
     if (status == YOKE_OK) {
         queue->next = device->queues;
         device->queues = *made = queue;
@@ -170,8 +170,7 @@ void fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence) {
 
 /* No fault is injected here: a wait fails only as the work before it did. */
 yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t timeout_ns) {
-    uint64_t now = clock_now();
-    uint64_t deadline = timeout_ns > YOKE_FOREVER - now ? YOKE_FOREVER : now + timeout_ns;
+    uint64_t deadline = deadline_after(timeout_ns);
     pthread_mutex_lock(&device->lock);
     if (fence->queue)
         schedule_release(fence->queue, fence->sequence);

@@ -1,4 +1,5 @@
-/* Runs one command. */
+/* Runs one command: a copy, a fill or a launch. For a launch, it first gathers the arguments into
+ * regions, so that those that overlap still do when the kernel works on copies of them. */
 #include "mock.h"
 
 static unsigned char *home_of(const yoke_plugin_arg *arg) {
@@ -120,7 +121,7 @@ static void run_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launc
         free(self.regions[i].block);
 }
 
-static void run_doomed(const yoke_plugin_backend *backend, const command *self, outcome *result) {
+static void fail_late(const yoke_plugin_backend *backend, const command *self, outcome *result) {
     for (size_t i = 0; i < self->launch.arg_count; i++)
         if (self->args[i].memory && (self->args[i].access & YOKE_WRITE))
             garbage_fill(backend, home_of(&self->args[i]), self->args[i].length, 0);
@@ -153,8 +154,8 @@ void run_command(yoke_plugin_queue *queue, const command *self, outcome *result)
         rect_run(self->args[2].value);
     else if (self->kind == COMMAND_FILL)
         run_fill(&self->args[0], &self->args[1]);
-    else if (self->doomed)
-        run_doomed(queue->device->backend, self, result);
+    else if (self->fails_late)
+        fail_late(queue->device->backend, self, result);
     else
         run_launch(queue, &self->launch, result);
 }

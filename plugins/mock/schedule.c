@@ -1,15 +1,12 @@
 /* Decides when queued commands run, and runs them on the device's workers.
  *
- * A command waits until something releases it. Released commands run one at a time, from queues
- * that the seed picks, so that a run can be repeated; only a command that outlasts PATIENCE_NS lets
- * another queue's start beside it. */
+ * A command is held back until it is released: by a wait, a poll, a flush or a long queue. Released
+ * commands run one at a time, and the seed picks the queue, so that a run can be repeated. Only
+ * when a command has run for ALONE_NS may another queue's command start beside it. */
 #include "mock.h"
-#include <errno.h>
-#include <signal.h>
-#include <time.h>
 
 enum {
-    PATIENCE_NS = 50 * 1000 * 1000,
+    ALONE_NS = 50 * 1000 * 1000,
     GATHERED = 4096, /* commands that a queue holds back at most */
     FULL = 32768     /* commands in a queue that make the caller wait for room */
 };
@@ -22,21 +19,8 @@ static uint64_t next_random(uint64_t *state) {
     return z ^ (z >> 31);
 }
 
-uint64_t clock_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-static bool wait_until(yoke_plugin_device *device, pthread_cond_t *condition, uint64_t deadline) {
-    if (deadline == YOKE_FOREVER)
-        return pthread_cond_wait(condition, &device->lock) == 0;
-    struct timespec until = {(time_t)(deadline / 1000000000), (long)(deadline % 1000000000)};
-    return pthread_cond_timedwait(condition, &device->lock, &until) != ETIMEDOUT;
-}
-
 bool schedule_await(yoke_plugin_device *device, uint64_t deadline) {
-    return wait_until(device, &device->progress, deadline);
+    return wait_until(&device->progress, &device->lock, deadline);
 }
 
 static bool is_work(const command *self) {
@@ -45,7 +29,7 @@ static bool is_work(const command *self) {
 
 static void pass_fence(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
     fence->queue = NULL;
-    fence->time = clock_now();
+    fence->time = monotonic_ns();
     if (fence->internal)
         return;
     if (queue->device->lost)
@@ -128,7 +112,7 @@ static void run_head(yoke_plugin_queue *queue) {
     result.status = YOKE_OK;
     queue->busy = true;
     device->running++;
-    device->last_start = clock_now();
+    device->last_start = monotonic_ns();
     pthread_mutex_unlock(&device->lock);
     run_command(queue, head, &result);
     pthread_mutex_lock(&device->lock);
@@ -145,11 +129,11 @@ static void *work(void *argument) {
     pthread_mutex_lock(&device->lock);
     while (!device->closing) {
         size_t ready = count_ready(device);
-        uint64_t turn = device->last_start + PATIENCE_NS;
+        uint64_t turn = device->last_start + ALONE_NS;
         if (ready == 0) {
-            wait_until(device, &device->work, YOKE_FOREVER);
-        } else if (device->running && clock_now() < turn) {
-            wait_until(device, &device->work, turn);
+            wait_until(&device->work, &device->lock, YOKE_FOREVER);
+        } else if (device->running && monotonic_ns() < turn) {
+            wait_until(&device->work, &device->lock, turn);
         } else {
             if (ready > 1) /* someone must watch the clock for the others */
                 pthread_cond_signal(&device->work);
@@ -160,20 +144,11 @@ static void *work(void *argument) {
     return NULL;
 }
 
-yoke_status schedule_staff(yoke_plugin_device *device) {
+yoke_status schedule_add_worker(yoke_plugin_device *device) {
     if (device->worker_count == MAX_WORKERS ||
         (int64_t)device->worker_count > device->counts[COUNT_QUEUES])
         return YOKE_OK;
-    /* The program's signals are for its own threads; those of a kernel's faults stay. */
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGFPE);
-    sigdelset(&blocked, SIGILL);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int error = pthread_create(&device->workers[device->worker_count], NULL, work, device);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = worker_start(&device->workers[device->worker_count], work, device);
     if (error)
         return FAIL(device, YOKE_ERROR_HOST_MEMORY, "mock: cannot start a thread: %s",
                     strerror(error));

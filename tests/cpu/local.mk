@@ -1,0 +1,4 @@
+EXTRA_DIST += \
+	tests/cpu/tests.cmake tests/cpu/conftest.py tests/cpu/with-ctest.sh \
+	tests/cpu/language.cu tests/cpu/test_language.py \
+	tests/cpu/bugs.cl tests/cpu/bugs.cu tests/cpu/test_sanitize.py
