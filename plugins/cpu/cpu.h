@@ -63,6 +63,7 @@ typedef enum command_kind {
     COMMAND_LAUNCH,
     COMMAND_COPY,
     COMMAND_FILL,
+    COMMAND_RECT,
     COMMAND_SIGNAL,
     COMMAND_WAIT
 } command_kind;
@@ -76,6 +77,7 @@ typedef struct command {
     union {
         struct launch *launch;
         yoke_plugin_fence *fence;
+        yoke_plugin_rect rect; /* whose units are its rows */
         struct {
             unsigned char *to;
             const unsigned char *from;
@@ -99,6 +101,8 @@ struct yoke_plugin_queue {
 /* ---- memory.c ---- */
 
 yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory);
+yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
+                                  yoke_plugin_memory **memory, void **host);
 yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
                           yoke_access access, yoke_plugin_memory **memory);
 yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
@@ -110,7 +114,7 @@ yoke_status memory_upload(yoke_plugin_device *device, yoke_plugin_memory *to, ui
                           const void *from, uint64_t bytes, uint32_t flags);
 yoke_status memory_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
                             uint64_t offset, uint64_t bytes, uint32_t flags);
-/* Does the units from `first` up to `end` of a copy or a fill. */
+/* Does the units from `first` up to `end` of a command that is no launch. */
 void memory_run_units(const command *self, uint64_t first, uint64_t end);
 
 /* ---- pool.c ---- */
@@ -131,6 +135,7 @@ yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_
                        yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes);
 yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
                        uint64_t bytes, const void *pattern, size_t pattern_size);
+yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect);
 yoke_status queue_flush(yoke_plugin_queue *queue);
 yoke_status queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence);
 intptr_t queue_native(yoke_plugin_queue *queue);

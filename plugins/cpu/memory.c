@@ -41,6 +41,14 @@ yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugi
     return YOKE_OK;
 }
 
+yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
+                                  yoke_plugin_memory **memory, void **host) {
+    yoke_status status = memory_create(device, bytes, memory);
+    if (status == YOKE_OK)
+        *host = (*memory)->data;
+    return status;
+}
+
 void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     device->allocated_bytes -= memory->owned_bytes;
     if (memory->owned_bytes)
@@ -74,7 +82,19 @@ yoke_status memory_download(yoke_plugin_device *device, void *to, yoke_plugin_me
     return YOKE_OK;
 }
 
+static unsigned char *row_of(const yoke_plugin_rect_end *end, uint64_t row, uint64_t rows) {
+    return end->memory->data + end->offset + row % rows * end->row_pitch +
+           row / rows * end->slice_pitch;
+}
+
 void memory_run_units(const command *self, uint64_t first, uint64_t end) {
+    if (self->kind == COMMAND_RECT) {
+        const yoke_plugin_rect *rect = &self->rect;
+        for (uint64_t row = first; row < end; row++)
+            memcpy(row_of(&rect->to, row, rect->rows), row_of(&rect->from, row, rect->rows),
+                   rect->row_bytes);
+        return;
+    }
     uint64_t start = first * UNIT_BYTES;
     uint64_t stop = end == self->units ? self->bytes : end * UNIT_BYTES;
     if (self->kind == COMMAND_COPY) {

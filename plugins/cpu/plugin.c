@@ -58,7 +58,8 @@ static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **ope
                                        .driver = backend->driver,
                                        .languages = languages,
                                        .kind = YOKE_DEVICE_CPU,
-                                       .flags = YOKE_DEVICE_FP64 | YOKE_DEVICE_SHARES_HOST_MEMORY,
+                                       .flags = YOKE_DEVICE_FP64 | YOKE_DEVICE_SHARES_HOST_MEMORY |
+                                                YOKE_DEVICE_QUEUED_TRANSFERS,
                                        .compute_units = count_threads(host),
                                        .memory_bytes = memory,
                                        .max_allocation_bytes = memory,
@@ -150,6 +151,8 @@ static const yoke_plugin_ops ops = {
     .queue_order = queue_order,
     .device_sync = device_sync,
     .program_global = program_global,
+    .staging_create = memory_create_staging,
+    .copy_rect = queue_copy_rect,
 };
 
 const yoke_plugin *yoke_plugin_entry(void) {

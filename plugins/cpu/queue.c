@@ -79,6 +79,11 @@ yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_
     return submit(queue, &fill);
 }
 
+yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
+    return submit(
+        queue, &(command){.kind = COMMAND_RECT, .units = rect->rows * rect->slices, .rect = *rect});
+}
+
 yoke_status queue_flush(yoke_plugin_queue *queue) {
     (void)queue;
     return YOKE_OK;

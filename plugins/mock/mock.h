@@ -208,7 +208,7 @@ struct yoke_plugin_queue {
     uint64_t released; /* commands up to this one may run */
     bool busy;
     bool is_default_stream;
-    size_t wraps;                 /* by queue_wrap, each of which a queue_destroy ends */
+    size_t wraps;                            /* by queue_wrap, each of which a queue_destroy ends */
     outcome failure;                         /* the first since the last fence */
     yoke_plugin_queue *delegated[DELEGATES]; /* each made by the first launch that needs it */
 };
@@ -401,8 +401,8 @@ yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uin
 
 /* ---- rect.c ---- */
 
-yoke_status staging_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory,
-                           void **host);
+yoke_status rect_create_staging(yoke_plugin_device *device, uint64_t bytes,
+                                yoke_plugin_memory **memory, void **host);
 yoke_status rect_copy(yoke_plugin_queue *queue, const yoke_plugin_rect *rect);
 void rect_run(const yoke_plugin_rect *rect);
 

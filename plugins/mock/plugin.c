@@ -166,10 +166,11 @@ static const yoke_plugin_ops ops = {
     .device_sync = device_sync,
     .memory_handle = memory_handle,
     .launch_prepare = launch_prepare,
-    .staging_create = staging_create,
+    .staging_create = rect_create_staging,
     .copy_rect = rect_copy,
     .memory_locate = memory_locate,
     .queue_wrap = queue_wrap,
+    .program_global = program_global,
 };
 
 const yoke_plugin *yoke_plugin_entry(void) {

@@ -1,8 +1,8 @@
 /* Staging memory, and rectangular copies: the queued transfers. */
 #include "mock.h"
 
-yoke_status staging_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory,
-                           void **host) {
+yoke_status rect_create_staging(yoke_plugin_device *device, uint64_t bytes,
+                                yoke_plugin_memory **memory, void **host) {
     TRY(device_enter_optional(device, "staging_create"));
     yoke_plugin_memory *made = malloc(sizeof *made);
     *host = malloc(bytes);
