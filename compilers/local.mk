@@ -24,3 +24,12 @@ compilers_cpp_libcpp_la_SOURCES = \
 	compilers/cpp/names.c compilers/cpp/names.h \
 	compilers/cpp/parameters.c compilers/cpp/parameters.h \
 	compilers/cpp/types.c compilers/cpp/types.h
+
+# A recipe that makes the OpenCL C file `from` a C array called `name`, which ends with a NUL.
+EXTRA_DIST += compilers/clang/doubles.cl
+shared_opencl_c = $(srcdir)/compilers/clang/doubles.cl
+embed_opencl_c = $(MKDIR_P) $(@D) && \
+	{ echo "const unsigned char $$name[] = {" && \
+	  $(SED) -e '/^.include "doubles.cl"/{' -e 'r $(shared_opencl_c)' -e 'd' -e '}' \
+	    "$(srcdir)/$$from" | od -An -v -tu1 | $(SED) 's/[0-9][0-9]*/&,/g' && \
+	  echo '0};'; } >$@.tmp && mv $@.tmp $@

@@ -52,3 +52,21 @@ bool clang_find(clang_program *found, const char *given) {
     }
     return found->version > 0;
 }
+
+bool clang_find_libclc(const clang_program *clang, const char *new_name, const char *file,
+                       char path[PATH_MAX]) {
+    static const char *const beside_clang[] = {"../share", "../lib", "../lib64"};
+    static const char *const system[] = {"/usr/lib", "/usr/lib64", "/usr/share",
+                                         "/usr/local/share"};
+    span folder = tool_folder(clang->path);
+    if (tool_file(path, "%.*s/../lib/clang/%d/lib/%s", SPAN(folder), clang->version, new_name) ||
+        tool_file(path, "%.*s/../lib/clang/%d/lib/libclc/%s", SPAN(folder), clang->version, file))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(beside_clang); i++)
+        if (tool_file(path, "%.*s/%s/clc/%s", SPAN(folder), beside_clang[i], file))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(system); i++)
+        if (tool_file(path, "%s/clc/%s", system[i], file))
+            return true;
+    return false;
+}

@@ -10,8 +10,5 @@ compilers_opencl_ptx_libopencl_ptx_la_SOURCES = compilers/opencl_ptx/compile.c \
 nodist_compilers_opencl_ptx_libopencl_ptx_la_SOURCES = compilers/opencl_ptx/builtins.c
 endif
 
-compilers/opencl_ptx/builtins.c: $(srcdir)/compilers/opencl_ptx/builtins.cl
-	$(AM_V_GEN)$(MKDIR_P) compilers/opencl_ptx && \
-	{ echo 'const unsigned char opencl_ptx_builtins[] = {' && \
-	  od -An -v -tu1 $(srcdir)/compilers/opencl_ptx/builtins.cl | $(SED) 's/[0-9][0-9]*/&,/g' && \
-	  echo '0};'; } >$@.tmp && mv $@.tmp $@
+compilers/opencl_ptx/builtins.c: $(srcdir)/compilers/opencl_ptx/builtins.cl $(shared_opencl_c)
+	$(AM_V_GEN)name=opencl_ptx_builtins from=compilers/opencl_ptx/builtins.cl; $(embed_opencl_c)

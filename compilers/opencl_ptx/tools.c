@@ -29,26 +29,6 @@ static int bitcode_version(const char *path) {
     return version;
 }
 
-static void search_libclc(opencl_ptx_tools *tools) {
-    static const char *const beside_clang[] = {"../share", "../lib", "../lib64"};
-    static const char *const system[] = {"/usr/lib", "/usr/lib64", "/usr/share",
-                                         "/usr/local/share"};
-    /* Newer versions are among clang's own files. */
-    static const char *const within_clang[] = {"nvptx64-nvidia-cuda/libclc.bc",
-                                               "libclc/" LIBCLC_FILE};
-    for (size_t i = 0; i < COUNT_OF(within_clang); i++)
-        if (tool_file(tools->libclc, "%.*s/../lib/clang/%d/lib/%s",
-                      SPAN(tool_folder(tools->clang.path)), tools->clang.version, within_clang[i]))
-            return;
-    for (size_t i = 0; i < COUNT_OF(beside_clang); i++)
-        if (tool_file(tools->libclc, "%.*s/%s/clc/" LIBCLC_FILE,
-                      SPAN(tool_folder(tools->clang.path)), beside_clang[i]))
-            return;
-    for (size_t i = 0; i < COUNT_OF(system); i++)
-        if (tool_file(tools->libclc, "%s/clc/" LIBCLC_FILE, system[i]))
-            return;
-}
-
 static void search_libdevice(opencl_ptx_tools *tools, const char *toolkit) {
     const char *const roots[] = {toolkit,
                                  secure_getenv("CUDA_HOME"),
@@ -81,7 +61,8 @@ static bool find_clang(opencl_ptx_tools *tools, const char *given) {
 
 static bool find_libclc(opencl_ptx_tools *tools, const char *given) {
     if (!*given)
-        search_libclc(tools);
+        (void)clang_find_libclc(&tools->clang, "nvptx64-nvidia-cuda/libclc.bc", LIBCLC_FILE,
+                                tools->libclc);
     else if (!tool_file(tools->libclc, "%s", given))
         return LACKS(tools, "OpenCL C needs libclc, and [cuda] libclc = %s is no readable file",
                      given);

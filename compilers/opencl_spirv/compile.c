@@ -1,0 +1,85 @@
+/* source.cl -> source.ll -> plain.ll, without debug information -> plain.bc -> plain.spv */
+#include "opencl_spirv.h"
+
+#include "compilers/clang/source.h"
+
+/* The last version in which llvm-spirv needs pointers with types. */
+enum { LAST_WITH_TYPED_POINTERS = 15 };
+
+static void start_command(text *command, const opencl_spirv_tools *tools) {
+    COMMAND_ADD(command, tools->clang.path, "-cc1", "-triple",
+                tools->llvm_spirv[0] ? "spir64-unknown-unknown" : "spirv64-unknown-unknown", "-O0");
+    if (tools->clang.version == LAST_WITH_TYPED_POINTERS)
+        COMMAND_ADD(command, "-no-opaque-pointers");
+}
+
+static yoke_status read_source(const workspace *space, const opencl_spirv_target *target,
+                               const yoke_plugin_build *build, opencl_c_source *read,
+                               compiler_output *output) {
+    text command = {0};
+    start_command(&command, target->tools);
+    opencl_c_add_language(&command);
+    /* By C99's rules, unoptimised code would lack the body of a function that is just `inline`. */
+    COMMAND_ADD(&command, "-disable-O0-optnone", "-fgnu89-inline");
+    if (!target->has_doubles)
+        COMMAND_ADD(&command, "-cl-ext=-cl_khr_fp64,-__opencl_c_fp64");
+    if (!target->has_long_atomics)
+        COMMAND_ADD(&command, "-cl-ext=-cl_khr_int64_base_atomics,-cl_khr_int64_extended_atomics");
+    return opencl_c_read(space, &target->tools->clang, &command, build, read, output);
+}
+
+/* The writers of SPIR-V trip on debug information. LLVM drops it if it has no version. */
+static yoke_status write_plain_ir(const workspace *space) {
+    text ir = {0};
+    yoke_status status = workspace_read(space, "source.ll", &ir);
+    char *key = status ? NULL : strstr(ir.data, " !\"Debug Info Version\"");
+    if (key)
+        key[strlen(" !\"")] = '_';
+    if (!status)
+        status = workspace_write(space, "plain.ll", &ir);
+    text_free(&ir);
+    return status;
+}
+
+static yoke_status write_module(const workspace *space, const opencl_spirv_tools *tools) {
+    const char *made = tools->llvm_spirv[0] ? "plain.bc" : "plain.spv";
+    text command = {0};
+    start_command(&command, tools);
+    COMMAND_ADD(&command, "-x", "ir", "-w", tools->llvm_spirv[0] ? "-emit-llvm-bc" : "-emit-obj",
+                "-disable-llvm-passes", "-o", workspace_path(space, made).path, WORKSPACE_INPUT);
+    yoke_status status = workspace_run(space, &command, "plain.ll", made, WORKSPACE_OWN_CODE);
+    if (status || !tools->llvm_spirv[0])
+        return status;
+    COMMAND_ADD(&command, tools->llvm_spirv, "-o", workspace_path(space, "plain.spv").path, "-");
+    return workspace_run(space, &command, made, "plain.spv", WORKSPACE_OWN_CODE);
+}
+
+yoke_status opencl_spirv_compile(const yoke_host *host, const opencl_spirv_target *target,
+                                 const yoke_plugin_build *build, compiler_output *output) {
+    const opencl_spirv_tools *tools = target->tools;
+    const char *name = build->sources[0]->name;
+    if (tools->advice.length)
+        return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0, "%s: %s", name, tools->advice.text);
+    workspace space = {.host = host,
+                       .source_name = name,
+                       .section = tools->section,
+                       .advice = "SPIR-V may lack something that the source uses, or another "
+                                 "version of clang or llvm-spirv may take it",
+                       .seconds = tools->seconds,
+                       .log = &output->log};
+    yoke_status status = workspace_open(&space);
+    if (status)
+        return status;
+    opencl_c_source read = {0};
+    status = read_source(&space, target, build, &read, output);
+    output->kernels.note = read.effects;
+    ir_free(&read.module);
+    if (!status)
+        status = write_plain_ir(&space);
+    if (!status)
+        status = write_module(&space, tools);
+    if (!status)
+        status = workspace_read(&space, "plain.spv", &output->code);
+    workspace_close(&space);
+    return status;
+}
