@@ -36,6 +36,8 @@ include compilers/opencl_text/local.mk
 include compilers/host/local.mk
 include compilers/nvrtc/local.mk
 include compilers/opencl_ptx/local.mk
+include compilers/opencl_spirv/local.mk
+include compilers/vulkan/local.mk
 include core/local.mk
 include core/base/local.mk
 include core/observe/local.mk

@@ -77,3 +77,7 @@ void spirv_disassemble(const uint32_t *words, size_t count, text *listing) {
     spvTextDestroy(assembly);
     spvContextDestroy(context);
 }
+
+const char *spirv_opcode_name(uint32_t opcode) {
+    return spvOpcodeString(opcode);
+}

@@ -22,5 +22,7 @@ bool spirv_is_valid(const spirv_rules *rules, const uint32_t *words, size_t coun
 bool spirv_assemble(const char *source, size_t size, text *code, phrase *reason);
 /* Appends a valid module's assembly to `listing`. */
 void spirv_disassemble(const uint32_t *words, size_t count, text *listing);
+/* "Load" for OpLoad. */
+const char *spirv_opcode_name(uint32_t opcode);
 
 #endif

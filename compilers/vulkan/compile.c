@@ -1,0 +1,128 @@
+/* Translates each kernel of a program, and has SPIRV-Tools check the result. */
+#include "vulkan.h"
+
+#include "common/failure.h"
+#include "common/opencl_c.h"
+#include "common/spirv/kernels.h"
+#include "common/spirv/tools.h"
+#include "compilers/clang/source.h"
+
+typedef struct compilation {
+    const yoke_host *host;
+    const vulkan_target *target;
+    const char *name;
+    compiler_output *output;
+    translation request;
+} compilation;
+
+static const spirv_module *get_library(void *user, vulkan_library which, text *why) {
+    const compilation *work = user;
+    const spirv_module *module = NULL;
+    yoke_status status = vulkan_load_library(work->host, work->target->tools, which, &module);
+    if (status)
+        text_add(why, "it calls maths functions: %s", work->host->last_error());
+    why->failed |= status == YOKE_ERROR_HOST_MEMORY;
+    return module;
+}
+
+static const spirv_instruction *entry_named(const spirv_module *module, const char *name) {
+    SPIRV_EACH_GLOBAL(at, module) {
+        if (at->opcode == SpvOpEntryPoint && strcmp((const char *)(at->words + 3), name) == 0)
+            return at;
+    }
+    return NULL;
+}
+
+/* Reads back the shader that starts at byte `start` of the code, for the listing and the flags. */
+static yoke_status check_shader(compilation *work, signature *kernel, size_t start, text *why) {
+    compiler_output *output = work->output;
+    arena pool = {0};
+    vulkan_shader shader;
+    blob_reader stored = {output->code.data + start, output->code.size - start, false};
+    yoke_status status = shader_read(&stored, &pool, &shader) ? YOKE_OK : YOKE_ERROR_HOST_MEMORY;
+    phrase reason = {0};
+    if (!status && !spirv_is_valid(&(spirv_rules){.vulkan_minor = 2}, shader.words,
+                                   shader.word_count, &reason)) {
+        text_add(why, "its translation is not valid, so either its SPIR-V or yoke is at fault: %s",
+                 reason.text);
+        status = YOKE_ERROR_BUILD;
+    }
+    if (!status) {
+        kernel->flags = shader.facts.flags;
+        if (kernel->required_group[0])
+            kernel->flags &= ~(uint32_t)YOKE_KERNEL_MASKS;
+        text_add(&output->listing, "; kernel %s\n", kernel->name ? kernel->name : kernel->entry);
+        spirv_disassemble(shader.words, shader.word_count, &output->listing);
+    }
+    arena_free(&pool);
+    return status;
+}
+
+static yoke_status translate_kernel(compilation *work, signature *kernel) {
+    text why = {0};
+    size_t start = work->output->code.size;
+    const char *name = kernel->name ? kernel->name : kernel->entry;
+    const spirv_instruction *entry = entry_named(work->request.program, name);
+    yoke_status status = YOKE_ERROR_BUILD;
+    if (entry)
+        status = vulkan_translate(&work->request, entry, &work->output->code, &why);
+    else
+        text_put(&why, "the SPIR-V that was made from it has no entry point of that name");
+    if (!status)
+        status = check_shader(work, kernel, start, &why);
+    if (status == YOKE_ERROR_BUILD)
+        (void)yoke_plugin_fail(work->host, status, 0, "%s: the kernel %s cannot run on Vulkan: %s",
+                               work->name, name, text_string(&why));
+    text_free(&why);
+    return status == YOKE_ERROR_HOST_MEMORY ? host_out_of_memory(work->host) : status;
+}
+
+static yoke_status translate_all(compilation *work, const spirv_module *module) {
+    signature_list *kernels = &work->output->kernels;
+    work->request = (translation){.device = &work->target->device,
+                                  .program = module,
+                                  .relaxed = kernels->note & OPENCL_FAST_MATHS,
+                                  .library = get_library,
+                                  .user = work};
+    yoke_status status = YOKE_OK;
+    for (signature *kernel = kernels->items; !status && kernel < kernels->items + kernels->count;
+         kernel++) {
+        for (size_t i = 0; i < kernel->param_count; i++)
+            kernel->params[i].flags &= ~OPENCL_C_PARAM_CONSTANT;
+        status = translate_kernel(work, kernel);
+    }
+    return status;
+}
+
+yoke_status vulkan_compile_module(const yoke_host *host, const vulkan_target *target,
+                                  const char *name, const spirv_module *module,
+                                  compiler_output *output) {
+    if (!spirv_kernel_signatures(module, &output->kernels))
+        return host_out_of_memory(host);
+    return translate_all(&(compilation){host, target, name, output, {0}}, module);
+}
+
+yoke_status vulkan_compile(const yoke_host *host, const vulkan_target *target,
+                           const yoke_plugin_build *build, compiler_output *output) {
+    const char *name = build->sources[0]->name;
+    const bool *has = target->device.has;
+    opencl_spirv_target front = {&target->tools->front, has[FEATURE_FLOAT64],
+                                 has[FEATURE_GLOBAL_ATOMICS64]};
+    yoke_status status = opencl_spirv_compile(host, &front, build, output);
+    if (status)
+        return status;
+    spirv_module module;
+    status = spirv_read(output->code.data, output->code.size / sizeof(uint32_t), &module);
+    text_free(&output->code);
+    if (status == YOKE_ERROR_BUILD)
+        status = yoke_plugin_fail(host, status, 0,
+                                  "%s: SPIRV-Tools cannot read the SPIR-V that was made from it "
+                                  "with %s; try another version of clang",
+                                  name, front.tools->clang.path);
+    else if (status)
+        status = host_out_of_memory(host);
+    else
+        status = translate_all(&(compilation){host, target, name, output, {0}}, &module);
+    spirv_free(&module);
+    return status;
+}

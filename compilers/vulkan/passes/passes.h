@@ -1,0 +1,29 @@
+/* The passes, in the order in which translate.c runs them. Each is in the file of its name. */
+#ifndef COMPILERS_VULKAN_PASSES_H
+#define COMPILERS_VULKAN_PASSES_H
+
+#include "compilers/vulkan/build.h"
+
+/* Propagates constants and copies, joins blocks, and removes what has no effect. */
+void pass_simplify(unit *u);
+/* Moves private variables into registers, if all their accesses are at known offsets. */
+void pass_promote(unit *u);
+/* Sets the kernel's flags. If it cannot tell what group it is in, lets it run in any group, by
+ * ending the items past the launch's size at once. */
+void pass_mask(unit *u);
+/* Puts the local and private regions into arrays, and makes their pointers integers. */
+void pass_arrays(unit *u);
+/* Lays out the tables that are still in use, and makes their addresses integers. */
+void pass_tables(unit *u);
+/* If items might reach a barrier in different iterations of a loop, makes all barriers one. */
+void pass_barriers(unit *u);
+/* Gives each loop a single entry. */
+void pass_loops(unit *u);
+/* Makes the blocks one, in which control flow is nested IF and LOOP instructions. */
+void pass_structure(unit *u);
+/* Gives each input a place among the push constants, or in memory if they are full. */
+void pass_inputs(unit *u);
+/* Writes the shader's words. */
+void pass_emit(unit *u);
+
+#endif

@@ -1,0 +1,155 @@
+/* What work-items know of each other and do together: ids, barriers, atomics and group copies. */
+#include "reader.h"
+
+#define ORDERINGS                                                                                  \
+    (SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |                               \
+     SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask)
+#define LOCAL_MEMORY SpvMemorySemanticsWorkgroupMemoryMask
+#define ALL_MEMORY (LOCAL_MEMORY | SpvMemorySemanticsUniformMemoryMask)
+
+static value shader_id(unit *u, operation op, uint32_t d) {
+    return convert(u, OP_RESIZE, T_I64, build(u, T_I32, (instruction){.op = op, .detail = d}));
+}
+
+static value range_input(unit *u, input_source source, uint32_t d) {
+    return build_input(u, T_I64, source, d, 0);
+}
+
+/* Dimension 3 stands for all that do not exist. */
+static value built_in_along(unit *u, SpvBuiltIn which, uint32_t d) {
+    bool is_size = which == SpvBuiltInGlobalSize || which == SpvBuiltInNumWorkgroups ||
+                   which == SpvBuiltInWorkgroupSize || which == SpvBuiltInEnqueuedWorkgroupSize;
+    if (d == 3)
+        return unit_constant(u, T_I64, is_size);
+    switch (which) {
+    case SpvBuiltInGlobalInvocationId:
+        return op2(u, OP_ADD, range_input(u, INPUT_FIRST_ITEM, d), shader_id(u, OP_ITEM_ID, d));
+    case SpvBuiltInWorkgroupId:
+        return op2(u, OP_ADD, range_input(u, INPUT_FIRST_GROUP, d), shader_id(u, OP_GROUP_ID, d));
+    case SpvBuiltInLocalInvocationId:
+        return shader_id(u, OP_LOCAL_ID, d);
+    case SpvBuiltInWorkgroupSize:
+    case SpvBuiltInEnqueuedWorkgroupSize:
+        return shader_id(u, OP_GROUP_SIZE, d);
+    case SpvBuiltInGlobalSize:
+        return range_input(u, INPUT_SIZE, d);
+    case SpvBuiltInNumWorkgroups:
+        return range_input(u, INPUT_GROUPS, d);
+    case SpvBuiltInGlobalOffset:
+        return range_input(u, INPUT_OFFSET, d);
+    default:
+        unit_refuse(u,
+                    "it uses sub-groups or another built-in variable (number %u in SPIR-V) that "
+                    "is not part of OpenCL 1.2",
+                    (unsigned)which);
+    }
+}
+
+static value linear_id(unit *u, SpvBuiltIn ids, SpvBuiltIn sizes) {
+    value sum = unit_constant(u, T_I64, 0);
+    for (uint32_t d = 3; d--;) {
+        value id = built_in_along(u, ids, d);
+        if (ids == SpvBuiltInGlobalInvocationId)
+            id = op2(u, OP_SUB, id, range_input(u, INPUT_OFFSET, d));
+        sum = op2(u, OP_ADD, op2(u, OP_MUL, sum, built_in_along(u, sizes, d)), id);
+    }
+    return sum;
+}
+
+bundle read_built_in(reader *r, uint32_t variable) {
+    unit *u = r->u;
+    const uint32_t *which = spirv_decoration(r->module, definition(r, variable)->result,
+                                             SPIRV_WHOLE, SpvDecorationBuiltIn);
+    if (!which)
+        return (bundle){0};
+    if (*which == SpvBuiltInWorkDim)
+        return single(r, build_input(u, T_I32, INPUT_DIMS, 0, 0));
+    if (*which == SpvBuiltInLocalInvocationIndex)
+        return single(r, linear_id(u, SpvBuiltInLocalInvocationId, SpvBuiltInWorkgroupSize));
+    if (*which == SpvBuiltInGlobalLinearId)
+        return single(r, linear_id(u, SpvBuiltInGlobalInvocationId, SpvBuiltInGlobalSize));
+    bundle all = new_bundle(r, 4);
+    for (uint32_t d = 0; d < all.count; d++)
+        all.lanes[d] = built_in_along(u, *which, d);
+    return all;
+}
+
+static void check_group_scope(reader *r, spirv at, uint32_t index) {
+    if (VALUE(r->u, scalar_operand(r, at, index)).bits != SpvScopeWorkgroup)
+        unit_refuse(r->u, "it uses sub-groups, which are not part of OpenCL 1.2");
+}
+
+static void add_ordering(unit *u, operation op, uint32_t memory) {
+    build_as_is(u, (instruction){.op = op, .detail = memory});
+}
+
+void read_barrier(reader *r, spirv at) {
+    if (at->opcode != SpvOpMemoryBarrier)
+        check_group_scope(r, at, 1);
+    value semantics = scalar_operand(r, at, at->count - 1);
+    bool is_local = is_constant(r->u, semantics) &&
+                    !(VALUE(r->u, semantics).bits & SpvMemorySemanticsCrossWorkgroupMemoryMask);
+    add_ordering(r->u, at->opcode == SpvOpMemoryBarrier ? OP_FENCE : OP_BARRIER,
+                 is_local ? LOCAL_MEMORY : ALL_MEMORY);
+}
+
+static value atomic_result(reader *r, spirv at, value pointer) {
+    unit *u = r->u;
+    scalar type = result_scalar(r, at), integer = integer_of(bytes_of(type));
+    if (bytes_of(type) < sizeof(uint32_t) || type_of(u, pointer) == T_PRIVATE)
+        unit_refuse(u, "Vulkan has atomics only for 32 and 64 bits of global or local memory");
+    instruction atomic = {.op = OP_ATOMIC, .args = {pointer}, .detail = at->opcode};
+    if (at->opcode == SpvOpAtomicCompareExchangeWeak)
+        atomic.detail = SpvOpAtomicCompareExchange;
+    uint32_t first = atomic.detail == SpvOpAtomicCompareExchange ? 7 : 6;
+    for (uint32_t i = 0; i < 2 && first + i < at->count; i++)
+        atomic.args[1 + i] = to_bits(u, scalar_operand(r, at, first + i));
+    return from_bits(u, type, build(u, integer, atomic));
+}
+
+/* An atomic that orders other accesses is a relaxed one between two fences. */
+bundle read_atomic(reader *r, spirv at) {
+    unit *u = r->u;
+    uint32_t first = at->opcode == SpvOpAtomicStore ? 1 : 3;
+    value pointer = pointer_operand(r, at, first), semantics = scalar_operand(r, at, first + 2);
+    bool orders = !is_constant(u, semantics) || VALUE(u, semantics).bits & ORDERINGS;
+    if (orders)
+        add_ordering(u, OP_FENCE, ALL_MEMORY);
+    value result = 0;
+    if (at->opcode == SpvOpAtomicStore) {
+        value stored = to_bits(u, scalar_operand(r, at, 4));
+        (void)build(u, type_of(u, stored),
+                    (instruction){
+                        .op = OP_ATOMIC, .args = {pointer, stored}, .detail = SpvOpAtomicExchange});
+    } else {
+        result = atomic_result(r, at, pointer);
+    }
+    if (orders)
+        add_ordering(u, OP_FENCE, ALL_MEMORY);
+    return single(r, result);
+}
+
+/* Each item copies its share at once, so waiting for the event is a barrier. */
+bundle read_group_copy(reader *r, spirv at) {
+    unit *u = r->u;
+    if (at->opcode == SpvOpGroupWaitEvents) {
+        check_group_scope(r, at, 1);
+        add_ordering(u, OP_BARRIER, ALL_MEMORY);
+        return (bundle){0};
+    }
+    check_group_scope(r, at, 3);
+    value to = pointer_operand(r, at, 4), from = pointer_operand(r, at, 5);
+    const type_shape *element = shape_of(r, pointee_of(r, at->words[4]));
+    value items = unit_constant(u, T_I64, 1);
+    for (uint32_t d = 0; d < 3; d++)
+        items = op2(u, OP_MUL, items, shader_id(u, OP_GROUP_SIZE, d));
+    value first = linear_id(u, SpvBuiltInLocalInvocationId, SpvBuiltInWorkgroupSize);
+    counted_loop loop = build_loop(u, first, scalar_operand(r, at, 6));
+    value strided = op2(u, OP_MUL, loop.counter, scalar_operand(r, at, 7));
+    bool gathers = type_of(u, to) == T_LOCAL;
+    to = build_offset(u, to, gathers ? loop.counter : strided, element->bytes);
+    from = build_offset(u, from, gathers ? strided : loop.counter, element->bytes);
+    copy_bytes(r, to, from, unit_constant(u, T_I64, element->bytes), element->alignment);
+    build_loop_end(u, loop, items);
+    return operand(r, at, 8);
+}

@@ -1,0 +1,68 @@
+/* Translates Kernel SPIR-V, which is what OpenCL compilers make, into the SPIR-V that Vulkan takes.
+ *
+ * Each kernel becomes a compute shader of its own, which needs no descriptors. A global pointer is
+ * a buffer device address, and the shader gets every argument as a push constant. shader.h tells a
+ * launch what to push. docs/opencl-on-vulkan.md describes the passes. */
+#ifndef COMPILERS_VULKAN_TRANSLATE_H
+#define COMPILERS_VULKAN_TRANSLATE_H
+
+#include "common/spirv/module.h"
+#include "shader.h"
+
+/* What a shader may need of a device, each with its name in Vulkan. */
+#define VULKAN_FEATURES(X)                                                                         \
+    X(INT8, shaderInt8)                                                                            \
+    X(INT16, shaderInt16)                                                                          \
+    X(INT64, shaderInt64)                                                                          \
+    X(FLOAT64, shaderFloat64)                                                                      \
+    X(STORAGE8, storageBuffer8BitAccess)                                                           \
+    X(STORAGE16, storageBuffer16BitAccess)                                                         \
+    X(GLOBAL_ATOMICS64, shaderBufferInt64Atomics)                                                  \
+    X(LOCAL_ATOMICS64, shaderSharedInt64Atomics)                                                   \
+    X(ADDRESSES, bufferDeviceAddress)                                                              \
+    X(MEMORY_MODEL, vulkanMemoryModel)
+
+typedef enum vulkan_feature {
+#define AS_ENUM(name, vulkan_name) FEATURE_##name,
+    VULKAN_FEATURES(AS_ENUM)
+#undef AS_ENUM
+        FEATURE_COUNT
+} vulkan_feature;
+
+/* What a device does with floating-point numbers of one width. */
+typedef struct vulkan_floats {
+    bool keeps_specials;  /* shaderSignedZeroInfNanPreserve */
+    bool keeps_denormals; /* shaderDenormPreserve */
+    bool rounds_to_even;  /* shaderRoundingModeRTE */
+    /* Vulkan promises neither of these. Without them the shader does more work. */
+    bool fuses;           /* Fma rounds once */
+    bool divides_exactly; /* division and Sqrt round correctly */
+} vulkan_floats;
+
+typedef struct vulkan_device {
+    bool has[FEATURE_COUNT];
+    vulkan_floats floats, doubles;
+    uint32_t push_bytes;  /* maxPushConstantsSize */
+    uint32_t local_bytes; /* maxComputeSharedMemorySize */
+    bool cuts_loops;      /* the driver ends a loop early, in silence, after many iterations */
+} vulkan_device;
+
+/* The modules that define the maths functions, in the order in which they are searched. */
+typedef enum vulkan_library { LIBRARY_YOKE, LIBRARY_LIBCLC, LIBRARY_COUNT } vulkan_library;
+
+typedef struct translation {
+    const vulkan_device *device;
+    const spirv_module *program;
+    bool relaxed; /* the user gave up accuracy, as by -cl-fast-relaxed-math */
+    /* Called when a kernel first needs a library. Without one, it appends the reason to `why`. */
+    const spirv_module *(*library)(void *user, vulkan_library which, text *why);
+    void *user;
+    text *trace; /* if not NULL, gets the kernel as each pass leaves it */
+} translation;
+
+/* Translates the kernel of an OpEntryPoint, and appends the shader to `stored` for shader_read. On
+ * YOKE_ERROR_BUILD, `why` gets the construct or the missing feature. */
+yoke_status vulkan_translate(const translation *request, const spirv_instruction *entry,
+                             text *stored, text *why);
+
+#endif
