@@ -1,4 +1,4 @@
-"""OpenCL C on the cuda backend beside CUDA C, and examples/matmul.cl beside cuBLAS.
+"""OpenCL C on the cuda backend beside CUDA C and Vulkan, and examples/matmul.cl beside cuBLAS.
 
 kernels.py [ROWS,COLS,DEPTH,ITEM_ROWS,ITEM_COLS ...]    more tilings for register_tiled
 """
@@ -51,25 +51,45 @@ def product_sample(a: Floats, b: Floats, n: int) -> Any:
     return (rows @ b[: n * n].reshape(n, n)).ravel()[SAMPLE]
 
 
-def languages(ctx: yoke.Context, p: Floats, q: Floats) -> None:
-    opencl, cuda = ctx.load(HERE / "kernels.cl"), ctx.load(HERE / "kernels.cu")
+def jobs(
+    ctx: yoke.Context, p: Floats, q: Floats
+) -> list[tuple[str, tuple[Any, ...], Any, Any, Any]]:
+    """Return each kernel's name, arguments, size and group, and the sample of its result."""
     out, x, y = ctx.zeros(ITEMS, "float32"), ctx.buffer(p), ctx.buffer(q)
     around = sum(p[SAMPLE.start + by : SAMPLE.stop + by] for by in (-1, 1, -SIDE, SIDE))
     triad, prices = p[SAMPLE] + 3 * q[SAMPLE], call_prices(p[SAMPLE], q[SAMPLE])
-    jobs: list[tuple[str, tuple[object, ...], Any, Any, Any]] = [
-        ("triad", (x, y, 3), ITEMS, 256, triad),
-        ("stencil", (x, SIDE, SIDE), (SIDE, SIDE), (32, 8), 0.2 * (p[SAMPLE] + around)),
-        ("black_scholes", (x, y, 1.5, 0.02, 0.3), ITEMS, 256, prices),
-        ("product", (x, y, 2048), (2048, 2048), (16, 16), product_sample(p, q, 2048)),
+    return [
+        ("triad", (out, x, y, 3), ITEMS, 256, triad),
+        ("stencil", (out, x, SIDE, SIDE), (SIDE, SIDE), (32, 8), 0.2 * (p[SAMPLE] + around)),
+        ("black_scholes", (out, x, y, 1.5, 0.02, 0.3), ITEMS, 256, prices),
+        ("product", (out, x, y, 2048), (2048, 2048), (16, 16), product_sample(p, q, 2048)),
     ]
-    for name, args, size, group, want in jobs:
-        ways = {
-            way: repeated(ctx, partial(code[name], out, *args, size=size, group=group), out, want)
-            for way, code in (("yoke OpenCL C", opencl), ("CUDA C", cuda))
-        }
+
+
+def ways_in(ctx: yoke.Context, file: str, p: Floats, q: Floats) -> dict[str, Way]:
+    code = ctx.load(HERE / file)
+    return {
+        name: repeated(ctx, partial(code[name], *args, size=size, group=group), args[0], want)
+        for name, args, size, group, want in jobs(ctx, p, q)
+    }
+
+
+def compare(ours: tuple[str, dict[str, Way]], theirs: tuple[str, dict[str, Way]]) -> None:
+    for name in ours[1]:
+        ways = {label: each[name] for label, each in (ours, theirs)}
         report(name, measure(ways, ROUNDS), per=LAUNCHES)
+
+
+def languages(ctx: yoke.Context, p: Floats, q: Floats) -> None:
+    on_cuda = ways_in(ctx, "kernels.cl", p, q)
+    compare(("yoke OpenCL C", on_cuda), ("CUDA C", ways_in(ctx, "kernels.cu", p, q)))
+    vulkan = context("spirv")
+    if vulkan and vulkan.device.name == ctx.device.name:
+        compare(("yoke on Vulkan", ways_in(vulkan, "kernels.cl", p, q)), ("on cuda", on_cuda))
+    _, args, _, _, want = jobs(ctx, p, q)[0]
+    triad = ctx.load(HERE / "kernels.cl")["triad"]
     ways = {
-        way: repeated(ctx, partial(opencl["triad"], out, x, y, 3, size=size), out, triad)
+        way: repeated(ctx, partial(triad, *args, size=size), args[0], want)
         for way, size in (("yoke at a prime size", PRIME_ITEMS), ("at a round one", ITEMS))
     }
     report("triad with no group", measure(ways, ROUNDS), per=LAUNCHES)

@@ -12,12 +12,11 @@ from pathlib import Path
 
 CORE = ["base", "observe", "setup", "queue", "program", "memory", "run", "context"]
 # libyoke from the bottom up. Each layer may use those before it.
-LIBRARY = ["common", *(f"core/{name}" for name in CORE), "arrays"]
+LIBRARY = ["common", "compilers", *(f"core/{name}" for name in CORE), "arrays"]
 # What the other folders may use, beside themselves and the public headers.
 OTHERS = {
-    "compilers": ["common"],
     "plugins": ["common", "compilers"],
-    "tools": ["common"],
+    "tools": ["common", "compilers"],
     "bindings": ["common"],
 }
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
@@ -34,7 +33,7 @@ def may_use(user: str, used: str) -> bool:
 
 
 def sources(top: Path) -> list[Path]:
-    folders = ["common", "core", "arrays", *OTHERS]
+    folders = ["common", "compilers", "core", "arrays", *OTHERS]
     found = (path for folder in folders for path in (top / folder).rglob("*"))
     return sorted(path.relative_to(top) for path in found if path.suffix in (".c", ".h", ".cc"))
 
@@ -59,7 +58,7 @@ def symbols(build: Path, source: Path, which: str) -> set[str]:
 
 
 def upward_symbols(build: Path, compiled: list[Path]) -> Iterator[str]:
-    library = [source for source in compiled if layer_of(source) in LIBRARY]
+    library = [source for source in compiled if layer_of(source) in LIBRARY[2:]]
     homes = {name: each for each in library for name in symbols(build, each, "--defined-only")}
     if not homes:
         yield f"{build} has no objects of libyoke; build it first"
@@ -67,7 +66,7 @@ def upward_symbols(build: Path, compiled: list[Path]) -> Iterator[str]:
         layer = layer_of(source)
         for name in sorted(symbols(build, source, "--undefined-only") & homes.keys()):
             # Of libyoke, a plugin can reach only the public names; its own may equal inner ones.
-            reaches = layer in LIBRARY or (layer in ("plugins", "compilers") and "yoke_" in name)
+            reaches = "yoke_" in name if layer in ("plugins", "compilers") else layer in LIBRARY
             if reaches and not may_use(layer, layer_of(homes[name])):
                 yield f"{source} uses {name} of {homes[name]}"
 

@@ -43,18 +43,16 @@ static yoke_status emit(const yoke_plugin_build *request, yoke_output_kind kind,
 }
 
 static yoke_status choose_sources(build *self, const recipe *from) {
-    for (size_t i = 0; i < from->count; i++) {
-        bool taken = setup_device_takes(self->device, from->sources[i]);
-        if (from->link && !taken)
-            return setup_refuse_sources(self->device, &from->sources[i], 1);
-        if (!from->link && taken) {
-            self->request.sources = &from->sources[i];
-            self->request.source_count = 1;
-            return YOKE_OK;
-        }
+    if (!from->link) {
+        self->request.sources = setup_variant(self->device, from->sources, from->count);
+        self->request.source_count = self->request.sources ? 1 : 0;
+        return self->request.sources
+                   ? YOKE_OK
+                   : setup_refuse_sources(self->device, from->sources, from->count);
     }
-    if (!from->link)
-        return setup_refuse_sources(self->device, from->sources, from->count);
+    for (size_t i = 0; i < from->count; i++)
+        if (!setup_device_takes(self->device, from->sources[i]))
+            return setup_refuse_sources(self->device, &from->sources[i], 1);
     self->request.sources = from->sources;
     self->request.source_count = from->count;
     self->request.flags = YOKE_BUILD_LINK;

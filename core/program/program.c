@@ -3,6 +3,7 @@
 
 #include "base/abi.h"
 #include "setup/setup.h"
+#include "show.h"
 #include <stdlib.h>
 
 static void unload(yoke_program *self) {
@@ -101,14 +102,44 @@ yoke_status program_module(yoke_program *self, yoke_device *device, module **fou
     return YOKE_OK;
 }
 
-/* For sources that are linked together, the first one decides. */
-static yoke_status find_home(yoke_context *context, const recipe *from, yoke_device **home) {
-    return setup_home_device(context, from->sources, from->link ? 1 : from->count, home);
+/* How many of the sources decide the home device. Of those that are linked, the first one does. */
+static size_t deciding(const recipe *from) {
+    return from->link ? 1 : from->count;
 }
+
+/* A deferred program cannot try a translation first, and so does without where it can. */
+static yoke_status find_home(yoke_context *context, const recipe *from, bool defer,
+                             yoke_device **home) {
+    TRY(setup_home_device(context, from->sources, deciding(from), home));
+    return defer ? setup_avoid_translation(from->sources, deciding(from), home) : YOKE_OK;
+}
+
+/* After the home device has failed with `refusal`, builds for one that need not translate, and
+ * makes that the home. */
+static yoke_status build_elsewhere(yoke_program *self, yoke_status refusal) {
+    yoke_context *context = self->base.context;
+    yoke_device *refuser = self->home;
+    char *message = arena_copy(&self->memory, yoke_last_error());
+    int64_t native = yoke_last_native_error();
+    if (!message)
+        return error_host_memory();
+    context_unlock(context);
+    yoke_status status =
+        setup_avoid_translation(self->recipe->sources, deciding(self->recipe), &self->home);
+    context_lock(context);
+    TRY(status);
+    if (self->home == refuser)
+        return error_from_plugin(refusal, native, message);
+    show_refusal(message, self->home);
+    module *built;
+    return program_module(self, self->home, &built);
+}
+
+typedef enum first_build { BUILD_LATER, BUILD_AT_HOME, BUILD_WHERE_IT_CAN } first_build;
 
 /* Takes over the recipe. The program is built before it is registered with its scope, so that a
  * failed build leaves nothing behind. */
-static yoke_status adopt(yoke_context *context, recipe *from, yoke_device *home, bool defer,
+static yoke_status adopt(yoke_context *context, recipe *from, yoke_device *home, first_build when,
                          yoke_program **made) {
     yoke_program *self = calloc(1, sizeof *self);
     if (!self) {
@@ -119,7 +150,10 @@ static yoke_status adopt(yoke_context *context, recipe *from, yoke_device *home,
     self->recipe = from;
     self->home = home;
     module *built;
-    yoke_status status = defer ? YOKE_OK : program_module(self, home, &built);
+    yoke_status status = when == BUILD_LATER ? YOKE_OK : program_module(self, home, &built);
+    if (when == BUILD_WHERE_IT_CAN &&
+        (status == YOKE_ERROR_BUILD || status == YOKE_ERROR_UNSUPPORTED))
+        status = build_elsewhere(self, status);
     if (status != YOKE_OK) {
         unload(self);
         destroy_program(&self->base);
@@ -141,13 +175,14 @@ static yoke_status create(yoke_context *context, const yoke_program_params *para
     context_unlock(context);
     recipe *from = NULL;
     yoke_device *home = NULL;
+    bool defer = params && (params->flags & YOKE_PROGRAM_DEFER);
     yoke_status status =
         params ? recipe_from_params(params, &from) : recipe_from_functions(functions, count, &from);
     if (status == YOKE_OK)
-        status = find_home(context, from, &home);
+        status = find_home(context, from, defer, &home);
     context_lock(context);
     if (status == YOKE_OK)
-        status = adopt(context, from, home, params && (params->flags & YOKE_PROGRAM_DEFER), made);
+        status = adopt(context, from, home, defer ? BUILD_LATER : BUILD_WHERE_IT_CAN, made);
     else
         recipe_drop(from);
     return context_leave(context, status);
@@ -281,7 +316,7 @@ yoke_status program_redefine(yoke_program *self, yoke_device *device, const char
     recipe *from;
     yoke_status status = recipe_redefine(self->recipe, *defines, &from);
     if (status == YOKE_OK)
-        status = adopt(context, from, device, false, made);
+        status = adopt(context, from, device, BUILD_AT_HOME, made);
     if (status == YOKE_OK)
         status = recipe_copy_words(&(*made)->memory, *defines, defines);
     return context_leave(context, status);

@@ -87,3 +87,8 @@ void show_module(const module *built, const build *work, uint64_t elapsed_ns) {
         text_free(&model);
     }
 }
+
+void show_refusal(const char *message, const yoke_device *next) {
+    if (context_has(next->context, YOKE_MODE_INFO))
+        log_format(next->context, "yoke: %s\nyoke: so it goes to %s", message, next->label);
+}

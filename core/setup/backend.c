@@ -31,7 +31,8 @@ static yoke_status start_driver(backend *self) {
     size_t count = 0;
     TRY(plugin_file_begin_start(self->file));
     self->advice[0] = '\0';
-    yoke_status status = self->plugin->ops->open(&self->host, &self->native, &infos, &count);
+    yoke_status status =
+        self->plugin->ops->open(&self->offered.host, &self->native, &infos, &count);
     if (status != YOKE_OK) {
         plugin_file_cancel_start(self->file);
         return status;
@@ -103,6 +104,11 @@ static void host_advise(const yoke_host *host, const char *advice) {
                    advice);
 }
 
+bool backend_translates(const backend *self, const yoke_plugin_source *source) {
+    const yoke_plugin_ops *ops = self->plugin->ops;
+    return ops->translates && ops->translates(source);
+}
+
 /* `self`'s own instance of `other`, started. */
 static yoke_status start_delegate(backend *self, const backend *other, backend **delegate) {
     for (*delegate = self->delegates; *delegate; *delegate = (*delegate)->next)
@@ -131,14 +137,17 @@ static yoke_status find_cpu_in(backend *self, const backend *other, const char *
     return error_set(YOKE_ERROR_NO_DEVICE, "none of its devices is such a CPU");
 }
 
-/* Lowest priority first: the backends above are those for GPUs, whose drivers need not start. */
+/* Lowest priority first: the backends above are those for GPUs, whose drivers need not start.
+ * Those that would translate the language get their turn in a second round. */
 static yoke_status find_cpu(backend *self, const char *language, yoke_device **found) {
     const registry *all = registry_of(self->context);
     phrase reasons = {0};
-    for (size_t i = all->ranked_count; i-- > 0;) {
-        const backend *other = all->ranked[i];
+    const yoke_plugin_source sample = {sizeof sample, language, "", "", 0, NULL, NULL};
+    for (size_t turn = 2 * all->ranked_count; turn-- > 0;) {
+        const backend *other = all->ranked[turn % all->ranked_count];
         if (other->file == self->file || other->plugin->flags & YOKE_PLUGIN_EXPLICIT_ONLY ||
-            !words_have(other->plugin->languages, language))
+            !words_have(other->plugin->languages, language) ||
+            backend_translates(other, &sample) != (turn < all->ranked_count))
             continue;
         yoke_status status = find_cpu_in(self, other, language, found);
         if (status == YOKE_OK)
@@ -174,19 +183,27 @@ static yoke_status host_delegate(const yoke_host *host, const char *language,
 backend *backend_create(yoke_context *context, const char *name, const char *path,
                         plugin_file *loaded) {
     backend *self = malloc(sizeof *self);
-    if (self)
-        *self = (backend){
-            .host = {sizeof(yoke_host), error_from_plugin, yoke_last_error, host_setting,
-                     host_setting_number, host_mode, host_advise, host_delegate},
-            .context = context,
-            .name = name,
-            .path = path,
-            .file = loaded,
-            .plugin = loaded ? plugin_file_descriptor(loaded) : NULL,
-            .lock = PTHREAD_MUTEX_INITIALIZER,
-            .settled = !loaded,
-            .delegates_lock = PTHREAD_MUTEX_INITIALIZER,
-        };
+    if (!self)
+        return NULL;
+    *self = (backend){
+        .offered.host = {.struct_size = sizeof(yoke_host),
+                         .fail = error_from_plugin,
+                         .last_error = yoke_last_error,
+                         .setting = host_setting,
+                         .setting_number = host_setting_number,
+                         .mode = host_mode,
+                         .advise = host_advise,
+                         .delegate = host_delegate},
+        .context = context,
+        .name = name,
+        .path = path,
+        .file = loaded,
+        .plugin = loaded ? plugin_file_descriptor(loaded) : NULL,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .settled = !loaded,
+        .delegates_lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    opencl_host_init(&self->offered, name);
     return self;
 }
 
@@ -211,8 +228,10 @@ void backend_free(backend *self) {
         backend *delegate = self->delegates;
         self->delegates = delegate->next;
         arena_free(&delegate->pool);
+        opencl_host_deinit(&delegate->offered);
         free(delegate);
     }
     arena_free(&self->pool);
+    opencl_host_deinit(&self->offered);
     free(self);
 }

@@ -5,6 +5,7 @@
 #define CORE_SETUP_BACKEND_H
 
 #include "base/device.h"
+#include "compilers/opencl_spirv/service.h"
 #include "config.h"
 #include "plugin_file.h"
 
@@ -12,7 +13,7 @@ typedef struct backend backend;
 
 struct backend {
     /* Constant. */
-    yoke_host host; /* first, so that its services find the rest */
+    opencl_host offered; /* first, so that its services find the rest */
     yoke_context *context;
     const char *name;
     const char *path;
@@ -48,6 +49,8 @@ backend *backend_create(yoke_context *context, const char *name, const char *pat
 yoke_status backend_start(backend *self);
 /* Whether a failure to start rules out trying another backend in its place. */
 bool backend_failure_is_final(yoke_status status);
+/* See `translates` in plugin.h. */
+bool backend_translates(const backend *self, const yoke_plugin_source *source);
 /* Closes the devices and the driver. */
 void backend_close(backend *self);
 void backend_free(backend *self);

@@ -138,7 +138,9 @@ static const char *objection(const search *self, const yoke_device *device) {
     if (self->needs_fp64 && !(device->info.flags & YOKE_DEVICE_FP64))
         return "lacks double precision, and require_fp64 is on";
     for (size_t i = 0; i < self->request->source_count; i++)
-        if (setup_device_takes(device, self->request->sources[i]))
+        if (setup_device_takes(device, self->request->sources[i]) &&
+            !(self->request->untranslated &&
+              setup_device_translates(device, self->request->sources[i])))
             return NULL;
     return self->request->source_count ? "does not take the program" : NULL;
 }

@@ -12,6 +12,7 @@ typedef struct device_request {
     /* If there are any, the device must take one of them. */
     const yoke_plugin_source *const *sources;
     size_t source_count;
+    bool untranslated;  /* and must do so without translation */
     bool any_precision; /* whatever require_fp64 says */
 } device_request;
 

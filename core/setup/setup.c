@@ -71,8 +71,36 @@ bool setup_device_takes(const yoke_device *device, const yoke_plugin_source *sou
             device->ops->accepts(device->backend->native, device->info.index, source));
 }
 
+bool setup_device_translates(const yoke_device *device, const yoke_plugin_source *source) {
+    return backend_translates(device->backend, source);
+}
+
+const yoke_plugin_source *const *
+setup_variant(const yoke_device *device, const yoke_plugin_source *const *sources, size_t count) {
+    const yoke_plugin_source *const *translated = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!setup_device_takes(device, sources[i]))
+            continue;
+        if (!setup_device_translates(device, sources[i]))
+            return &sources[i];
+        translated = translated ? translated : &sources[i];
+    }
+    return translated;
+}
+
 static yoke_status refuse_no_device(void) {
     return error_set(YOKE_ERROR_NO_DEVICE, "the context was opened with YOKE_OPEN_NO_DEVICE");
+}
+
+/* Leaves `device` as it is if there is no such device, or if the settings allow no other. */
+static yoke_status choose_other(yoke_context *context, device_request request,
+                                yoke_device **device) {
+    request.which = setup_text(context, "device");
+    if (strcmp(setup_text(context, "backend"), "auto") != 0 || choice_is_exact(request.which))
+        return YOKE_OK;
+    phrase reason = {0};
+    yoke_status status = choice_make(registry_of(context), &request, device, &reason);
+    return status == YOKE_ERROR_NO_DEVICE ? YOKE_OK : status;
 }
 
 /* If no device takes the sources, the home is the context's device. Building for it fails with an
@@ -82,15 +110,19 @@ yoke_status setup_home_device(yoke_context *context, const yoke_plugin_source *c
     *device = context->device;
     if (!*device)
         return refuse_no_device();
-    for (size_t i = 0; i < count; i++)
-        if (setup_device_takes(*device, sources[i]))
-            return YOKE_OK;
-    device_request request = {setup_text(context, "device"), NULL, sources, count, false};
-    if (strcmp(setup_text(context, "backend"), "auto") != 0 || choice_is_exact(request.which))
+    if (setup_variant(*device, sources, count))
         return YOKE_OK;
-    phrase reason = {0};
-    yoke_status status = choice_make(registry_of(context), &request, device, &reason);
-    return status == YOKE_ERROR_NO_DEVICE ? YOKE_OK : status;
+    return choose_other(context, (device_request){.sources = sources, .source_count = count},
+                        device);
+}
+
+yoke_status setup_avoid_translation(const yoke_plugin_source *const *sources, size_t count,
+                                    yoke_device **device) {
+    const yoke_plugin_source *const *variant = setup_variant(*device, sources, count);
+    if (!variant || !setup_device_translates(*device, *variant))
+        return YOKE_OK;
+    device_request request = {.sources = sources, .source_count = count, .untranslated = true};
+    return choose_other((*device)->context, request, device);
 }
 
 static void describe_other_backends(const yoke_device *device, const char *language, phrase *text) {

@@ -28,6 +28,16 @@ yoke_status setup_open_device(yoke_device *device);
 
 /* Whether the device lists the source's language, and its plugin accepts the source. */
 bool setup_device_takes(const yoke_device *device, const yoke_plugin_source *source);
+/* See `translates` in plugin.h. */
+bool setup_device_translates(const yoke_device *device, const yoke_plugin_source *source);
+/* The variant that the device builds: the first that it takes as it is, or else the first that it
+ * translates. NULL if it takes none. */
+const yoke_plugin_source *const *
+setup_variant(const yoke_device *device, const yoke_plugin_source *const *sources, size_t count);
+/* If `device` would translate its variant, replaces it by the best device that need not, provided
+ * that there is one and that the settings allow it. */
+yoke_status setup_avoid_translation(const yoke_plugin_source *const *sources, size_t count,
+                                    yoke_device **device);
 /* The home device of a program with these variants. */
 yoke_status setup_home_device(yoke_context *context, const yoke_plugin_source *const *sources,
                               size_t count, yoke_device **device);

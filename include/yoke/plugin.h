@@ -38,6 +38,8 @@ typedef struct yoke_plugin_fence yoke_plugin_fence;
 typedef struct yoke_plugin_graph yoke_plugin_graph;
 
 typedef struct yoke_plugin_ops yoke_plugin_ops;
+typedef struct yoke_plugin_build yoke_plugin_build;
+typedef struct yoke_plugin_spirv yoke_plugin_spirv;
 
 /* ---- What the core offers ---- */
 
@@ -61,7 +63,24 @@ struct yoke_host {
     yoke_status (*delegate)(const yoke_host *host, const char *language,
                             const yoke_plugin_ops **ops, yoke_plugin_device **device,
                             const yoke_device_info **info);
+
+    /* OpenCL C for a plugin that takes Kernel SPIR-V. Check `struct_size` first: 1.0 lacks these.
+     * They heed the plugin's keys `clang` and `compile_seconds`, if it has them. */
+
+    /* What `compiler_id` should return for "opencl". NULL if clang or llvm-spirv is missing;
+     * last_error then says what to install. It starts no process. */
+    const char *(*opencl_id)(const yoke_host *host);
+    /* Does all that `compile` must do for a source in OpenCL C. `features` is YOKE_OPENCL_... */
+    yoke_status (*opencl_compile)(const yoke_host *host, const yoke_plugin_build *build,
+                                  uint32_t features);
+    /* For `load`: takes that blob apart. The module lasts until opencl_free, which takes NULL. */
+    yoke_status (*opencl_read)(const yoke_host *host, const void *blob, size_t blob_size,
+                               yoke_plugin_spirv **module);
+    void (*opencl_free)(yoke_plugin_spirv *module);
 };
+
+/* What a device has beyond OpenCL C 1.2 with 32-bit atomics. */
+enum { YOKE_OPENCL_DOUBLES = 1 << 0, YOKE_OPENCL_LONG_ATOMICS = 1 << 1 };
 
 /* host->fail with a format. */
 __attribute__((format(printf, 4, 5))) static inline yoke_status
@@ -112,7 +131,6 @@ enum {
     YOKE_BUILD_CACHED = 1 << 1 /* the blob will be stored on disk, for other processes to load */
 };
 
-typedef struct yoke_plugin_build yoke_plugin_build;
 struct yoke_plugin_build {
     size_t struct_size;
     const yoke_plugin_source *const *sources;
@@ -160,6 +178,24 @@ typedef struct yoke_plugin_kernel_info {
     const char *problem;            /* why it cannot be launched, or NULL */
     uint64_t required_cluster[3];   /* all 0: any */
 } yoke_plugin_kernel_info;
+
+/* A module of Kernel SPIR-V that the core has made from OpenCL C. It has 64-bit pointers and is not
+ * optimised. Each kernel is the entry point of its name. */
+struct yoke_plugin_spirv {
+    size_t struct_size;
+    const uint32_t *words;
+    size_t word_count;
+    /* For `load` to return, once it has set each one's `kernel` and added its own flags and limits.
+     * They are as large as the core's own struct, so reach them by yoke_plugin_spirv_kernel. */
+    yoke_plugin_kernel_info *kernels;
+    size_t kernel_count;
+};
+
+static inline yoke_plugin_kernel_info *yoke_plugin_spirv_kernel(const yoke_plugin_spirv *module,
+                                                                size_t index) {
+    return (yoke_plugin_kernel_info *)(void *)((char *)module->kernels +
+                                               index * module->kernels->struct_size);
+}
 
 /* ---- Launches ---- */
 
@@ -387,6 +423,11 @@ struct yoke_plugin_ops {
      * compiling for its group. `args` is NULL. The launch itself reports any failure, and must work
      * without this call too. */
     void (*launch_prepare)(yoke_plugin_device *device, const yoke_plugin_launch *launch);
+
+    /* Whether the plugin runs such a source only by a translation that may refuse it. The core then
+     * prefers the program's other variants, and with `backend = auto` takes a program that fails to
+     * build to another device. It must not start the driver, and the source may be empty. */
+    int (*translates)(const yoke_plugin_source *source);
 };
 
 /* ---- The descriptor ---- */

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-const char *const spirv_languages[] = {"spirv", "spirv-asm", "glsl", NULL};
+const char *const spirv_languages[] = {"opencl", "spirv", "spirv-asm", "glsl", NULL};
 
 bool adapter_has(const adapter *self, const char *name) {
     for (uint32_t i = 0; i < self->extension_count; i++)

@@ -47,6 +47,7 @@ typedef struct adapter {
     (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT |                  \
      VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
 
+/* OpenCL C comes first, so that the rest is the list of a device without it. */
 extern const char *const spirv_languages[];
 
 /* Fills a zeroed `self`. Gives VK_ERROR_INCOMPATIBLE_DRIVER, with `properties` set, for a device

@@ -1,5 +1,7 @@
 #include "backend.h"
 
+#include "target.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,6 +48,18 @@ static yoke_status listen_to_layer(yoke_plugin_backend *backend) {
     return vulkan_status(backend->host, result, "listen to the validation layer");
 }
 
+/* Takes OpenCL C from the device's languages, with the reason, if it cannot be translated. */
+static void offer_opencl_c(yoke_plugin_backend *backend, yoke_device_info *info, const char *lack) {
+    if (lack || backend->tools.advice.length)
+        info->languages = spirv_languages + 1;
+    phrase advice = {0};
+    if (lack) {
+        phrase_add(&advice, "OpenCL C needs the Vulkan feature %s, which %s lacks", lack,
+                   info->name);
+        backend->host->advise(backend->host, advice.text);
+    }
+}
+
 static yoke_status describe_devices(yoke_plugin_backend *backend, const VkPhysicalDevice *handles,
                                     uint32_t count) {
     const yoke_host *host = backend->host;
@@ -56,6 +70,8 @@ static yoke_status describe_devices(yoke_plugin_backend *backend, const VkPhysic
         memset(next, 0, sizeof *next);
         VkResult result = adapter_describe(next, &backend->vk, handles[i], zero_copy,
                                            backend->messenger != VK_NULL_HANDLE);
+        if (result == VK_SUCCESS)
+            offer_opencl_c(backend, &next->info, target_lack(next));
         if (result == VK_SUCCESS)
             backend->infos[backend->count++] = next->info;
         else if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
@@ -71,6 +87,8 @@ static yoke_status describe_devices(yoke_plugin_backend *backend, const VkPhysic
         return host->fail(YOKE_ERROR_NO_DEVICE, 0, unusable);
     if (unusable[0])
         host->advise(host, unusable);
+    if (backend->tools.advice.length)
+        host->advise(host, backend->tools.advice.text);
     return YOKE_OK;
 }
 
@@ -98,6 +116,8 @@ yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
         return host_out_of_memory(host);
     self->host = host;
     pthread_mutex_init(&self->lock, NULL);
+    vulkan_find_tools(&self->tools, host->setting(host, "clang"), host->setting(host, "libclc"),
+                      (int)host->setting_number(host, "compile_seconds"));
     bool validate = host->setting_number(host, "validate");
     yoke_status status = loader_create_instance(host, validate, &self->instance, &self->vk);
     if (!status && validate)
@@ -123,6 +143,7 @@ void backend_close(yoke_plugin_backend *backend) {
     if (backend->complaint[0] && !backend->reported)
         (void)fprintf(stderr, "%s\n", backend->complaint);
     pthread_mutex_destroy(&backend->lock);
+    vulkan_free_tools(&backend->tools);
     free(backend->adapters);
     free(backend->infos);
     free(backend);

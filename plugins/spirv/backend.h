@@ -3,6 +3,7 @@
 #define SPIRV_BACKEND_H
 
 #include "adapter.h"
+#include "compilers/vulkan/vulkan.h"
 
 #include <pthread.h>
 
@@ -13,6 +14,7 @@ struct yoke_plugin_backend {
     adapter *adapters;
     yoke_device_info *infos;
     size_t count;
+    vulkan_tools tools; /* for OpenCL C */
 
     VkDebugUtilsMessengerEXT messenger; /* only with `validate` */
     pthread_mutex_t lock;               /* guards the two fields below */

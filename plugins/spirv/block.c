@@ -5,6 +5,10 @@
 #define HOST_HANDLE VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT
 #define MAPPABLE (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 
+static bool has_addresses(const yoke_plugin_device *device) {
+    return device->adapter->features.v12.bufferDeviceAddress;
+}
+
 static VkResult create_buffer(yoke_plugin_device *device, block *self,
                               VkMemoryRequirements *needs) {
     const uint32_t families[] = {device->adapter->compute.index, device->adapter->transfer.index};
@@ -16,7 +20,8 @@ static VkResult create_buffer(yoke_plugin_device *device, block *self,
         .pNext = self->kind == BLOCK_IMPORTED ? &external : NULL,
         .size = self->bytes,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 (has_addresses(device) ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0),
         .sharingMode = two_families ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
         .queueFamilyIndexCount = two_families ? 2 : 0,
         .pQueueFamilyIndices = families};
@@ -44,8 +49,12 @@ static VkResult allocate(yoke_plugin_device *device, block *self, const VkMemory
     int type = pick_type(device, self, needs->memoryTypeBits);
     if (type < 0)
         return VK_ERROR_FEATURE_NOT_PRESENT;
+    VkMemoryAllocateFlagsInfo flags = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+        .pNext = import,
+        .flags = has_addresses(device) ? VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0};
     VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                 .pNext = import,
+                                 .pNext = &flags,
                                  .allocationSize = needs->size,
                                  .memoryTypeIndex = (uint32_t)type};
     VkDeviceMemory memory = VK_NULL_HANDLE;
@@ -59,7 +68,12 @@ static VkResult allocate(yoke_plugin_device *device, block *self, const VkMemory
     self->memory = memory;
     if (self->kind == BLOCK_DEVICE)
         device->heap_bytes += self->bytes;
-    return device->vk.BindBufferMemory(device->handle, self->buffer, memory, 0);
+    result = device->vk.BindBufferMemory(device->handle, self->buffer, memory, 0);
+    VkBufferDeviceAddressInfo asked = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = self->buffer};
+    if (!result && has_addresses(device))
+        self->address = device->vk.GetBufferDeviceAddress(device->handle, &asked);
+    return result;
 }
 
 VkResult block_create(yoke_plugin_device *device, block_kind kind, uint64_t bytes, block *self) {

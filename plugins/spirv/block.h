@@ -14,6 +14,7 @@ typedef struct block {
     VkDeviceMemory memory;
     VkBuffer buffer;
     unsigned char *mapped; /* NULL if the host cannot reach it */
+    uint64_t address;      /* for shaders; 0 without bufferDeviceAddress */
     uint64_t bytes;
     block_kind kind;
 } block;

@@ -52,6 +52,8 @@ static VkResult start(yoke_plugin_device *device) {
         result = add_lanes(device, from->transfer.index, transfer_lanes);
     if (!result)
         result = block_create(device, BLOCK_STAGING, BYTE_VALUES + 1, &device->byte_table);
+    if (!result)
+        result = alarm_init(device);
     if (result)
         return result;
     device->download_lane = &device->lanes[device->lane_count - 1];
@@ -89,6 +91,7 @@ void device_close(yoke_plugin_device *device) {
             staging_destroy(device->staging);
         fence_free_stamps(device);
         block_destroy(device, &device->byte_table);
+        block_destroy(device, &device->alarm.word);
         for (uint32_t i = 0; i < device->lane_count; i++)
             lane_deinit(&device->lanes[i]);
         device->vk.DestroyDevice(device->handle, NULL);

@@ -2,6 +2,7 @@
 #ifndef SPIRV_DEVICE_H
 #define SPIRV_DEVICE_H
 
+#include "alarm.h"
 #include "backend.h"
 #include "lane.h"
 #include "memory.h"
@@ -29,6 +30,7 @@ struct yoke_plugin_device {
     struct stamp_pool *stamp_pools;
     struct stamp *idle_stamps;
     uint64_t last_stamp_ticks, last_stamp_ns; /* the last timestamp read, and the host's time */
+    loop_alarm alarm;
 
     _Atomic uint64_t allocations, heap_bytes, submissions, barriers;
 };

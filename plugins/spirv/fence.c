@@ -25,9 +25,11 @@ struct yoke_plugin_fence {
     const lane *lane;
     uint64_t value;
     VkResult failure;
-    stamp *stamp;                           /* or NULL */
-    uint64_t made_ns;                       /* by the host's clock, if it has a stamp */
-    _Atomic(yoke_plugin_memory *) printout; /* until it is printed */
+    stamp *stamp;                            /* or NULL */
+    uint64_t made_ns;                        /* by the host's clock, if it has a stamp */
+    uint64_t first_value;                    /* of the submissions since the fence before */
+    _Atomic bool was_checked, was_cut_short; /* see alarm.h */
+    _Atomic(printout *) printout;            /* until it is printed */
 };
 
 static VkResult add_stamps(yoke_plugin_device *device) {
@@ -101,6 +103,8 @@ yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_f
     self->value = queue->value;
     self->failure = queue->failure;
     queue->failure = VK_SUCCESS;
+    self->first_value = queue->first_value;
+    queue->first_value = 0;
     self->printout = queue->printout;
     queue->printout = NULL;
     *fence = self;
@@ -128,7 +132,10 @@ yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uin
     printout_finish(device, atomic_exchange(&fence->printout, NULL), true);
     if (fence->failure)
         return vulkan_status(device->host, fence->failure, "submit commands");
-    return backend_verdict(device->backend);
+    if (!fence->was_checked && alarm_was_raised(device, fence->lane, fence->first_value))
+        fence->was_cut_short = true;
+    fence->was_checked = true;
+    return fence->was_cut_short ? alarm_fail(device->host) : backend_verdict(device->backend);
 }
 
 /* A timestamp may have as few as 36 bits, and so wrap every minute. The host's clock tells how

@@ -245,6 +245,23 @@ static yoke_status check_specialized(const yoke_plugin_kernel *self, const const
     return status;
 }
 
+yoke_status kernel_create_pipeline(const yoke_plugin_device *device, const char *name,
+                                   VkComputePipelineCreateInfo info, VkPipelineCache cache,
+                                   VkPipeline *handle) {
+    info.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO;
+    info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
+    info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+    VkResult result =
+        device->vk.CreateComputePipelines(device->handle, cache, 1, &info, NULL, handle);
+    yoke_status status = vulkan_status(device->host, result, "build a pipeline");
+    if (status == YOKE_ERROR_DEVICE)
+        return yoke_plugin_fail(
+            device->host, YOKE_ERROR_BUILD, result,
+            "%s is valid SPIR-V, but the driver cannot compile it (VkResult %d)", name,
+            (int)result);
+    return status;
+}
+
 static yoke_status create_pipeline(const yoke_plugin_kernel *self, const constants *given,
                                    arena *scratch, VkPipeline *handle) {
     const yoke_plugin_device *device = self->shader->device;
@@ -259,22 +276,11 @@ static yoke_status create_pipeline(const yoke_plugin_kernel *self, const constan
     VkSpecializationInfo specialization = {given->count, entries,
                                            given->count * sizeof *given->settings, given->settings};
     VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .module = self->shader->handle,
+        .stage = {.module = self->shader->handle,
                   .pName = (const char *)(self->entry->words + 3),
                   .pSpecializationInfo = given->count ? &specialization : NULL},
         .layout = self->layout};
-    VkResult result = device->vk.CreateComputePipelines(device->handle, self->shader->cache, 1,
-                                                        &info, NULL, handle);
-    yoke_status status = vulkan_status(device->host, result, "build a pipeline");
-    if (status == YOKE_ERROR_DEVICE)
-        return yoke_plugin_fail(
-            device->host, YOKE_ERROR_BUILD, result,
-            "%s is valid SPIR-V, but the driver cannot compile it (VkResult %d)",
-            self->interface.name, (int)result);
-    return status;
+    return kernel_create_pipeline(device, self->interface.name, info, self->shader->cache, handle);
 }
 
 /* Builds a pipeline with the shader's constants, and those that the variant sets. */

@@ -36,7 +36,9 @@ typedef struct pipeline {
     VkPipeline handle;
 } pipeline;
 
+/* A translated kernel has no shader here, and of the rest only what its attributes show. */
 struct yoke_plugin_kernel {
+    struct translated_kernel *translated; /* or NULL */
     shader *shader;
     const spirv_instruction *entry; /* its OpEntryPoint */
     bool *used;                     /* by id */
@@ -63,6 +65,11 @@ void kernel_group_for(const yoke_plugin_kernel *self, const yoke_plugin_launch *
                       uint32_t group[3]);
 /* Finds or builds the pipeline. Any number of threads may call it at once. */
 yoke_status kernel_pipeline(yoke_plugin_kernel *self, const variant *wanted, VkPipeline *handle);
+
+/* `info` needs its layout and its stage's module, name and constants. `name` is for messages. */
+yoke_status kernel_create_pipeline(const yoke_plugin_device *device, const char *name,
+                                   VkComputePipelineCreateInfo info, VkPipelineCache cache,
+                                   VkPipeline *handle);
 
 static inline bool kernel_prints(const yoke_plugin_kernel *self) {
     return self->shader->printer.variable != 0;

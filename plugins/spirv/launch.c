@@ -4,6 +4,7 @@
 #include "kernel.h"
 #include "printout.h"
 #include "queue.h"
+#include "translated.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -83,10 +84,15 @@ static yoke_status describe_buffers(const yoke_plugin_device *device,
     return YOKE_OK;
 }
 
-static void describe_printout(const yoke_plugin_memory *printout, dispatch *out) {
+static yoke_status describe_printout(yoke_plugin_device *device, printout *prints, dispatch *out) {
+    VkResult result = printout_for_shader(device, prints);
+    if (result)
+        return vulkan_status(device->host, result, "make room for what a shader prints");
+    const yoke_plugin_memory *buffer = prints->of_shaders;
     out->buffers[out->kernel->interface.buffer_count] =
-        (VkDescriptorBufferInfo){printout->block.buffer, 0, printout->block.bytes};
-    out->spans[out->span_count++] = span_of(printout, 0, printout->block.bytes, true);
+        (VkDescriptorBufferInfo){buffer->block.buffer, 0, buffer->block.bytes};
+    out->spans[out->span_count++] = span_of(buffer, 0, buffer->block.bytes, true);
+    return YOKE_OK;
 }
 
 static VkResult bind_buffers(recorder *into, const dispatch *what) {
@@ -129,53 +135,67 @@ static void push_values(recorder *into, const yoke_plugin_launch *launch) {
                                       values);
 }
 
-/* Adds the launch's weight to `weight`. A failure records nothing. */
-static yoke_status record(recorder *into, const yoke_plugin_launch *launch,
-                          const yoke_plugin_memory *printout, uint64_t *weight) {
-    const yoke_plugin_device *device = into->device;
+static yoke_status record_shader(recorder *into, const yoke_plugin_launch *launch,
+                                 printout *prints) {
+    yoke_plugin_device *device = into->device;
     dispatch what;
     what.kernel = launch->kernel;
     kernel_group_for(launch->kernel, launch, what.variant.group);
     yoke_status status = count_groups(device, launch, what.variant.group, &what);
     if (!status)
         status = describe_buffers(device, launch, &what);
-    if (!status && printout)
-        describe_printout(printout, &what);
+    if (!status && prints)
+        status = describe_printout(device, prints, &what);
     if (!status)
         status = kernel_pipeline(launch->kernel, &what.variant, &what.pipeline);
     if (!status)
         status = vulkan_status(device->host, bind_buffers(into, &what), "bind the buffers");
     if (status)
         return status;
-    if (into->pipeline != what.pipeline)
-        device->vk.CmdBindPipeline(into->commands, VK_PIPELINE_BIND_POINT_COMPUTE, what.pipeline);
-    into->pipeline = what.pipeline;
+    recorder_bind(into, what.pipeline);
     if (what.kernel->interface.push_bytes)
         push_values(into, launch);
     recorder_order(into, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, what.spans, what.span_count);
     device->vk.CmdDispatch(into->commands, what.counts[0], what.counts[1], what.counts[2]);
-    if (printout)
+    return YOKE_OK;
+}
+
+/* Adds the launch's weight to `weight`. A failure records nothing. */
+static yoke_status record(recorder *into, const yoke_plugin_launch *launch, printout *prints,
+                          uint64_t *weight) {
+    yoke_status status = launch->kernel->translated ? translated_record(into, launch, prints)
+                                                    : record_shader(into, launch, prints);
+    if (status)
+        return status;
+    if (prints)
         recorder_show_host(into, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
     *weight += weight_of(smaller(launch->size[0] * launch->size[1], UINT32_MAX) * launch->size[2]);
     return YOKE_OK;
 }
 
 void launch_prepare(yoke_plugin_device *device, const yoke_plugin_launch *launch) {
-    (void)device;
-    variant wanted = {0};
     VkPipeline handle = VK_NULL_HANDLE;
+    if (launch->kernel->translated) {
+        if (!launch->kernel->translated->takes_local)
+            (void)translated_pipeline(device, launch, &handle);
+        return;
+    }
+    variant wanted = {0};
     kernel_group_for(launch->kernel, launch, wanted.group);
     (void)kernel_pipeline(launch->kernel, &wanted, &handle);
 }
 
+static bool may_print(const yoke_plugin_kernel *kernel) {
+    return kernel->translated ? shader_reads(&kernel->translated->shader, INPUT_PRINTS)
+                              : kernel_prints(kernel);
+}
+
 yoke_status launch_kernel(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
     uint64_t weight = 0;
+    bool prints = may_print(launch->kernel);
+    if (prints && !queue->printout && !(queue->printout = calloc(1, sizeof *queue->printout)))
+        return host_out_of_memory(queue->device->host);
     yoke_status status = queue_begin(queue);
-    bool prints = kernel_prints(launch->kernel);
-    if (!status && prints && !queue->printout)
-        status =
-            vulkan_status(queue->device->host, printout_create(queue->device, &queue->printout),
-                          "make room for what a shader prints");
     if (!status)
         status = record(&queue->open->recorder, launch, prints ? queue->printout : NULL, &weight);
     return status ? status : queue_added(queue, weight);
@@ -185,7 +205,7 @@ yoke_status graph_create(yoke_plugin_queue *queue, const yoke_plugin_launch *con
                          size_t count, yoke_plugin_graph **graph) {
     const yoke_host *host = queue->device->host;
     for (size_t i = 0; i < count; i++)
-        if (kernel_prints(launches[i]->kernel))
+        if (may_print(launches[i]->kernel))
             return host->fail(YOKE_ERROR_UNSUPPORTED, 0, "spirv: a graph cannot print");
     yoke_plugin_graph *self = calloc(1, sizeof *self);
     if (!self)

@@ -29,7 +29,7 @@
     X(DestroyCommandPool) X(DestroyDescriptorPool) X(DestroyDescriptorSetLayout) X(DestroyDevice)  \
     X(DestroyPipeline) X(DestroyPipelineCache) X(DestroyPipelineLayout) X(DestroyQueryPool)        \
     X(DestroySemaphore) X(DestroyShaderModule) X(DeviceWaitIdle) X(EndCommandBuffer)               \
-    X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceQueue)                                 \
+    X(FreeMemory) X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) X(GetDeviceQueue)       \
     X(GetMemoryHostPointerPropertiesEXT) X(GetPipelineCacheData) X(GetQueryPoolResults)            \
     X(MapMemory) X(QueueSubmit) X(ResetCommandPool) X(ResetDescriptorPool)                         \
     X(UpdateDescriptorSets) X(WaitSemaphores)

@@ -2,6 +2,7 @@ if BUILD_SPIRV
 plugin_LTLIBRARIES += plugins/spirv.la
 plugins_spirv_la_SOURCES = \
 	plugins/spirv/adapter.c plugins/spirv/adapter.h \
+	plugins/spirv/alarm.c plugins/spirv/alarm.h \
 	plugins/spirv/attributes.c plugins/spirv/attributes.h \
 	plugins/spirv/backend.c plugins/spirv/backend.h \
 	plugins/spirv/block.c plugins/spirv/block.h \
@@ -26,9 +27,11 @@ plugins_spirv_la_SOURCES = \
 	plugins/spirv/queue.c plugins/spirv/queue.h \
 	plugins/spirv/recorder.c plugins/spirv/recorder.h \
 	plugins/spirv/source.c plugins/spirv/source.h \
-	plugins/spirv/transfer.c plugins/spirv/transfer.h
+	plugins/spirv/target.c plugins/spirv/target.h \
+	plugins/spirv/transfer.c plugins/spirv/transfer.h \
+	plugins/spirv/translated.c plugins/spirv/translated.h plugins/spirv/translated_launch.c
 plugins_spirv_la_CPPFLAGS = $(AM_CPPFLAGS) $(SPIRV_CFLAGS)
 plugins_spirv_la_LDFLAGS = $(plugin_flags)
-plugins_spirv_la_LIBADD = compilers/glsl/libglsl.la compilers/libcompiler.la \
-	common/spirv/libspirv.la common/libcommon.la
+plugins_spirv_la_LIBADD = compilers/glsl/libglsl.la compilers/vulkan/libvulkan_compiler.la \
+	$(opencl_spirv_libs) common/spirv/libspirv.la common/libcommon.la
 endif

@@ -18,6 +18,10 @@ struct yoke_plugin_memory {
     struct slab *slab; /* or NULL */
 };
 
+static inline uint64_t memory_address(const yoke_plugin_memory *memory) {
+    return memory->block.address + memory->offset;
+}
+
 yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory);
 yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
                           yoke_access access, yoke_plugin_memory **memory);

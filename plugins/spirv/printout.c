@@ -1,5 +1,6 @@
 #include "printout.h"
 
+#include "compilers/vulkan/printf.h"
 #include "printer.h"
 
 #include <stdlib.h>
@@ -7,18 +8,44 @@
 
 #define PRINTOUT_BYTES ((PRINT_WORDS + 2) * sizeof(uint32_t))
 
-VkResult printout_create(yoke_plugin_device *device, yoke_plugin_memory **printout) {
-    yoke_plugin_memory *self = calloc(1, sizeof *self);
-    if (!self)
+/* The first `zeroed` of the bytes are zeros. */
+static VkResult create_buffer(yoke_plugin_device *device, uint64_t bytes, uint64_t zeroed,
+                              yoke_plugin_memory **buffer) {
+    yoke_plugin_memory *made = calloc(1, sizeof *made);
+    if (!made)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkResult result = block_create(device, BLOCK_STAGING, PRINTOUT_BYTES, &self->block);
+    VkResult result = block_create(device, BLOCK_STAGING, bytes, &made->block);
     if (result) {
-        free(self);
+        free(made);
         return result;
     }
-    memset(self->block.mapped, 0, sizeof(uint32_t));
-    *printout = self;
+    memset(made->block.mapped, 0, zeroed);
+    *buffer = made;
     return VK_SUCCESS;
+}
+
+VkResult printout_for_shader(yoke_plugin_device *device, printout *self) {
+    return self->of_shaders
+               ? VK_SUCCESS
+               : create_buffer(device, PRINTOUT_BYTES, sizeof(uint32_t), &self->of_shaders);
+}
+
+VkResult printout_for_kernel(yoke_plugin_device *device, printout *self,
+                             const vulkan_shader *kernel, uint64_t address) {
+    const print_strings *known = self->strings;
+    while (known && known->address != address)
+        known = known->next;
+    if (!known) {
+        print_strings *added = arena_array(&self->pool, 1, sizeof *added);
+        char *copy = arena_bytes(&self->pool, kernel->tables, kernel->table_bytes);
+        if (!added || !copy)
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+        *added = (print_strings){self->strings, address, copy, kernel->table_bytes};
+        self->strings = added;
+    }
+    return self->of_kernels ? VK_SUCCESS
+                            : create_buffer(device, sizeof(print_buffer), sizeof(print_buffer),
+                                            &self->of_kernels);
 }
 
 /* The scalars of a record that are still to be printed. */
@@ -109,23 +136,41 @@ static void print_record(text *lines, const uint32_t *words, uint32_t count) {
     text_put(lines, last[-1] == '\n' ? "" : "\n");
 }
 
-static void print_records(const uint32_t *words) {
-    text lines = {0};
+/* Each of these two returns whether records were lost. */
+static bool format_shaders(text *lines, const uint32_t *words) {
     uint32_t claimed = *words++, end = (uint32_t)smaller(claimed, PRINT_WORDS);
     for (uint32_t at = 0; at < end && words[at] > 0 && words[at] <= end - at; at += words[at])
-        print_record(&lines, words + at, words[at]);
-    if (claimed > PRINT_WORDS || lines.failed)
-        text_put(&lines, "yoke: the rest of the shaders' output is lost: print less between two "
-                         "waits\n");
+        print_record(lines, words + at, words[at]);
+    return claimed > PRINT_WORDS;
+}
+
+static bool format_kernels(text *lines, const printout *self) {
+    const print_buffer *buffer = (const void *)self->of_kernels->block.mapped;
+    print_records(buffer, self->strings, lines);
+    return buffer->asked > PRINT_BUFFER_WORDS;
+}
+
+static void print_all(const printout *self) {
+    text lines = {0};
+    bool lost =
+        self->of_shaders && format_shaders(&lines, (const void *)self->of_shaders->block.mapped);
+    lost |= self->of_kernels && format_kernels(&lines, self);
     (void)fwrite(text_string(&lines), 1, lines.size, stdout);
+    if (lost || lines.failed)
+        (void)puts("yoke: the rest of the shaders' output is lost: print less between two waits");
     (void)fflush(stdout);
     text_free(&lines);
 }
 
-void printout_finish(yoke_plugin_device *device, yoke_plugin_memory *printout, bool have_ended) {
-    if (!printout)
+void printout_finish(yoke_plugin_device *device, printout *self, bool have_ended) {
+    if (!self)
         return;
     if (have_ended)
-        print_records((const uint32_t *)(void *)printout->block.mapped);
-    memory_destroy(device, printout);
+        print_all(self);
+    if (self->of_shaders)
+        memory_destroy(device, self->of_shaders);
+    if (self->of_kernels)
+        memory_destroy(device, self->of_kernels);
+    arena_free(&self->pool);
+    free(self);
 }

@@ -1,9 +1,11 @@
 #include "program.h"
 
 #include "capabilities.h"
+#include "common/spirv/tools.h"
 #include "device.h"
 #include "kernel.h"
 #include "source.h"
+#include "translated.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,11 +18,13 @@ struct yoke_plugin_program {
     yoke_plugin_kernel *kernels;
     yoke_plugin_kernel_info *infos;
     size_t count;
+    translated_program translated; /* in place of `shader` and its kernels */
 };
 
 void program_unload(yoke_plugin_device *device, yoke_plugin_program *program) {
     for (size_t i = 0; i < program->count; i++)
         kernel_deinit(&program->kernels[i]);
+    translated_unload(device, &program->translated);
     device->vk.DestroyPipelineCache(device->handle, program->shader.cache, NULL);
     device->vk.DestroyShaderModule(device->handle, program->shader.handle, NULL);
     spirv_free(&program->shader.module);
@@ -163,20 +167,44 @@ static yoke_plugin_program *program_new(yoke_plugin_device *device) {
     return self;
 }
 
-yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build *build) {
+/* Checks the shader in output->code, and appends its pipelines. */
+static yoke_status compile_shader(yoke_plugin_device *device, const yoke_plugin_build *build,
+                                  compiler_output *output) {
     yoke_plugin_program *self = program_new(device);
     if (!self)
         return host_out_of_memory(device->host);
-    compiler_output output = {0};
-    yoke_status status = source_translate(device->host, device->adapter, build, &output);
-    output.kernels.note = output.code.size;
-    if (!status)
-        status = read_program(self, build, output.code.data, output.code.size,
-                              text_string(&output.listing));
+    spirv_disassemble((const uint32_t *)(void *)output->code.data,
+                      output->code.size / sizeof(uint32_t), &output->listing);
+    yoke_status status = read_program(self, build, output->code.data, output->code.size,
+                                      text_string(&output->listing));
     if (!status && (build->flags & YOKE_BUILD_CACHED))
-        status = add_pipelines(self, &output.code);
+        status = add_pipelines(self, &output->code);
     program_unload(device, self);
+    return status;
+}
+
+/* The signatures' note is the size of a shader's module, or 0 for a translated program. */
+yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build *build) {
+    compiler_output output = {0};
+    yoke_status status = strcmp(build->sources[0]->language, "opencl") == 0
+                             ? YOKE_OK
+                             : source_read(device->host, device->adapter, build, &output);
+    size_t shader_bytes =
+        spirv_is_kernel_flavour(output.code.data, output.code.size) ? 0 : output.code.size;
+    if (!status)
+        status = shader_bytes ? compile_shader(device, build, &output)
+                              : translated_compile(device, build, &output);
+    output.kernels.note = shader_bytes;
     return compiler_output_emit(device->host, build, &output, status);
+}
+
+static yoke_status load_shader(yoke_plugin_program *self, const yoke_plugin_build *build,
+                               const char *code, size_t bytes) {
+    size_t module_bytes = self->signatures.note;
+    if (module_bytes > bytes)
+        return refuse_blob(self->shader.device->host);
+    yoke_status status = read_program(self, build, code, module_bytes, NULL);
+    return status ? status : build_program(self, code + module_bytes, bytes - module_bytes);
 }
 
 yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *build,
@@ -186,18 +214,17 @@ yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *bu
     if (!self)
         return host_out_of_memory(device->host);
     yoke_status status = signatures_read(device->host, &self->signatures, &blob, &blob_size);
-    size_t code_bytes = self->signatures.note;
-    if (!status)
-        status = code_bytes <= blob_size ? read_program(self, build, blob, code_bytes, NULL)
-                                         : refuse_blob(device->host);
-    if (!status)
-        status = build_program(self, (const char *)blob + code_bytes, blob_size - code_bytes);
+    if (!status && self->signatures.note)
+        status = load_shader(self, build, blob, blob_size);
+    else if (!status)
+        status = translated_load(device, &self->signatures, (blob_reader){blob, blob_size, false},
+                                 &self->translated, &self->infos);
     if (status) {
         program_unload(device, self);
         return status;
     }
     *program = self;
     *kernels = self->infos;
-    *count = self->count;
+    *count = self->count + self->translated.count;
     return YOKE_OK;
 }

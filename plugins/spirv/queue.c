@@ -103,6 +103,8 @@ static VkResult submit_open_batch(yoke_plugin_queue *queue) {
     if (!result)
         result = lane_submit(queue->lane, full->recorder.commands, queue->waits, &queue->value);
     full->value = queue->value;
+    if (!queue->first_value)
+        queue->first_value = queue->value;
     *(queue->oldest ? &queue->newest->next : &queue->oldest) = full;
     queue->newest = full;
     queue->open = NULL;

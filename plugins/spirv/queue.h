@@ -20,7 +20,8 @@ struct yoke_plugin_queue {
     uint64_t waits[MAX_COMPUTE_LANES]; /* for the next submission */
     uint64_t value;                    /* of the last one, or a later one that it waits for */
     VkResult failure;                  /* of a submission that no fence has reported */
-    yoke_plugin_memory *printout;      /* of the launches since the last fence, or NULL */
+    uint64_t first_value;              /* of the first submission since the last fence, or 0 */
+    struct printout *printout;         /* of the launches since the last fence, or NULL */
 };
 
 yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **queue);

@@ -7,6 +7,8 @@
 #define SETS_PER_POOL 256
 #define DESCRIPTORS_PER_POOL (4 * YOKE_MAX_PARAMS)
 
+#define SCRATCH_BYTES ((uint64_t)64 << 10)
+
 #define COMPUTE VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT
 #define TRANSFER VK_PIPELINE_STAGE_TRANSFER_BIT
 
@@ -28,6 +30,12 @@ VkResult recorder_init(recorder *self, const lane *on, recorder_kind kind) {
     return device->vk.AllocateCommandBuffers(device->handle, &info, &self->commands);
 }
 
+static void keep_scratch(recorder *self, size_t blocks) {
+    while (self->scratch_count > blocks)
+        block_destroy(self->device, &self->scratch[--self->scratch_count]);
+    self->scratch_used = 0;
+}
+
 void recorder_deinit(recorder *self) {
     yoke_plugin_device *device = self->device;
     if (!device)
@@ -36,6 +44,8 @@ void recorder_deinit(recorder *self) {
     for (size_t i = 0; i < self->set_pool_count; i++)
         device->vk.DestroyDescriptorPool(device->handle, self->set_pools[i], NULL);
     free(self->set_pools);
+    keep_scratch(self, 0);
+    free(self->scratch);
 }
 
 static void forget(recorder *self) {
@@ -53,6 +63,7 @@ VkResult recorder_begin(recorder *self) {
         (void)device->vk.ResetDescriptorPool(device->handle, self->set_pools[i], 0);
     self->set_pools_used = 0;
     self->sets_left = 0;
+    keep_scratch(self, 1);
     forget(self);
     VkCommandBufferInheritanceInfo nothing = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
@@ -106,6 +117,34 @@ VkResult recorder_new_set(recorder *self, VkDescriptorSetLayout layout, uint32_t
                                         .descriptorSetCount = 1,
                                         .pSetLayouts = &layout};
     return self->device->vk.AllocateDescriptorSets(self->device->handle, &info, set);
+}
+
+VkResult recorder_scratch(recorder *self, uint64_t bytes, unsigned char **mapped,
+                          uint64_t *address) {
+    size_t count = self->scratch_count;
+    if (!count || self->scratch_used + bytes > self->scratch[count - 1].bytes) {
+        block *blocks = reallocarray(self->scratch, count + 1, sizeof *blocks);
+        if (!blocks)
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+        self->scratch = blocks;
+        VkResult result =
+            block_create(self->device, BLOCK_STAGING, larger(bytes, SCRATCH_BYTES), &blocks[count]);
+        if (result)
+            return result;
+        self->scratch_count++;
+        self->scratch_used = 0;
+    }
+    const block *last = &self->scratch[self->scratch_count - 1];
+    *mapped = last->mapped + self->scratch_used;
+    *address = last->address + self->scratch_used;
+    self->scratch_used += round_up(bytes, sizeof(uint64_t));
+    return VK_SUCCESS;
+}
+
+void recorder_bind(recorder *self, VkPipeline pipeline) {
+    if (self->pipeline != pipeline)
+        self->device->vk.CmdBindPipeline(self->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    self->pipeline = pipeline;
 }
 
 span span_of(const yoke_plugin_memory *memory, uint64_t offset, uint64_t bytes, bool written) {

@@ -3,6 +3,7 @@
 #ifndef SPIRV_RECORDER_H
 #define SPIRV_RECORDER_H
 
+#include "block.h"
 #include "lane.h"
 
 #define MAX_SPANS 64
@@ -30,6 +31,10 @@ typedef struct recorder {
     size_t set_pool_count, set_pools_used;
     uint32_t sets_left, descriptors_left; /* in the last pool used */
 
+    block *scratch; /* mapped memory that the commands read */
+    size_t scratch_count;
+    uint64_t scratch_used; /* of the last block */
+
     VkPipelineStageFlags stage; /* of the commands since the last barrier; 0 if not known */
     span spans[MAX_SPANS];      /* and what they touch */
     size_t span_count;
@@ -51,6 +56,11 @@ VkResult recorder_end(recorder *self);
 /* A set of `count` buffers that lasts until the next recorder_begin. */
 VkResult recorder_new_set(recorder *self, VkDescriptorSetLayout layout, uint32_t count,
                           VkDescriptorSet *set);
+
+/* Memory for the host to fill and a command to read, which lasts as long. */
+VkResult recorder_scratch(recorder *self, uint64_t bytes, unsigned char **mapped,
+                          uint64_t *address);
+void recorder_bind(recorder *self, VkPipeline pipeline);
 
 span span_of(const yoke_plugin_memory *memory, uint64_t offset, uint64_t bytes, bool written);
 /* Call before each command: adds a barrier if it conflicts with one since the last. The first

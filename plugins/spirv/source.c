@@ -3,6 +3,8 @@
 #include "common/spirv/module.h"
 #include "common/spirv/tools.h"
 #include "compilers/glsl/glsl.h"
+#include "device.h"
+#include "target.h"
 
 #include <byteswap.h>
 #include <stdlib.h>
@@ -11,21 +13,26 @@
 #define SPIRV_VERSION(minor) (0x10000U | (uint32_t)(minor) << 8)
 
 const char *source_compiler_id(yoke_plugin_device *device, const char *language) {
-    (void)device, (void)language;
+    if (strcmp(language, "glsl") != 0)
+        return device->backend->tools.id.text;
     return SIGNATURE_FORMAT ", " GLSL_COMPILER_ID ", SPIRV-Tools " SPIRV_TOOLS_VERSION;
 }
 
-int source_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source) {
-    (void)backend, (void)index;
-    if (strcmp(source->language, "spirv") == 0)
-        return !spirv_is_kernel_flavour(source->data, source->size);
-    if (strcmp(source->language, "spirv-asm") != 0)
+int source_is_translated(const yoke_plugin_source *source) {
+    if (strcmp(source->language, "opencl") == 0)
         return true;
+    if (strcmp(source->language, "spirv-asm") != 0)
+        return strcmp(source->language, "spirv") == 0 &&
+               spirv_is_kernel_flavour(source->data, source->size);
     text code = {0};
     (void)spirv_assemble(source->data, source->size, &code, &(phrase){0});
     bool is_kernel = spirv_is_kernel_flavour(code.data, code.size);
     text_free(&code);
-    return !is_kernel;
+    return is_kernel;
+}
+
+int source_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source) {
+    return !target_lack(&backend->adapters[index]) || !source_is_translated(source);
 }
 
 static uint32_t *words_of(const text *code) {
@@ -47,6 +54,8 @@ static bool is_valid(const adapter *device, const text *code, phrase *reason) {
                          .uniform_buffer_standard_layout = has->v12.uniformBufferStandardLayout,
                          .workgroup_scalar_block_layout = device->has_workgroup_scalar_layout,
                          .local_size_id = has->v13.maintenance4};
+    if (spirv_is_kernel_flavour(code->data, code->size))
+        rules = (spirv_rules){0};
     return spirv_is_valid(&rules, words_of(code), count_of(code), reason);
 }
 
@@ -124,24 +133,16 @@ static yoke_status assemble(const yoke_host *host, const adapter *device,
     return code->failed ? host_out_of_memory(host) : validate_assembly(host, device, source, code);
 }
 
-static yoke_status translate(const yoke_host *host, const adapter *device,
-                             const yoke_plugin_build *build, compiler_output *output) {
+yoke_status source_read(const yoke_host *host, const adapter *device,
+                        const yoke_plugin_build *build, compiler_output *output) {
     const yoke_plugin_source *source = build->sources[0];
+    if (build->source_count > 1)
+        return host->fail(YOKE_ERROR_BUILD, 0,
+                          "spirv: shaders cannot be linked: use #include, or spirv-link");
     if (strcmp(source->language, "spirv-asm") == 0)
         return assemble(host, device, source, &output->code);
     yoke_status status = strcmp(source->language, "glsl") == 0
                              ? glsl_compile(host, build, output)
                              : read_binary(host, source, &output->code);
     return status ? status : validate(host, device, source->name, &output->code);
-}
-
-yoke_status source_translate(const yoke_host *host, const adapter *device,
-                             const yoke_plugin_build *build, compiler_output *output) {
-    if (build->source_count > 1)
-        return host->fail(YOKE_ERROR_BUILD, 0,
-                          "spirv: shaders cannot be linked: use #include, or spirv-link");
-    yoke_status status = translate(host, device, build, output);
-    if (!status)
-        spirv_disassemble(words_of(&output->code), count_of(&output->code), &output->listing);
-    return status;
 }

@@ -252,13 +252,6 @@ static void unusable_modules_are_refused_with_the_reason(void **state) {
     assert_fails(load(*state, "text.spv", NULL), YOKE_ERROR_BUILD, "not a SPIR-V binary");
 }
 
-static void the_kernel_flavour_is_left_to_other_backends(void **state) {
-    assert_fails(assemble(*state, "OpCapability Addresses\nOpCapability Kernel\n"
-                                  "OpMemoryModel Physical64 OpenCL\n"
-                                  "OpEntryPoint Kernel %main \"main\"\n" EMPTY_MAIN),
-                 YOKE_ERROR_BUILD, "of a kind that this device does not take");
-}
-
 static void what_yoke_cannot_pass_is_refused(void **state) {
     static const char *const cases[][2] = {
         {GLSL "layout(binding = 0, r32f) uniform image2D picture;\n"
@@ -311,7 +304,6 @@ int main(void) {
         TEST(a_binary_cut_anywhere_is_called_truncated),
         TEST(the_code_shown_assembles_and_runs),
         TEST(unusable_modules_are_refused_with_the_reason),
-        TEST(the_kernel_flavour_is_left_to_other_backends),
         TEST(what_yoke_cannot_pass_is_refused),
         TEST(another_context_loads_the_cached_build),
     };

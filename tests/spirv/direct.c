@@ -19,9 +19,9 @@ static const yoke_device_info *info;
 static yoke_plugin_device *device;
 static yoke_plugin_queue *queue;
 
-static yoke_status note_failure(yoke_status status, int64_t native, const char *text) {
+static yoke_status note_failure(yoke_status status, int64_t native, const char *said) {
     (void)native;
-    (void)snprintf(message, sizeof message, "%s", text);
+    (void)snprintf(message, sizeof message, "%s", said);
     return status;
 }
 
@@ -36,7 +36,13 @@ static void ignore_advice(const yoke_host *host, const char *advice) {
     (void)host, (void)advice;
 }
 
+static const char *empty_setting(const yoke_host *from, const char *key) {
+    (void)from, (void)key;
+    return "";
+}
+
 static const yoke_host host = {.struct_size = sizeof host,
+                               .setting = empty_setting,
                                .fail = note_failure,
                                .setting_number = switch_from_environment,
                                .advise = ignore_advice};

@@ -238,17 +238,25 @@ static yoke_status host_delegate(const yoke_host *host, const char *language,
 }
 
 yoke_status instance_open(instance *self, const yoke_plugin *plugin) {
-    *self = (instance){.host = {sizeof(yoke_host), host_fail, host_last_error, host_setting,
-                                host_setting_number, host_mode, host_advise, host_delegate},
+    *self = (instance){.offered.host = {.struct_size = sizeof(yoke_host),
+                                        .fail = host_fail,
+                                        .last_error = host_last_error,
+                                        .setting = host_setting,
+                                        .setting_number = host_setting_number,
+                                        .mode = host_mode,
+                                        .advise = host_advise,
+                                        .delegate = host_delegate},
                        .plugin = plugin};
+    opencl_host_init(&self->offered, plugin->name);
     sized_read(&self->ops, sizeof self->ops, plugin->ops, 0);
     if (!self->ops.open)
         return host_fail(YOKE_ERROR_UNSUPPORTED, 0, "the plugin has no open");
-    return self->ops.open(&self->host, &self->backend, &self->infos, &self->count);
+    return self->ops.open(&self->offered.host, &self->backend, &self->infos, &self->count);
 }
 
 void instance_close(instance *self) {
     self->ops.close(self->backend);
+    opencl_host_deinit(&self->offered);
     if (!self->delegate)
         return;
     self->delegate->ops.device_close(self->delegate_device);

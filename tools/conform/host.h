@@ -4,12 +4,13 @@
 
 #include "common/sized.h"
 #include "common/words.h"
+#include "compilers/opencl_spirv/service.h"
 #include <yoke/plugin.h>
 #include <yoke/yoke.h>
 
 /* One opening of a plugin. */
 typedef struct instance {
-    yoke_host host; /* first, so that the plugin's pointer leads back here */
+    opencl_host offered; /* first, so that the plugin's pointer leads back here */
     const yoke_plugin *plugin;
     yoke_plugin_ops ops; /* at our own size */
     yoke_plugin_backend *backend;

@@ -10,7 +10,7 @@ bin_PROGRAMS += tools/yoke-conform
 dist_man_MANS += tools/conform/yoke-conform.1
 endif
 tools_yoke_conform_CPPFLAGS = $(AM_CPPFLAGS) -DKERNEL_FOLDER='"$(top_srcdir)/tools/conform/kernels"'
-tools_yoke_conform_LDADD = libyoke.la common/libcommon.la -ldl
+tools_yoke_conform_LDADD = libyoke.la $(opencl_spirv_libs) common/libcommon.la -ldl
 tools_yoke_conform_SOURCES = \
 	tools/conform/cases.h tools/conform/cases_kernel.c tools/conform/cases_memory.c \
 	tools/conform/cases_optional.c tools/conform/cases_plugin.c tools/conform/cases_queue.c \

@@ -1,0 +1,56 @@
+#include "target.h"
+
+#define FLOAT_CONTROLS(from, bits)                                                                 \
+    .keeps_specials = (from)->v12.shaderSignedZeroInfNanPreserveFloat##bits,                       \
+    .keeps_denormals = (from)->v12.shaderDenormPreserveFloat##bits,                                \
+    .rounds_to_even = (from)->v12.shaderRoundingModeRTEFloat##bits
+
+/* Only what has been seen of a driver is assumed of it. */
+static void add_known_traits(const adapter *from, vulkan_device *device) {
+    switch (from->v12.driverID) {
+    case VK_DRIVER_ID_NVIDIA_PROPRIETARY:
+        device->floats.fuses = device->doubles.fuses = true;
+        device->doubles.divides_exactly = true;
+        break;
+    case VK_DRIVER_ID_MESA_LLVMPIPE:
+        device->floats.divides_exactly = device->doubles.divides_exactly = true;
+        device->cuts_loops = true;
+        break;
+    default:
+        break;
+    }
+}
+
+vulkan_device target_describe(const adapter *from) {
+    const feature_set *set = &from->features;
+    const VkPhysicalDeviceLimits *limits = &from->properties.limits;
+    vulkan_device device = {
+        .has = {[FEATURE_INT8] = set->v12.shaderInt8,
+                [FEATURE_INT16] = set->base.features.shaderInt16,
+                [FEATURE_INT64] = set->base.features.shaderInt64,
+                [FEATURE_FLOAT64] = set->base.features.shaderFloat64,
+                [FEATURE_STORAGE8] = set->v12.storageBuffer8BitAccess,
+                [FEATURE_STORAGE16] = set->v11.storageBuffer16BitAccess,
+                [FEATURE_GLOBAL_ATOMICS64] = set->v12.shaderBufferInt64Atomics,
+                [FEATURE_LOCAL_ATOMICS64] = set->v12.shaderSharedInt64Atomics,
+                [FEATURE_ADDRESSES] = set->v12.bufferDeviceAddress,
+                [FEATURE_MEMORY_MODEL] = set->v12.vulkanMemoryModel},
+        .floats = {FLOAT_CONTROLS(from, 32)},
+        .doubles = {FLOAT_CONTROLS(from, 64)},
+        .push_bytes = (uint32_t)smaller(limits->maxPushConstantsSize, YOKE_MAX_VALUE_BYTES),
+        .local_bytes = limits->maxComputeSharedMemorySize};
+    /* Such a device wants one mode for all widths. */
+    if (from->v12.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
+        device.doubles.keeps_denormals = device.floats.keeps_denormals &=
+            device.doubles.keeps_denormals;
+    add_known_traits(from, &device);
+    return device;
+}
+
+const char *target_lack(const adapter *from) {
+    const feature_set *set = &from->features;
+    return !set->base.features.shaderInt64 ? "shaderInt64"
+           : !set->v12.bufferDeviceAddress ? "bufferDeviceAddress"
+           : !set->v12.vulkanMemoryModel   ? "vulkanMemoryModel"
+                                           : NULL;
+}
