@@ -145,13 +145,19 @@ FUNCTION T F(pow_)(T a, T b) {
     return F(exp_)(F(multiply_)(b, F(log_)(a)));
 }
 
+/* Where the imaginary part is infinite or NaN, C's Annex G still knows a part that is 0 or infinite
+ * for every angle. The inverse functions below keep such parts too. */
 FUNCTION T F(cosh_)(T a) {
+    if (!isfinite(a.y))
+        return MAKE(isinf(a.x) ? (R)INFINITY : (R)NAN, a.x == 0 ? a.x : (R)NAN);
     if (fabs(a.x) > EXP_LIMIT)
         return F(grown_)(fabs(a.x), cos(a.y) / 2, sin(a.y) * copysign((R)0.5f, a.x));
-    return MAKE(cosh(a.x) * cos(a.y), sinh(a.x) * sin(a.y));
+    return MAKE(cosh(a.x) * cos(a.y), a.x != a.x && a.y == 0 ? a.y : sinh(a.x) * sin(a.y));
 }
 
 FUNCTION T F(sinh_)(T a) {
+    if (!isfinite(a.y))
+        return MAKE(a.x == 0 || isinf(a.x) ? a.x : (R)NAN, (R)NAN);
     if (fabs(a.x) > EXP_LIMIT)
         return F(grown_)(fabs(a.x), cos(a.y) * copysign((R)0.5f, a.x), sin(a.y) / 2);
     return MAKE(sinh(a.x) * cos(a.y), a.y == 0 ? a.y : cosh(a.x) * sin(a.y));
@@ -162,6 +168,8 @@ FUNCTION T F(tanh_)(T a) {
         R y = isfinite(a.y) ? a.y : 0;
         return MAKE(copysign((R)1, a.x), 4 * sin(y) * cos(y) * exp(-2 * fabs(a.x)));
     }
+    if (a.x == 0 && !isfinite(a.y))
+        return MAKE(a.x, (R)NAN);
     R t = tan(a.y), secant2 = 1 + t * t, s = sinh(a.x), below = 1 + secant2 * s * s;
     return MAKE(secant2 * sqrt(1 + s * s) * s / below, a.y == 0 ? a.y : t / below);
 }
@@ -183,6 +191,8 @@ FUNCTION bool F(is_huge_)(T a) {
 }
 
 FUNCTION T F(acos_)(T a) {
+    if (a.x == 0 && a.y != a.y)
+        return MAKE(HALF_PI, a.y);
     if (F(is_huge_)(a))
         return MAKE(atan2(fabs(a.y), a.x), -copysign(F(log_)(a).x + LOG_2, a.y));
     T m = F(sqrt_)(MAKE(1 - a.x, -a.y)), p = F(sqrt_)(MAKE(1 + a.x, a.y));
@@ -195,6 +205,8 @@ FUNCTION T F(acosh_)(T a) {
 }
 
 FUNCTION T F(asin_)(T a) {
+    if (a.x == 0 && a.y != a.y)
+        return a;
     if (F(is_huge_)(a))
         return MAKE(atan2(a.x, fabs(a.y)), copysign(F(log_)(a).x + LOG_2, a.y));
     T m = F(sqrt_)(MAKE(1 - a.x, -a.y)), p = F(sqrt_)(MAKE(1 + a.x, a.y));
@@ -207,6 +219,8 @@ FUNCTION T F(asinh_)(T a) {
 
 FUNCTION T F(atanh_)(T a) {
     R x = fabs(a.x), y = fabs(a.y), real, angle;
+    if (x == 0 && y != y)
+        return a;
     if (F(is_huge_)(a)) {
         R size = hypot(x / 2, y / 2);
         real = isinf(size) ? 0 : x / 4 / size / size;

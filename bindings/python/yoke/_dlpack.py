@@ -140,6 +140,9 @@ def _by_dlpack(value: Any, what: str, stream: int) -> Tensor:
             f"{what}: expected a tensor of one of NumPy's dtypes or of bfloat16, "
             f"float8_e4m3fn or float8_e5m2, got {found}"
         )
+    # CuPy divides a negative stride in bytes by the item size as if it were unsigned.
+    wrap = 2**64 // dtype.itemsize
+    strides = strides and tuple((stride + wrap // 2) % wrap - wrap // 2 for stride in strides)
     if readonly is None:
         readonly = says_read_only(value, on_host)
     return Tensor(owner, address, device, dtype, shape, strides, readonly)
