@@ -1,4 +1,5 @@
-/* Reading and filling the size-prefixed structs of callers built against other releases. */
+/* Reads and fills public structs. Each begins with its size, since the caller may have been
+ * compiled against an older or a newer header, in which it has fewer or more fields. */
 #ifndef CORE_BASE_ABI_H
 #define CORE_BASE_ABI_H
 

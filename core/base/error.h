@@ -1,4 +1,5 @@
-/* The calling thread's error. Setting one allocates nothing. */
+/* Errors. A function that fails returns a status, and leaves its message in the calling thread.
+ * Setting one allocates nothing, so running out of memory can be reported too. */
 #ifndef CORE_BASE_ERROR_H
 #define CORE_BASE_ERROR_H
 

@@ -1,7 +1,6 @@
-/* The only calls that go from a lower layer to a higher one.
- *
- * Each tells the layers above about something that they must act on at once. context/lifetime.c
- * fills the table when it opens a context. */
+/* The calls that go from a lower layer of the core to a higher one. Each tells the layers above
+ * about something that they must act on at once. context/lifetime.c fills the table when it opens a
+ * context. layer.h has the like for arrays/, and there are no others. */
 #ifndef CORE_BASE_HOOKS_H
 #define CORE_BASE_HOOKS_H
 

@@ -1,4 +1,7 @@
-/* What programs, buffers, queues, events and graphs share: an owner, references, and a close. */
+/* The base of every public handle: programs, buffers, queues, events and graphs.
+ *
+ * Closing a handle frees its resources. The struct itself stays allocated while the user has
+ * retained it or the core holds it, so that a later call on it gets an error and not a crash. */
 #ifndef CORE_BASE_OBJECT_H
 #define CORE_BASE_OBJECT_H
 
@@ -35,7 +38,7 @@ struct object {
 
 /* Gives a zeroed object to the calling thread's innermost scope. */
 void object_init(object *self, const object_class *class, yoke_context *context);
-/* A pin keeps the handle allocated, not open. */
+/* A hold keeps the handle allocated. It does not keep it open. */
 static inline void object_hold(object *self) {
     self->holds++;
 }

@@ -1,4 +1,5 @@
-/* Scopes: each thread's stack of owners. */
+/* Scopes. A scope owns the handles that its thread makes, and closes them when it ends. Each thread
+ * has its own stack of them. */
 #include "base/thread.h"
 
 #include <stdlib.h>

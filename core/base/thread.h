@@ -1,4 +1,5 @@
-/* What one thread has open in one context. Call it all but thread_start with the context locked. */
+/* What each thread has open in a context (scopes, compute brackets, a recording), calls out to the
+ * user's code, and the library's own threads. All but thread_start need the context locked. */
 #ifndef CORE_BASE_THREAD_H
 #define CORE_BASE_THREAD_H
 

@@ -108,7 +108,7 @@ static yoke_status store_on_device(job *work, replica *to, range span, const voi
         storage_write(self, to, span);
         return YOKE_OK;
     }
-    /* The old contents there are spoilt, so the host takes the new ones. */
+    /* The old contents there may be damaged, so the host takes the new ones. */
     saved_error failure = {0};
     error_save(&failure, status);
     ranges_erase(nodes, &to->valid, span);

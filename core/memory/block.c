@@ -115,7 +115,7 @@ static yoke_status write_to_holders(writing *self, const strided *piece) {
     range_pool *nodes = &data->context->memory->nodes;
     range bounds = strided_bounds(piece, TO);
     saved_error failure = {0};
-    replica *written = NULL, *spoilt = NULL;
+    replica *written = NULL, *damaged = NULL;
     if (!ranges_reserve(nodes, storage_write_changes(data)))
         return error_host_memory();
     data->uses++;
@@ -126,14 +126,14 @@ static yoke_status write_to_holders(writing *self, const strided *piece) {
         error_save(&failure, status);
         if (holds && !status)
             written = each;
-        else if (holds && !spoilt)
-            spoilt = each; /* but for the block's own bytes, it is still right */
+        else if (holds && !damaged)
+            damaged = each; /* but for the block's own bytes, it is still right */
         else
             ranges_erase(nodes, &each->valid, bounds);
     }
     ranges_erase(nodes, &data->zeros, bounds);
-    if (written && spoilt)
-        ranges_erase(nodes, &spoilt->valid, bounds);
+    if (written && damaged)
+        ranges_erase(nodes, &damaged->valid, bounds);
     if (!written) {
         self->work->uninterruptible = true;
         TRY(strided_each(piece, 0, write_run_on_host, self));

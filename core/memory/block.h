@@ -3,7 +3,7 @@
  * Validity is tracked by ranges, and a column as thousands of ranges would make every later step
  * slow. So a block is moved in pieces whose bounds, gaps included, one replica holds. A write goes
  * to each replica that holds the piece, and all of them stay valid.
- * Call it all with the context locked, which it releases meanwhile, and with the storage held. */
+ * Call these with the context locked, which it releases meanwhile, and with the storage held. */
 #ifndef CORE_MEMORY_BLOCK_H
 #define CORE_MEMORY_BLOCK_H
 

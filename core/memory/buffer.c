@@ -1,4 +1,5 @@
-/* Making, describing and closing buffers. */
+/* Public calls that create, wrap, view, describe and close buffers. Closing a wrap writes the data
+ * back to the user's memory. */
 #include "memory/buffer.h"
 #include "base/thread.h"
 #include "memory/coherence.h"

@@ -1,4 +1,5 @@
-/* The user's handle on a range of a storage. */
+/* A buffer is the user's handle on a range of a storage. A view is another buffer on the same
+ * storage. */
 #ifndef CORE_MEMORY_BUFFER_H
 #define CORE_MEMORY_BUFFER_H
 

@@ -79,7 +79,7 @@ static yoke_status queue_step(job *work, replica *to, replica *from, range span)
     return YOKE_OK;
 }
 
-/* Waits for both ends of a transfer. `ready` is false if the source was spoilt meanwhile. */
+/* Waits for both ends of a transfer. `ready` is false if the source became invalid meanwhile. */
 static yoke_status await_ends(job *work, replica *to, replica *from, range span, bool *ready) {
     TRY(hazards_wait(to, span, YOKE_WRITE, !work->uninterruptible));
     TRY(hazards_wait(from, span, YOKE_READ, !work->uninterruptible));

@@ -1,6 +1,6 @@
 /* Coherence: making data current where it is needed, and copying only what is stale there.
  *
- * Call it all with the context locked, which it unlocks meanwhile. A function that takes a job
+ * Call these with the context locked, which it unlocks meanwhile. A function that takes a job
  * needs the storage locked. On failure the recorded state still matches what each replica holds.
  */
 #ifndef CORE_MEMORY_COHERENCE_H
@@ -27,9 +27,10 @@ yoke_status coherence_lost(const storage *self, range span, const char *name);
 void coherence_skip(const storage *self, range span, const yoke_device *to, const char *user,
                     const char *name);
 
-/* ---- master.c: a true copy that others may change or read at any time ----
- * That is lent or native memory, and the host's while minimize_copies is off. */
+/* ---- master.c ---- */
 
+/* Whether others may read or write one replica unseen: the master replica or, while
+ * minimize_copies is off, the host's. */
 static inline bool master_applies(const storage *self) {
     return self->master || !context_has(self->context, YOKE_MODE_MINIMIZE_COPIES);
 }

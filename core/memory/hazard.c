@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 
-/* A lazy fence covers all that was queued since, and would make two queues take turns. So after a
- * hazard has crossed queues, this many of the storage's writes get their fence at once. */
+/* A fence covers all that was queued before it. One that is made only when another queue needs a
+ * result also covers later commands, and the two queues end up taking turns. So once a second queue
+ * has needed a storage, this many of its next writes get a fence straight away. */
 #define EAGER_FENCES 4
 
 void hazards_fence_eagerly(storage *self) {
@@ -112,7 +113,7 @@ static yoke_status follow(yoke_queue *queue, const operand *use, const usage *ot
     if (!last)
         return YOKE_OK;
     hazards_fence_eagerly(use->storage);
-    /* Only the work whose results it reads can spoil it by failing. */
+    /* It shares the failure only of the commands whose results it reads. */
     uint64_t written = use->access & YOKE_READ ? conflict(other, use->span, YOKE_READ) : 0;
     if (written != last)
         TRY(queue_follow(queue, (point){other->queue, last}, how));

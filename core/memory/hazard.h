@@ -1,5 +1,8 @@
-/* Ordering: which unfinished commands a new use of a replica has to wait for.
- * Call it all with the context locked. */
+/* Hazards: the unfinished commands that a new use of a replica must wait for. A read waits for
+ * earlier writes of its range, and a write for earlier reads too. Each replica records, for each
+ * queue and range, the number of the last command that read it and that wrote it.
+ *
+ * Call these with the context locked. */
 #ifndef CORE_MEMORY_HAZARD_H
 #define CORE_MEMORY_HAZARD_H
 
@@ -16,8 +19,8 @@ static inline bool hazards_only_own(const replica *where, const yoke_queue *queu
 yoke_status hazards_wait(replica *where, range span, yoke_access access, bool interruptible);
 /* Whether hazards_wait would return at once. */
 bool hazards_clear(const replica *where, range span, yoke_access access);
-/* Waits, with no claim, for the commands now writing the range anywhere. A job that starts with
- * this seldom keeps other threads from its storage for long. */
+/* Waits, without locking the storage, for the commands now writing the range anywhere. A job that
+ * starts with this seldom keeps other threads from its storage for long. */
 yoke_status hazards_wait_for_writers(storage *self, range span);
 /* The same for all the commands that closing a wrap of the user's memory would wait for. */
 yoke_status hazards_wait_to_give_back(storage *self);

@@ -1,5 +1,7 @@
-/* The memory of one device, or of the host: replicas, the pool of freed ones, and the limit.
- * Call it all with the context locked. Unless said, a call may unlock meanwhile. */
+/* A heap allocates the replicas of one device, or of the host. It keeps freed ones in a pool for
+ * reuse, enforces `memory_limit`, and evicts the least recently used replica when memory is short.
+ *
+ * Call these with the context locked. Unless said, a call may unlock meanwhile. */
 #ifndef CORE_MEMORY_HEAP_H
 #define CORE_MEMORY_HEAP_H
 

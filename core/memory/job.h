@@ -1,8 +1,8 @@
 /* A job is a call that has to unlock the context while it moves data or waits.
  *
- * It first claims the storages that it works on, all at once, so that two jobs cannot deadlock.
- * Until it ends, no other thread queues work on them or changes their replicas. A late failure can
- * still make their data invalid, so a job checks again whenever it has unlocked. */
+ * It first locks the storages that it works on, all at once, so that two jobs cannot deadlock.
+ * Until it ends, no other thread queues work on them or changes their replicas. A command that
+ * fails meanwhile can still make their data invalid, so a job checks again after each wait. */
 #ifndef CORE_MEMORY_JOB_H
 #define CORE_MEMORY_JOB_H
 
@@ -40,9 +40,10 @@ typedef struct job {
 
 void job_lock_operands(job *self, const operand *operands, size_t count);
 void job_lock(job *self, storage *wanted);
-/* Waits until no other job runs, and keeps them out until the end. Call it before claiming. */
+/* Waits until no other job runs, and keeps them out until the end. Call it before locking any
+ * storage. */
 void job_run_alone(job *self);
-/* Gives up the claims; the job may then claim again. */
+/* Unlocks its storages; the job may then lock others. */
 void job_end(job *self);
 
 #endif

@@ -1,4 +1,6 @@
-/* Storages whose true copy stays in one place. */
+/* Keeps a master replica in step. Memory that is lent to another library, belongs to one, or is a
+ * module's variable cannot move, and can change without yoke seeing it. So before each use the
+ * other replicas are dropped, and after a write the master is brought up to date. */
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"

@@ -1,4 +1,6 @@
-/* Choosing the replica that each operand of a command uses. Call it with the context locked. */
+/* Placement: choosing, or allocating, the replica that each operand of a command uses on its
+ * device. Operands that overlap get the same replica where alignment allows. Call it with the
+ * context locked. */
 #ifndef CORE_MEMORY_PLACE_H
 #define CORE_MEMORY_PLACE_H
 
@@ -8,7 +10,7 @@
  * allocates nor unlocks. */
 bool place_if_ready(const yoke_queue *queue, operand *operands, size_t count);
 
-/* Claims their storages and places them on the device, making room if need be. The job may be
+/* Locks their storages and places them on the device, making room if need be. The job may be
  * active even after a failure. */
 yoke_status place_operands(job *work, yoke_device *device, operand *operands, size_t count);
 

@@ -3,7 +3,7 @@
  * The usual way waits for the kernel, and then for a download. Here the download is queued behind
  * the kernel, into staging memory. No storage is locked during the wait, so other threads go on
  * using it; if one does, the result is thrown away and the usual way takes over.
- * Call it all with the context locked, which it releases meanwhile, and with the storages held. */
+ * Call these with the context locked, which it releases meanwhile, and with the storages held. */
 #ifndef CORE_MEMORY_READBACK_H
 #define CORE_MEMORY_READBACK_H
 

@@ -1,4 +1,5 @@
-/* A replica's memory: getting it, showing it to devices, and giving it back. */
+/* Allocates and frees the memory of a replica. Host memory can also be imported by a device that
+ * works on it in place, or pinned for faster transfers. */
 #include "memory/hazard.h"
 #include "memory/heap.h"
 

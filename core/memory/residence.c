@@ -1,4 +1,4 @@
-/* The user's say in where a buffer is: prefetch, sync, evict and export. */
+/* Public calls that move a buffer between host and device: prefetch, sync, evict and export. */
 #include "base/thread.h"
 #include "memory/buffer.h"
 #include "memory/coherence.h"

@@ -1,6 +1,6 @@
 /* The last step of every command: ordering it after other queues, handing it to the plugin, and
  * recording what it reads and writes. Coherence sends its own copies and fills this way too.
- * Call it all with the context locked, and with the command's storages and program held. */
+ * Call these with the context locked, and with the command's storages and program held. */
 #ifndef CORE_MEMORY_SEND_H
 #define CORE_MEMORY_SEND_H
 

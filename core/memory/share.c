@@ -1,4 +1,5 @@
-/* Memory shared with other libraries: buffers lent out, and native memory brought in. */
+/* Public calls that share memory with other libraries: lending a buffer, and wrapping device
+ * memory. Either gives the storage a master replica; see master.c. */
 #include "base/thread.h"
 #include "memory/buffer.h"
 #include "memory/coherence.h"
@@ -62,7 +63,7 @@ static yoke_status hand_over(replica *master, intptr_t stream) {
 }
 
 /* Without minimize_copies the user touches wrapped memory freely, except while it is lent. */
-static bool wrapped_is_truth(const storage *self) {
+static bool wrap_is_master(const storage *self) {
     return self->wrapped && !self->master && master_applies(self);
 }
 
@@ -88,7 +89,7 @@ static yoke_status master_at(job *work, const yoke_buffer *buffer, yoke_device *
         return error_set(YOKE_ERROR_STATE, "'%s' is shared on %s, and cannot be lent on %s too",
                          storage_name(self, NULL), place_name(self->master->device),
                          place_name(device));
-    if (wrapped_is_truth(self))
+    if (wrap_is_master(self))
         TRY(master_before_use(work, self, whole, YOKE_READ));
     replica *master = self->master;
     if (!master)
@@ -142,7 +143,7 @@ yoke_status yoke_buffer_lend(yoke_buffer *buffer, yoke_device *device, intptr_t 
     return buffer_leave(held, status);
 }
 
-/* Takes in the borrower's last changes. Native memory stays the true copy. */
+/* Takes in the borrower's last changes. Native memory stays the master replica. */
 static yoke_status take_back(storage *self) {
     job work = {.context = self->context, .user = "a loan's return", .uninterruptible = true};
     job_lock(&work, self);
@@ -150,7 +151,7 @@ static yoke_status take_back(storage *self) {
     if (--self->loans == 0 && self->master && !(self->master->foreign && self->master->device)) {
         status = master_before_use(&work, self, self->master->span, YOKE_READ);
         self->master = NULL;
-        if (!status && wrapped_is_truth(self))
+        if (!status && wrap_is_master(self))
             status = master_after_use(&work, self, self->host->span, YOKE_WRITE);
     }
     job_end(&work);

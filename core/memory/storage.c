@@ -135,7 +135,7 @@ void storage_drop_mapper(storage *self) {
     free(self);
 }
 
-/* The users together count as one more keeper while the last of them leaves. */
+/* The users together count as one more mapper while the last of them leaves. */
 void storage_abandon(storage *self) {
     ASSERT_MAY_UNLOCK(self->context);
     bool kept = self->mappers++ > 0;

@@ -1,7 +1,7 @@
 /* A storage is the state that a buffer and its views share: its replicas, and what each holds.
  *
  * A byte is current wherever a replica's `valid` has it, or it is in `zeros`. A byte that is in
- * neither is lost. Call it all with the context locked. */
+ * neither is lost. Call these with the context locked. */
 #ifndef CORE_MEMORY_STORAGE_H
 #define CORE_MEMORY_STORAGE_H
 
@@ -78,7 +78,7 @@ struct storage {
     yoke_device *last_device;
     unsigned eager_fences; /* how many more writes get a fence at once, as other queues want them */
 
-    replica *master; /* lent out or the user's own: the true copy, which may change unseen */
+    replica *master; /* lent out or the user's own: it cannot move, and may change unseen */
     size_t loans;
     object *program; /* held, for a module's variable */
     bool wrapped;    /* the host replica is in the context's wraps */
@@ -103,7 +103,7 @@ typedef struct memory {
     storage *orphans; /* the plain arrays of interrupted launches */
     struct heap *host_heap;
     uint64_t pinned_bytes;
-    size_t jobs;           /* that have claims */
+    size_t jobs;           /* that have storages locked */
     struct job *exclusive; /* the one that runs alone, or waits to */
 } memory;
 
@@ -137,7 +137,7 @@ static inline void storage_drop(storage *self) {
         storage_abandon(self);
 }
 
-/* Drops a keeper; it does not unlock. */
+/* Drops one of its `mappers`; it does not unlock. */
 void storage_drop_mapper(storage *self);
 
 yoke_status storage_tell_layer(storage *self);

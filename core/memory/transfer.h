@@ -1,6 +1,6 @@
 /* Transfers: copies between a replica and another place, with their counters and trace lines.
  * A `strided` here counts in the storage's bytes at a replica's end.
- * Call it all with the context locked, and with the storages locked by the job. */
+ * Call these with the context locked, and with the storages locked by the job. */
 #ifndef CORE_MEMORY_TRANSFER_H
 #define CORE_MEMORY_TRANSFER_H
 

@@ -12,7 +12,7 @@
 /* Up to this size, a profile is written at every bracket's end. */
 #define SMALL_RECORDS 1024
 /* A larger one waits this many times as long as its last writing took. */
-#define PATIENCE 20
+#define SAVE_INTERVAL_FACTOR 20
 #define PLACEHOLDER "@TRACE@"
 
 /* timeline.html, as the build embeds it. */
@@ -149,6 +149,6 @@ yoke_status export_configured(yoke_context *context, bool final) {
     TRY(export_own(context, path));
     uint64_t now = clock_ns();
     source->saved = written;
-    source->save_after_ns = now + PATIENCE * (now - started);
+    source->save_after_ns = now + SAVE_INTERVAL_FACTOR * (now - started);
     return YOKE_OK;
 }

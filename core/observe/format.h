@@ -1,4 +1,4 @@
-/* Names and quantities as people read them. */
+/* Formats names, sizes, times and rates for traces and reports. */
 #ifndef CORE_OBSERVE_FORMAT_H
 #define CORE_OBSERVE_FORMAT_H
 

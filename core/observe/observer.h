@@ -1,4 +1,4 @@
-/* What the files of this folder share. Call it with the context locked. */
+/* What the files of this folder share. Call these with the context locked. */
 #ifndef CORE_OBSERVE_OBSERVER_H
 #define CORE_OBSERVE_OBSERVER_H
 

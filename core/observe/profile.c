@@ -1,4 +1,5 @@
-/* A ring of the newest records, the names that they share, and totals that miss none. */
+/* Stores the profile. The newest records are kept in a ring and share their names; the totals also
+ * count the records that have been dropped. */
 #include "profile.h"
 
 #include <stdio.h>

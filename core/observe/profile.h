@@ -1,4 +1,4 @@
-/* The profile's records and totals. Call it all with the context locked. */
+/* The profile's records and totals. Call these with the context locked. */
 #ifndef CORE_OBSERVE_PROFILE_H
 #define CORE_OBSERVE_PROFILE_H
 

@@ -1,4 +1,4 @@
-/* The lines of `trace`. */
+/* Formats the lines that the `trace` setting prints for copies and commands. */
 #include "observer.h"
 
 #include "common/small_float.h"

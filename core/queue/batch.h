@@ -1,12 +1,13 @@
-/* Batches send launches that repeat as native graphs.
+/* Sends the launches of a loop as native graphs, which cost the driver far less than single
+ * launches.
  *
- * A batch sits below coherence: each launch is checked, tracked and numbered as usual, and only its
- * way to the plugin changes. The batch is a cycle of `count` places. A launch is compared with the
- * one that had its place last time, and held; when a chunk of places is full, its graph is rebuilt
- * if anything differed, and sent. Whatever else touches the queue first sends the held launches
- * singly. So a wrong guess at the cycle costs time, never a wrong result.
+ * A batched launch is checked, tracked and numbered like any other; only its way to the plugin
+ * changes. A batch has `count` places, which the launches take in turn. Each launch is compared
+ * with the one that had its place last time, and held back. When a chunk of places is full, its
+ * graph is updated if anything differed, and sent. Anything else that uses the queue first sends
+ * the held launches singly. So a wrong guess about the loop costs time, never a wrong result.
  *
- * Call it all with the context locked; nothing here unlocks. */
+ * Call these with the context locked; nothing here unlocks. */
 #ifndef CORE_QUEUE_BATCH_H
 #define CORE_QUEUE_BATCH_H
 

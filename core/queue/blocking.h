@@ -1,7 +1,7 @@
 /* Blocking copies of plugin memory, strided or not, by whatever operations the plugins have.
  *
- * The caller has waited for the commands that conflict. A failure may spoil the bytes that were to
- * be written, and no others. Call it with the context locked, which it releases meanwhile. */
+ * The caller has waited for the commands that conflict. A failure may damage the bytes that were to
+ * be written, and no others. Call these with the context locked, which it releases meanwhile. */
 #ifndef CORE_QUEUE_BLOCKING_H
 #define CORE_QUEUE_BLOCKING_H
 

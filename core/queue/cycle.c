@@ -1,4 +1,6 @@
-/* Finding the cycle in a loop of launches. */
+/* Notices when the launches in a compute bracket repeat, and then gives them a batch. It keeps a
+ * hash of each recent launch, and guesses the loop's length from where the last eight occurred
+ * before. */
 #include "queue/batch.h"
 
 #include <stdlib.h>

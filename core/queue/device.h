@@ -1,4 +1,5 @@
-/* Putting a device to use, and noticing that it is lost. */
+/* Opens a device on first use, with its default queue, and records that it is lost when a plugin
+ * says so. */
 #ifndef CORE_QUEUE_DEVICE_H
 #define CORE_QUEUE_DEVICE_H
 

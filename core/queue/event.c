@@ -1,4 +1,4 @@
-/* Events: fences in the user's hands. */
+/* The public calls on events. An event is a fence that the user owns. */
 #include "base/abi.h"
 #include "base/thread.h"
 #include "queue/batch.h"

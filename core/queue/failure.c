@@ -1,4 +1,6 @@
-/* Failures that arrive after their command was queued: what they spoil, and who hears of them. */
+/* Handles a command that fails after it was queued. No driver tells which command it was, so all
+ * that have not ended count as failed, with those of other queues that read their results. The
+ * error stays on the queue until a call reports it. */
 #include "queue/batch.h"
 #include "queue/relay.h"
 
@@ -73,7 +75,7 @@ void queue_fail(yoke_queue *queue, yoke_status status) {
     name_kernels(queue, &named);
     error_save(&cause, status);
     invalidate(queue, &cause);
-    /* A fence here keeps further failures of the spoilt commands from falling on later ones. */
+    /* A fence here keeps further failures of those commands from falling on later ones. */
     fence *divider;
     (void)queue_fence_at((point){queue, queue->submitted}, &divider);
     (void)error_restore(&cause);

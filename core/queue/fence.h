@@ -1,4 +1,6 @@
-/* Native events. Call it all with the context locked. */
+/* A fence is a driver's event that passes when the commands before it have ended. It is the only
+ * way to learn a queue's progress, and is made only when someone must wait. Call these with the
+ * context locked. */
 #ifndef CORE_QUEUE_FENCE_H
 #define CORE_QUEUE_FENCE_H
 

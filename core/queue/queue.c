@@ -1,4 +1,4 @@
-/* A queue's life, and waiting for whole queues. */
+/* Creating, flushing, finishing and closing one queue, and the public calls for those. */
 #include "queue/queue.h"
 #include "base/thread.h"
 #include "queue/batch.h"
@@ -18,13 +18,13 @@ static yoke_status drain_stream(yoke_queue *queue, bool interruptible) {
 }
 
 /* Another library's stream is touched only if commands of yoke's may still be on it. */
-static yoke_status drain(yoke_queue *queue, bool interruptible) {
+yoke_status queue_drain(yoke_queue *queue, bool interruptible) {
     return queue->borrowed ? queue_wait((point){queue, queue->submitted}, interruptible)
                            : drain_stream(queue, interruptible);
 }
 
 static yoke_status settle(object *base) {
-    return drain((yoke_queue *)base, true);
+    return queue_drain((yoke_queue *)base, true);
 }
 
 /* Over `stream`, or a new one if that is NULL. */
@@ -57,16 +57,9 @@ yoke_status queue_create(yoke_device *device, int priority, yoke_queue **queue) 
     return create(device, priority, NULL, queue);
 }
 
-static void drop_dependency(dependency **link) {
-    dependency *dropped = *link;
-    *link = dropped->next;
-    object_drop(&dropped->queue->base);
-    free(dropped);
-}
-
 static yoke_status queue_close(object *base) {
     yoke_queue *self = (yoke_queue *)base;
-    (void)drain(self, false);
+    (void)queue_drain(self, false);
     while (self->newest) {
         fence *last = self->newest;
         last->references++;
@@ -76,8 +69,7 @@ static yoke_status queue_close(object *base) {
     queue_await_callbacks(self);
     relay_stop(self);
     cycle_free(self);
-    while (self->dependencies)
-        drop_dependency(&self->dependencies);
+    queue_forget_dependencies(self);
     yoke_status status = self->failure_seen ? YOKE_OK : queue_report(self);
     list_remove(&self->link);
     self->device->ops->queue_destroy(self->device->native, self->native);
@@ -105,54 +97,6 @@ yoke_status queue_enter(yoke_queue *queue, const char *call) {
     return status ? context_leave(queue->base.context, status) : YOKE_OK;
 }
 
-static yoke_status dependency_on(yoke_queue *queue, yoke_queue *other, dependency **found) {
-    for (dependency **link = &queue->dependencies; *link;) {
-        *found = *link;
-        if ((*found)->queue == other)
-            return YOKE_OK;
-        if ((*found)->ordered <= (*found)->queue->completed)
-            drop_dependency(link);
-        else
-            link = &(*found)->next;
-    }
-    *found = calloc(1, sizeof **found);
-    if (!*found)
-        return error_host_memory();
-    object_hold(&other->base);
-    (*found)->queue = other;
-    (*found)->next = queue->dependencies;
-    queue->dependencies = *found;
-    return YOKE_OK;
-}
-
-static yoke_status wait_for_fence(yoke_queue *queue, point after, bool by_relay,
-                                  uint64_t *covered) {
-    fence *covering;
-    batch_flush(queue);
-    TRY(queue_fence_at(after, &covering));
-    if (by_relay || !queue_follows_natively(queue, after.queue))
-        TRY(relay_await(queue, covering));
-    else
-        TRY(device_note(queue->device,
-                        queue->device->ops->queue_wait(queue->native, covering->native)));
-    *covered = covering->sequence > *covered ? covering->sequence : *covered;
-    return YOKE_OK;
-}
-
-yoke_status queue_follow(yoke_queue *queue, point after, unsigned how) {
-    queue_poll(after.queue);
-    if (after.sequence <= after.queue->completed)
-        return YOKE_OK;
-    dependency own = {0}, *known = &own;
-    if (after.queue != queue)
-        TRY(dependency_on(queue, after.queue, &known));
-    if (known->ordered < after.sequence || how & FOLLOW_BY_RELAY)
-        TRY(wait_for_fence(queue, after, how & FOLLOW_BY_RELAY, &known->ordered));
-    if (how & FOLLOW_READS && known->read < after.sequence)
-        known->read = after.sequence;
-    return YOKE_OK;
-}
-
 yoke_status queue_send_all(yoke_queue *queue, bool interruptible) {
     object_hold(&queue->base);
     yoke_status status = queue->backlog ? relay_wait(queue, 0, interruptible) : YOKE_OK;
@@ -173,83 +117,6 @@ yoke_status queue_order_with_default_stream(yoke_queue *queue, yoke_order order)
 yoke_status queue_wait_and_report(yoke_queue *queue) {
     TRY(queue_wait((point){queue, queue->submitted}, true));
     return queue_report(queue);
-}
-
-/* The open queue that was made next after `last`, or the first. `last` is held, and may have closed
- * while the context was unlocked. */
-static yoke_queue *queue_after(yoke_context *context, const yoke_queue *last) {
-    list *link = last && !list_empty(&last->link) ? last->link.next : context->queues.next;
-    for (; link != &context->queues; link = link->next)
-        if (!last || LIST_ITEM(link, yoke_queue, link)->number > last->number)
-            return LIST_ITEM(link, yoke_queue, link);
-    return NULL;
-}
-
-yoke_status queues_visit(yoke_context *context, const yoke_device *only,
-                         yoke_status (*visit)(yoke_queue *queue, const void *data),
-                         const void *data) {
-    yoke_status status = YOKE_OK;
-    uint64_t newest = context->queue_count;
-    for (yoke_queue *queue = queue_after(context, NULL), *next; queue; queue = next) {
-        object_hold(&queue->base);
-        if (!only || queue->device == only)
-            status = visit(queue, data);
-        next = status || queue->number >= newest ? NULL : queue_after(context, queue);
-        object_drop(&queue->base);
-    }
-    return status;
-}
-
-static yoke_status send_held_back(yoke_queue *queue, const void *data) {
-    (void)data;
-    (void)queue_send_all(queue, false);
-    return YOKE_OK;
-}
-
-void queues_flush(yoke_device *device) {
-    (void)queues_visit(device->context, device, send_held_back, NULL);
-}
-
-bool queues_busy(const yoke_device *device) {
-    LIST_EACH (link, &device->context->queues) {
-        const yoke_queue *queue = LIST_ITEM(link, yoke_queue, link);
-        if (queue->device == device && queue->completed < queue->submitted)
-            return true;
-    }
-    return false;
-}
-
-typedef struct draining {
-    bool interruptible, callbacks;
-} draining;
-
-static yoke_status drain_one(yoke_queue *queue, const void *data) {
-    const draining *how = data;
-    TRY(queue->base.closed ? queue_wait((point){queue, queue->submitted}, how->interruptible)
-                           : drain(queue, how->interruptible));
-    if (how->callbacks)
-        queue_await_callbacks(queue);
-    return YOKE_OK;
-}
-
-static yoke_status drain_each(yoke_context *context, const yoke_device *only, bool interruptible,
-                              bool callbacks) {
-    /* All are started first, so that they run side by side. */
-    LIST_EACH (link, &context->queues) {
-        yoke_queue *queue = LIST_ITEM(link, yoke_queue, link);
-        fence *last;
-        if ((!only || queue->device == only) && queue->completed < queue->submitted)
-            (void)queue_fence_at((point){queue, queue->submitted}, &last);
-    }
-    return queues_visit(context, only, drain_one, &(draining){interruptible, callbacks});
-}
-
-yoke_status queues_wait(yoke_context *context, const yoke_device *only, bool interruptible) {
-    return drain_each(context, only, interruptible, false);
-}
-
-yoke_status queues_finish(yoke_context *context, bool interruptible) {
-    return drain_each(context, NULL, interruptible, true);
 }
 
 yoke_status yoke_queue_create(yoke_context *context, yoke_device *device, int priority,

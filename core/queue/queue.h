@@ -1,6 +1,9 @@
-/* Queues number their commands from 1, so that (queue, sequence) names a point in the work.
- * Call it all with the context locked. A wait unlocks meanwhile, and fails only as fence_wait does:
- * the failures of the work stay on their queues. */
+/* A queue runs commands in order on one device, and numbers them from 1. So a queue and a number, a
+ * `point`, name a place in the work, and a queue's progress is one counter.
+ *
+ * Call these functions with the context locked. A wait unlocks meanwhile. It fails if it is
+ * interrupted, or if it is interruptible and no fence can be made. A failure of the work itself is
+ * not returned: it stays on its queue until queue_report. */
 #ifndef CORE_QUEUE_QUEUE_H
 #define CORE_QUEUE_QUEUE_H
 
@@ -73,6 +76,17 @@ static inline bool queue_takes_transfers(const yoke_queue *queue) {
            !context_has(context, blocking);
 }
 
+/* Returns once the plugin has all of the queue's commands, and may unlock meanwhile. */
+yoke_status queue_send_all(yoke_queue *queue, bool interruptible);
+/* Orders it with the stream that other libraries use by default. It may unlock. */
+yoke_status queue_order_with_default_stream(yoke_queue *queue, yoke_order order);
+/* Waits for its commands, and gives the failure that it then holds. */
+yoke_status queue_wait_and_report(yoke_queue *queue);
+/* Waits for its commands and, if the user has its stream, for what they put there. */
+yoke_status queue_drain(yoke_queue *queue, bool interruptible);
+
+/* ---- follow.c ---- */
+
 /* Whether the plugin can make `queue` wait for the commands of `other`. */
 static inline bool queue_follows_natively(const yoke_queue *queue, const yoke_queue *other) {
     return queue->device == other->device && queue->device->ops->queue_wait && !queue->backlog &&
@@ -90,14 +104,12 @@ enum {
 };
 /* Makes later commands wait for `after`, on a queue that this one can follow. */
 yoke_status queue_follow(yoke_queue *queue, point after, unsigned how);
-/* Returns once the plugin has all of the queue's commands, and may unlock meanwhile. */
-yoke_status queue_send_all(yoke_queue *queue, bool interruptible);
-/* The same for all the queues of a device. */
+void queue_forget_dependencies(yoke_queue *queue);
+
+/* ---- all_queues.c ---- */
+
+/* queue_send_all for each queue of a device. */
 void queues_flush(yoke_device *device);
-/* Orders it with the stream that other libraries use by default. It may unlock. */
-yoke_status queue_order_with_default_stream(yoke_queue *queue, yoke_order order);
-/* Waits for its commands, and gives the failure that it then holds. */
-yoke_status queue_wait_and_report(yoke_queue *queue);
 /* Whether any of them has a command that is not known to have ended. */
 bool queues_busy(const yoke_device *device);
 /* Calls `visit`, which may unlock, for each open queue or for those of one device, until it fails.

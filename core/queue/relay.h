@@ -7,7 +7,7 @@
  *
  * The caller of a command in a backlog has gone, so the relay tries a refused command again, and
  * then treats it as one that failed while running.
- * Call it all with the context locked. Only relay_wait and relay_stop unlock. */
+ * Call these with the context locked. Only relay_wait and relay_stop unlock. */
 #ifndef CORE_QUEUE_RELAY_H
 #define CORE_QUEUE_RELAY_H
 

@@ -3,7 +3,7 @@
  * A queued transfer goes through it, so the user's own memory is never in use once a call has
  * returned. Each device keeps a few pieces, and hands each out in slots until it is full. It is
  * used again from its start once the commands on it have ended.
- * Call it all with the context locked. */
+ * Call these with the context locked. */
 #ifndef CORE_QUEUE_STAGING_POOL_H
 #define CORE_QUEUE_STAGING_POOL_H
 

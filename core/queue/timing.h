@@ -1,6 +1,6 @@
 /* Times commands for the profile. Each is put between two timed fences, and once those have passed
  * its times, mapped onto the host's clock, are reported to observe/.
- * Call it all with the context locked. */
+ * Call these with the context locked. */
 #ifndef CORE_QUEUE_TIMING_H
 #define CORE_QUEUE_TIMING_H
 

@@ -1,4 +1,5 @@
-/* Compute brackets. The launch path asks whether its thread is inside one. */
+/* yoke_compute_begin and yoke_compute_end. Between them a thread's launches may be batched, and the
+ * end waits and reports the profile. */
 #include "base/thread.h"
 #include "observe/observe.h"
 #include "queue/queue.h"

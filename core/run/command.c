@@ -1,6 +1,5 @@
 #include "run/command.h"
 #include "base/thread.h"
-#include "memory/block.h"
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"
@@ -10,7 +9,6 @@
 #include "queue/timing.h"
 #include "run/recording.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static inline void note_skips(const command *self) {
@@ -85,7 +83,7 @@ static yoke_status refuse_capture(const yoke_queue *queue) {
                      queue->label);
 }
 
-static yoke_status run_on_device(command *self) {
+yoke_status command_run_on_device(command *self) {
     yoke_queue *queue = self->queue;
     yoke_context *context = queue->base.context;
     if (context_has(context, YOKE_MODE_PROFILE))
@@ -142,105 +140,13 @@ static bool device_can(const command *self) {
     return ops->copy && (to->storage != to[1].storage || !range_overlaps(to->span, to[1].span));
 }
 
-/* A replica that holds the operand, or has room for it if it is only written. Those that the device
- * can use come first. NULL if there is none, or if none that it can use and `must_use`. */
-static replica *find_holder(const operand *use, const yoke_device *device, bool must_use) {
-    replica *found = NULL;
-    for (replica *each = use->storage->replicas; each; each = each->next) {
-        if (use->access & YOKE_READ ? !replica_holds(each, use->span)
-                                    : !range_contains(each->span, use->span))
-            continue;
-        if (each->device ? each->device == device
-                         : device->info.flags & YOKE_DEVICE_SHARES_HOST_MEMORY)
-            return each;
-        found = each;
-    }
-    return must_use ? NULL : found;
-}
-
-/* Whether the device can have the operand's range, gaps and all, without a transfer. */
-static bool is_at_hand(const operand *use, const yoke_device *device) {
-    return !(use->access & YOKE_READ) || ranges_cover(&use->storage->zeros, use->span) ||
-           find_holder(use, device, true);
-}
-
-static yoke_status run_rect(const strided *rect, void *data) {
-    command part = *(const command *)data;
-    operand ends[] = {part.operands[TO], part.operands[FROM]};
-    for (copy_end end = TO; end <= FROM; end++)
-        ends[end].span = strided_bounds(rect, end);
-    part.operands = ends;
-    part.block = rect;
-    return run_on_device(&part);
-}
-
-/* Leaves the copy to the relay if it would have to wait for a command; `queued` tells. */
-static yoke_status try_relay(const command *self, job *work, bool *queued) {
-    operand *ends = self->operands;
-    bool must_wait = false;
-    job_lock_operands(work, ends, 2);
-    EACH_OPERAND (use, self) {
-        TRY(storage_check(use->storage, use->span, use->access, NULL));
-        use->replica = find_holder(use, self->queue->device, false);
-        if (!use->replica || master_applies(use->storage))
-            return YOKE_OK;
-        use->replica->needed = true;
-        if (use->access & YOKE_READ)
-            TRY(coherence_fetch(work, use->replica, use->span));
-        must_wait |= !hazards_clear(use->replica, use->span, use->access);
-    }
-    EACH_OPERAND (use, self) {
-        if (use->access & YOKE_READ && !ranges_cover(&use->replica->valid, use->span))
-            return YOKE_OK;
-    }
-    *queued = must_wait && (ends[TO].replica->device || ends[FROM].replica->device) &&
-              queue_takes_transfers(self->queue);
-    return *queued ? transfer_by_relay(work, ends, self->block) : YOKE_OK;
-}
-
-static yoke_status copy_block_through_host(const command *self) {
-    strided steps[2];
-    strided_by_way_of(self->block, 0, steps);
-    void *packed = malloc(strided_bytes(self->block));
-    if (!packed)
-        return error_host_memory();
-    yoke_status status = block_read(self->operands[FROM].storage, steps[FROM], packed, self->name);
-    if (!status)
-        status = block_write(self->operands[TO].storage, steps[TO], packed, self->name);
-    free(packed);
-    return status;
-}
-
-/* Each of the three ways moves only the block's own bytes. */
-static yoke_status run_block_copy(command *self) {
-    yoke_queue *queue = self->queue;
-    const yoke_device *device = queue->device;
-    uint32_t axes = strided_rect_axes(self->block);
-    if (axes && device_queues_transfers(device) && !device->lost.status &&
-        is_at_hand(&self->operands[TO], device) && is_at_hand(&self->operands[FROM], device)) {
-        yoke_status status = strided_each(self->block, axes, run_rect, self);
-        if (status != YOKE_ERROR_DEVICE_MEMORY)
-            return status;
-    }
-    if (queue->backlog > MOST_BACKLOG)
-        TRY(relay_wait(queue, MOST_BACKLOG / 2, true));
-    job work = {.context = queue->base.context,
-                .user = self->name,
-                .queue = queue,
-                .reason = "a block is copied"};
-    bool queued = false;
-    yoke_status status = queue_takes_transfers(queue) ? try_relay(self, &work, &queued) : YOKE_OK;
-    job_end(&work);
-    return status || queued ? status : copy_block_through_host(self);
-}
-
 yoke_status command_run(command *self) {
     if (self->kind == YOKE_RECORD_KERNEL)
-        return run_on_device(self);
+        return command_run_on_device(self);
     if (self->block)
-        return run_block_copy(self);
+        return command_run_block_copy(self);
     if (device_can(self)) {
-        yoke_status status = run_on_device(self);
+        yoke_status status = command_run_on_device(self);
         if (status != YOKE_ERROR_DEVICE_MEMORY)
             return status;
     }

@@ -6,7 +6,7 @@
 #include "memory/storage.h"
 
 /* Submits a checked copy, which may be empty and is simplified for its destination, to `queue` or
- * else to that of the device that has the data. Call it with the context locked, which it may
+ * else to that of the device that has the data. Call these with the context locked, which it may
  * release meanwhile. */
 yoke_status copy_submit(storage *to, storage *from, const strided *copy, yoke_queue *queue);
 

@@ -1,5 +1,6 @@
-/* The short way for the launches of a loop, which move no data and wait for nothing. Each repeats a
- * use that its queue has made of its buffers before, so only sequence numbers change. */
+/* Fast path for a launch whose buffers are already current on its queue, as in most loops. It skips
+ * placement and the search for hazards: the queue has used these ranges in the same way before, so
+ * only the numbers of their last commands change. */
 #include "run/fast_path.h"
 #include "base/abi.h"
 #include "base/thread.h"
@@ -84,7 +85,7 @@ static inline bool is_ready(const kernel_target *target, const yoke_queue *queue
 }
 
 /* Within a bracket, the search for a cycle must see the launch. Once it has found one, launches
- * take the long way, to be held back. */
+ * take the general path, to be held back. */
 static bool thread_allows(yoke_queue *queue, const yoke_plugin_launch *launch) {
     const thread_state *state = thread_find(queue->base.context);
     if (state && state->recording)

@@ -1,5 +1,6 @@
-/* Record and replay. A replay runs the recorded commands through the usual path, which keeps the
- * data coherent and notices a replica that has moved; its batches turn them into native graphs. */
+/* Public calls that record and replay graphs. A replay runs the recorded commands through the
+ * general path, which keeps the data coherent and notices a replica that has moved. A batch turns
+ * them into native graphs. */
 #include "base/abi.h"
 #include "base/thread.h"
 #include "queue/batch.h"
@@ -143,7 +144,7 @@ static yoke_status replay(yoke_graph *self, uint64_t times) {
     return times ? run_passes(self, batch_for(self, 1), times, in_bracket) : YOKE_OK;
 }
 
-/* Waits until the graph is the caller's alone; the caller has pinned it. */
+/* Waits until the graph is the caller's alone; the caller holds it. */
 static yoke_status await_turn(yoke_graph *self) {
     if (self->replayer == thread_id())
         return error_set(YOKE_ERROR_STATE, "the graph cannot be used from within its own replay");

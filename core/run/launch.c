@@ -1,4 +1,5 @@
-/* yoke_launch. With its buffers current, a launch allocates nothing and never unlocks. */
+/* yoke_launch. It tries the fast path, and otherwise checks the arguments and the geometry and
+ * submits a command. If the buffers are current, it allocates nothing and never unlocks. */
 #include "base/abi.h"
 #include "base/thread.h"
 #include "observe/observe.h"

@@ -2,7 +2,7 @@
  *
  * Such memory gets no storage and is not tracked. On that library's own stream, the stream orders
  * the work. On any other queue the launch follows the device's default stream, and is waited for.
- * Call it with the context locked. */
+ * Call these with the context locked. */
 #ifndef CORE_RUN_NATIVE_H
 #define CORE_RUN_NATIVE_H
 

@@ -1,4 +1,4 @@
-/* The commands that a graph has recorded. Call it with the context locked. */
+/* The commands that a graph has recorded. Call these with the context locked. */
 #ifndef CORE_RUN_RECORDING_H
 #define CORE_RUN_RECORDING_H
 

@@ -1,0 +1,103 @@
+/* Runs a strided copy between two storages, moving only the block's own bytes.
+ *
+ * If the queue's device has both ends, the copy is one command for each rectangle. If the ends are
+ * in different places and still in use, the queue's relay makes it. Otherwise the caller reads the
+ * block and writes it. */
+#include "memory/block.h"
+#include "memory/coherence.h"
+#include "memory/hazard.h"
+#include "queue/relay.h"
+#include "run/command.h"
+
+#include <stdlib.h>
+
+/* A replica that holds the operand, or has room for it if it is only written. Those that the device
+ * can use come first. NULL if there is none, or if none that it can use and `must_use`. */
+static replica *find_holder(const operand *use, const yoke_device *device, bool must_use) {
+    replica *found = NULL;
+    for (replica *each = use->storage->replicas; each; each = each->next) {
+        if (use->access & YOKE_READ ? !replica_holds(each, use->span)
+                                    : !range_contains(each->span, use->span))
+            continue;
+        if (each->device ? each->device == device
+                         : device->info.flags & YOKE_DEVICE_SHARES_HOST_MEMORY)
+            return each;
+        found = each;
+    }
+    return must_use ? NULL : found;
+}
+
+/* Whether the device can have the operand's range, gaps and all, without a transfer. */
+static bool is_at_hand(const operand *use, const yoke_device *device) {
+    return !(use->access & YOKE_READ) || ranges_cover(&use->storage->zeros, use->span) ||
+           find_holder(use, device, true);
+}
+
+static yoke_status run_rect(const strided *rect, void *data) {
+    command part = *(const command *)data;
+    operand ends[] = {part.operands[TO], part.operands[FROM]};
+    for (copy_end end = TO; end <= FROM; end++)
+        ends[end].span = strided_bounds(rect, end);
+    part.operands = ends;
+    part.block = rect;
+    return command_run_on_device(&part);
+}
+
+/* Leaves the copy to the relay if it would have to wait for a command; `queued` tells. */
+static yoke_status try_relay(const command *self, job *work, bool *queued) {
+    operand *ends = self->operands;
+    bool must_wait = false;
+    job_lock_operands(work, ends, 2);
+    EACH_OPERAND (use, self) {
+        TRY(storage_check(use->storage, use->span, use->access, NULL));
+        use->replica = find_holder(use, self->queue->device, false);
+        if (!use->replica || master_applies(use->storage))
+            return YOKE_OK;
+        use->replica->needed = true;
+        if (use->access & YOKE_READ)
+            TRY(coherence_fetch(work, use->replica, use->span));
+        must_wait |= !hazards_clear(use->replica, use->span, use->access);
+    }
+    EACH_OPERAND (use, self) {
+        if (use->access & YOKE_READ && !ranges_cover(&use->replica->valid, use->span))
+            return YOKE_OK;
+    }
+    *queued = must_wait && (ends[TO].replica->device || ends[FROM].replica->device) &&
+              queue_takes_transfers(self->queue);
+    return *queued ? transfer_by_relay(work, ends, self->block) : YOKE_OK;
+}
+
+static yoke_status copy_block_through_host(const command *self) {
+    strided steps[2];
+    strided_by_way_of(self->block, 0, steps);
+    void *packed = malloc(strided_bytes(self->block));
+    if (!packed)
+        return error_host_memory();
+    yoke_status status = block_read(self->operands[FROM].storage, steps[FROM], packed, self->name);
+    if (!status)
+        status = block_write(self->operands[TO].storage, steps[TO], packed, self->name);
+    free(packed);
+    return status;
+}
+
+yoke_status command_run_block_copy(command *self) {
+    yoke_queue *queue = self->queue;
+    const yoke_device *device = queue->device;
+    uint32_t axes = strided_rect_axes(self->block);
+    if (axes && device_queues_transfers(device) && !device->lost.status &&
+        is_at_hand(&self->operands[TO], device) && is_at_hand(&self->operands[FROM], device)) {
+        yoke_status status = strided_each(self->block, axes, run_rect, self);
+        if (status != YOKE_ERROR_DEVICE_MEMORY)
+            return status;
+    }
+    if (queue->backlog > MOST_BACKLOG)
+        TRY(relay_wait(queue, MOST_BACKLOG / 2, true));
+    job work = {.context = queue->base.context,
+                .user = self->name,
+                .queue = queue,
+                .reason = "a block is copied"};
+    bool queued = false;
+    yoke_status status = queue_takes_transfers(queue) ? try_relay(self, &work, &queued) : YOKE_OK;
+    job_end(&work);
+    return status || queued ? status : copy_block_through_host(self);
+}
