@@ -103,8 +103,11 @@ BUILTIN void write_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }
 
 /* ---- Integers ---- */
 
+/* libclc 15 lets signed numbers overflow in abs and abs_diff, and a newer LLVM makes use of that. */
 #define INTEGER(T, U, bits)                                                                        \
     BINARY(T, rotate, __builtin_rotateleft##bits(x, y))                                            \
+    IF_USED(abs, DEFINE1)(U, abs, T, x < 0 ? -(U)x : x)                                            \
+    IF_USED(abs_diff, DEFINE2)(U, abs_diff, T, T, x > y ? (U)x - (U)y : (U)y - (U)x)               \
     TERNARY(T, mad_hi, (U)mul_hi(x, y) + (U)z)
 INTEGER(char, uchar, 8)   INTEGER(uchar, uchar, 8)
 INTEGER(short, ushort, 16) INTEGER(ushort, ushort, 16)
@@ -364,6 +367,10 @@ IF_USED(smoothstep, WIDTHS)(SMOOTHSTEP, double)
 
 /* ---- Maths from libdevice, or else from libclc ---- */
 
+#define POWR(pow)                                                                                  \
+    (x < 0 || isnan(x) || isnan(y) || (y == 0 && (x == 0 || isinf(x))) || (x == 1 && isinf(y))     \
+         ? NAN : pow(fabs(x), y))
+
 #ifdef HAVE_LIBDEVICE
 #define PRECISE_float(name, ...) __nv_##name##f(__VA_ARGS__)
 #define PRECISE_double(name, ...) __nv_##name(__VA_ARGS__)
@@ -421,16 +428,13 @@ IF_USED(rootn, DEFINE2)(float, rootn, float, int, (float)double_rootn(x, y))
 #define REMQUO() REMQUO_IN(private) REMQUO_IN(local) REMQUO_IN(global)
 IF_USED(remquo, REMQUO)()
 
-#define POWR(T)                                                                                    \
-    (x < 0 || isnan(x) || isnan(y) || (y == 0 && (x == 0 || isinf(x))) || (x == 1 && isinf(y))     \
-         ? (T)NAN : PRECISE_##T(pow, fabs(x), y))
-BINARY(double, powr, POWR(double))
+BINARY(double, powr, POWR(__nv_pow))
 
 #ifdef FAST_MATHS
 #define RELAXABLE DOUBLE1
 #else
 #define RELAXABLE BOTH1
-BINARY(float, powr, POWR(float))
+BINARY(float, powr, POWR(__nv_powf))
 #endif
 RELAXABLE(exp) RELAXABLE(exp2) RELAXABLE(exp10) RELAXABLE(log) RELAXABLE(log2) RELAXABLE(log10)
 RELAXABLE(sin) RELAXABLE(cos) RELAXABLE(tan)
@@ -465,21 +469,47 @@ IF_USED(ldexp, DEFINE2)(double, ldexp, double, int, scaled(x, y))
 UNARY(double, tgamma, gamma(x))
 UNARY(float, tgamma, gamma(x))
 
+/* The logarithm as a sum of two doubles. x is 2^k (1 + f), with 1 + f between the square roots of
+ * 1/2 and 2, and log(1 + f) is 2 (s + s^3 / 3 + ...). Each `_low` is what its partner lacks. */
+#define FMA __builtin_fma
+HELPER double2 long_log(double x) {
+    if (!(x > 0) || __builtin_isinf(x))
+        return (double2)(x == 0 ? -INFINITY : x < 0 ? NAN : x, 0);
+    long bits = as_long(x < 0x1p-1022 ? x * 0x1p54 : x), shift = (bits - as_long(M_SQRT1_2)) >> 52;
+    double k = shift - (x < 0x1p-1022 ? 54 : 0), f = as_double(bits - (shift << 52)) - 1;
+    double d = 2 + f, s = f / d, s_low = (FMA(-s, d, f) - s * (f - (d - 2))) / d;
+    double square = s * s, square_low = FMA(s, s, -square) + 2 * s * s_low;
+    double cube = s * square, cube_low = FMA(s, square, -cube) + s * square_low + s_low * square;
+    double series = 0;
+    _Pragma("unroll") for (int n = 25; n > 3; n -= 2) series = square * (series + 2.0 / n);
+    double term = cube / 1.5, term_low = (FMA(-term, 1.5, cube) + cube_low) / 1.5 + cube * series;
+    double part = 2 * s + term, part_low = term - (part - 2 * s) + term_low + 2 * s_low;
+    double whole = k * 0x1.62e42feep-1, sum = whole + part;
+    double sum_low = part - (sum - whole) + part_low + k * 0x1.a39ef35793c76p-33;
+    return (double2)(sum + sum_low, sum_low - (sum + sum_low - sum));
+}
+
+/* libclc 22's can give infinity where the result is far too small for a double. */
+HELPER double power(double x, double y) {
+    if (y == 0 || x == 1 || (x == -1 && isinf(y)))
+        return 1;
+    if (x < 0 && isfinite(x) && y != floor(y))
+        return NAN;
+    double2 log_x = long_log(fabs(x));
+    double product = y * log_x.x, size = exp(product);
+    if (size > 0 && isfinite(size))
+        size = FMA(size, FMA(y, log_x.x, -product) + y * log_x.y, size);
+    return y == floor(y) && y / 2 != floor(y / 2) ? copysign(size, x) : size;
+}
+BINARY(double, pow, power(x, y))
+BINARY(double, powr, POWR(power))
+IF_USED(pown, DEFINE2)(double, pown, double, int, power(x, y))
+
 /* Stand-ins for the functions of libdevice that libclc calls from its version 22 on. */
 double __nv_sqrt(double x) { return __builtin_sqrt(x); }
 double __nv_rsqrt(double x) { return 1 / __builtin_sqrt(x); }
 int __nv_isinfd(double x) { return __builtin_isinf(x); }
-double __nv_log(double x) {
-    if (!(x > 0) || __builtin_isinf(x))
-        return x == 0 ? -INFINITY : x < 0 ? NAN : x;
-    /* x is 2^k (1 + f), with 1 + f between the square roots of 1/2 and 2. */
-    int k = x < 0x1p-1022 ? -54 : 0;
-    long bits = as_long(k ? x * 0x1p54 : x), shift = (bits - as_long(M_SQRT1_2)) >> 52;
-    double f = as_double(bits - (shift << 52)) - 1, s = f / (2 + f), series = 0;
-    _Pragma("unroll") for (int n = 23; n > 1; n -= 2) series = s * s * (series + 2.0 / n);
-    k += shift;
-    return __builtin_fma(k, M_LN2, f - (s * (f - series) - k * 0x1.abc9e3b39803fp-56));
-}
+double __nv_log(double x) { return long_log(x).x; }
 double __nv_sinpi(double x) {
     double turn = x - 2 * __builtin_rint(x / 2), a = __builtin_fabs(turn), s, c;
     a = __builtin_fmin(a, 1 - a);

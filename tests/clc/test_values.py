@@ -66,6 +66,7 @@ def test_each_item_knows_its_place(ctx, size, group, offset):
         ("get_global_offset(2)", 7),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*which the kernel never asks for")
 def test_a_program_that_asks_one_thing_of_its_range(ctx, call, want):
     out = np.zeros(1, "i4")
     kernel = ctx.program(f"kernel void k(global int *out) {{ atomic_max(out, {call}); }}")["k"]
@@ -213,6 +214,7 @@ def test_integer_builtins(ctx, name):
         "mad_sat(x, y, z)": lambda x, y, z: min(max(x * y + z, limits.min), limits.max),
         "add_sat(x, y)": lambda x, y, z: min(max(x + y, limits.min), limits.max),
         "sub_sat(x, y)": lambda x, y, z: min(max(x - y, limits.min), limits.max),
+        "abs(x)": lambda x, y, z: abs(x),
         "abs_diff(x, y)": lambda x, y, z: abs(x - y),
         "rhadd(x, y)": lambda x, y, z: x + y + 1 >> 1,
         "clz(x)": lambda x, y, z: bits - (x & mask).bit_length(),
