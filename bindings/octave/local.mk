@@ -1,15 +1,29 @@
-octave_inst = $(srcdir)/bindings/octave/inst
+octave_code = $(SHELL) $(srcdir)/bindings/octave/layout.sh
 octave_sources = \
-	bindings/octave/src/binding.h bindings/octave/src/buffer.c bindings/octave/src/context.c \
-	bindings/octave/src/convert.c bindings/octave/src/gateway.c bindings/octave/src/handle.c \
-	bindings/octave/src/launch.c bindings/octave/src/program.c bindings/octave/src/queue.c
+	bindings/octave/src/array.c \
+	bindings/octave/src/binding.h \
+	bindings/octave/src/buffer.c \
+	bindings/octave/src/context.c \
+	bindings/octave/src/convert.c \
+	bindings/octave/src/elementwise.c \
+	bindings/octave/src/gateway.c \
+	bindings/octave/src/handle.c \
+	bindings/octave/src/indexing.c \
+	bindings/octave/src/launch.c \
+	bindings/octave/src/program.c \
+	bindings/octave/src/queue.c \
+	bindings/octave/src/reduction.c \
+	bindings/octave/src/structs.c
+octave_interpreter = $(srcdir)/bindings/octave/src/interpreter.cpp
 octave_package = yoke-octave-$(VERSION)
 EXTRA_DIST += bindings/octave/DESCRIPTION.in bindings/octave/inst bindings/octave/src/package.mk \
-	examples/heat.m bench/launch.m
+	bindings/octave/layout.sh bindings/octave/methods.txt bindings/octave/shared \
+	bindings/octave/src/interpreter.cpp \
+	examples/heat.m examples/conjugate_gradients.m bench/launch.m
 
 # $(octave_layout) FOLDER makes the part of a package that needs no compiler.
 octave_layout = layout() { \
-	rm -rf "$$1" && $(MKDIR_P) "$$1" && cp -R $(octave_inst) "$$1/inst" && chmod -R u+w "$$1" && \
+	rm -rf "$$1" && $(octave_code) "$$1/inst" && \
 	cp $(srcdir)/LICENSE "$$1/COPYING" && \
 	sed 's/[@]VERSION@/$(VERSION)/' $(srcdir)/bindings/octave/DESCRIPTION.in > "$$1/DESCRIPTION"; \
 	}; layout
@@ -18,7 +32,7 @@ PHONY += octave-package clean-octave install-octave uninstall-octave
 octave-package:
 	@$(octave_layout) $(octave_package)
 	@$(MKDIR_P) $(octave_package)/src
-	@cp $(srcdir)/bindings/octave/src/*.[ch] $(octave_package)/src
+	@cp $(srcdir)/bindings/octave/src/*.[ch] $(octave_interpreter) $(octave_package)/src
 	@cp $(srcdir)/bindings/octave/src/package.mk $(octave_package)/src/Makefile
 	@tar czf $(octave_package).tar.gz $(octave_package)
 	@rm -rf $(octave_package)
@@ -36,22 +50,21 @@ bindings_octave_libmex_la_CPPFLAGS = $(AM_CPPFLAGS) $(OCTAVE_CPPFLAGS) \
 	-DMX_HAS_INTERLEAVED_COMPLEX=1
 bindings_octave_libmex_la_CFLAGS = $(AM_CFLAGS) -fexceptions
 
-# $(octave_methods) FOLDER links the classes' subsref to the MEX file in it. Being one file, they
-# share one table of objects.
-octave_methods = methods() { for class in program kernel; do \
-	ln -sf ../../__yoke__.mex "$$1/+yoke/@$$class/subsref.mex" || return; done; }; methods
-
 octave_link = $(MKOCTFILE) --mex -R2018a -Wl,-u,mexFunction bindings/octave/.libs/libmex.a \
 	-L.libs -lyoke
 
 # With the folder octave/ on its path, Octave runs the binding from the build tree.
-ALL_LOCAL += octave/__yoke__.mex
+ALL_LOCAL += octave-code octave/__yoke__.mex octave/__yoke_interpreter__.oct
+PHONY += octave-code
+octave-code:
+	@test -e octave/.made && test -z "$$(find $(srcdir)/bindings/octave -newer octave/.made)" || \
+		{ rm -rf octave/[@+]* octave/*.m && $(octave_code) octave && touch octave/.made; }
 octave/__yoke__.mex: bindings/octave/libmex.la libyoke.la
 	$(AM_V_at)$(MKDIR_P) octave
-	$(AM_V_at)rm -rf octave/+yoke && cp -Rs $(abs_srcdir)/bindings/octave/inst/+yoke octave
-	$(AM_V_at)find octave -type d -exec chmod u+w {} +
-	$(AM_V_at)$(octave_methods) octave
 	$(AM_V_GEN)$(octave_link) -Wl,-rpath,$(abs_builddir)/.libs -o $@
+octave/__yoke_interpreter__.oct: bindings/octave/src/interpreter.cpp
+	$(AM_V_at)$(MKDIR_P) octave
+	$(AM_V_GEN)$(MKOCTFILE) -g0 -std=gnu++17 -o $@ $(octave_interpreter)
 
 # An install for the whole system goes through pkg, so that `pkg load yoke` works.
 octave_is_global = test -z "$(DESTDIR)" && test "$$(id -u)" = 0 && \
@@ -59,12 +72,12 @@ octave_is_global = test -z "$(DESTDIR)" && test "$$(id -u)" = 0 && \
 octave_eval = $(OCTAVE) --no-init-file --no-history --quiet --eval
 
 INSTALL_LOCAL += install-octave
-install-octave: bindings/octave/libmex.la libyoke.la
+install-octave: bindings/octave/libmex.la libyoke.la octave/__yoke_interpreter__.oct
 	@set -e; stage=$$(mktemp -d); trap 'rm -rf "$$stage"' EXIT; \
 	$(octave_layout) "$$stage/yoke"; \
 	$(octave_link) -Wl,-rpath,$(libdir) -o "$$stage/yoke/inst/__yoke__.mex"; \
+	cp octave/__yoke_interpreter__.oct "$$stage/yoke/inst"; \
 	if $(octave_is_global); then \
-		$(octave_methods) "$$stage/yoke/inst"; \
 		(cd "$$stage" && umask 022 && tar czf yoke.tar.gz yoke && \
 			$(octave_eval) 'pkg install -global yoke.tar.gz'); \
 		echo "In Octave: pkg load yoke"; \
@@ -73,12 +86,12 @@ install-octave: bindings/octave/libmex.la libyoke.la
 			$(MKDIR_P) "$(DESTDIR)$(octavedir)/$${file%/*}"; \
 			$(INSTALL_DATA) "$$stage/yoke/inst/$$file" "$(DESTDIR)$(octavedir)/$$file"; \
 		done; \
-		$(octave_methods) "$(DESTDIR)$(octavedir)"; \
 		echo "In Octave: addpath (\"$(octavedir)\")"; \
 	fi
 
 UNINSTALL_LOCAL += uninstall-octave
 uninstall-octave:
 	if $(octave_is_global); then $(octave_eval) 'pkg uninstall -global yoke' || :; fi
-	rm -rf "$(DESTDIR)$(octavedir)/+yoke" "$(DESTDIR)$(octavedir)/__yoke__.mex"
+	cd "$(DESTDIR)$(octavedir)" 2>/dev/null || exit 0; \
+	rm -rf +yoke* @yoke* @gpuArray __yoke_* gather.m isgpuarray.m
 endif

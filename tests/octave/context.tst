@@ -13,7 +13,7 @@
 %! fails (@() yoke.context ("profile", {}), "yoke:argument", "profile");
 %! fails (@() yoke.queue (1), "yoke:argument", "help yoke.context");
 
-%!test  # buffers stay on the device, and an index moves only what it spans
+%!test  # buffers stay on the device, and an index moves only what it picks
 %! [ctx, saxpy, y, x] = start ();
 %! ctx.compute_begin ("loop");
 %! for i = 1:10
@@ -22,7 +22,17 @@
 %! ctx.compute_end ();
 %! assert (y([13, 11]), single ([130, 110]));
 %! stats = ctx.stats;
-%! assert ([stats.launches, stats.uploads, stats.downloads, stats.download_bytes], [10, 1, 1, 12]);
+%! assert ([stats.launches, stats.uploads, stats.downloads, stats.download_bytes], [10, 1, 1, 8]);
+
+%!test  # a row of a matrix moves its own bytes, in one copy each way
+%! [ctx, saxpy] = start ();
+%! u = ctx.zeros (100, 50, "single");
+%! saxpy (u, u, 1, "size", 5000);
+%! u(7, :) = 1:50;
+%! saxpy (u, u, 1, "size", 5000);
+%! assert (u(7, :), single (2:2:100));
+%! stats = ctx.stats;
+%! assert ([stats.uploads, stats.upload_bytes, stats.downloads, stats.download_bytes], [1, 200, 1, 200]);
 
 %!test  # clearing a buffer frees it, and what is left keeps the context open
 %! [ctx, saxpy, y, x] = start ();
@@ -118,8 +128,8 @@
 %! folder = fileparts (which ("yoke.raw"));
 %! names = strcat ("yoke.", regexprep (readdir (folder).', '^@|\.m$|^[.+].*', ""));
 %! names(strcmp (names, "yoke.")) = [];
-%! assert (numel (names), 13);
-%! for name = [names, {"yoke.context.load", "yoke.buffer.view", "yoke.graph.replay"}]
+%! assert (numel (names), 19);
+%! for name = [names, {"@yoke_context/load", "@yoke_buffer/view", "@yoke_graph/replay", "gpuArray"}]
 %!   assert (numel (get_help_text (name{1})) > 40, "%s has no help", name{1});
 %! endfor
 %! assert (regexp (yoke.version (), '^\d+\.\d+\.\d+$'), 1);

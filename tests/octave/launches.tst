@@ -25,6 +25,13 @@
 %! assert ({low, high}, {x, x + 1});
 %! assert (split (x + 0.5, x, x, "size", 6)(2), x(2) + 1);
 
+%!test  # results can be indexed, and a chain of calls gives them all
+%! assert (prog.saxpy (x(1:end), x, 1, "size", 6)(end), 2 * x(end));
+%! [low, high] = ctx.load (file_in_loadpath ("kernels.cl")).split (x, x + 0.5, x, "size", 6);
+%! assert ({low, high}, {x, x + 1});
+%! u = ctx.buffer (x);
+%! assert (evalc ('prog.saxpy (u, u, 1, "size", 6)'), "");
+
 %!test  # rows are the first dimension
 %! assert (prog.place (zeros (2, 3, "int32"), 2, "size", [2, 3]), int32 ([0 1 2; 10 11 12]));
 

@@ -1,4 +1,4 @@
-## Launches leave memory flat, `clear all` is safe, and so is an exit with work in flight.
+## Launches leave memory flat, `clear functions` and `clear all` are safe, and so is an exit with work in flight.
 
 1;
 
@@ -19,6 +19,11 @@ growth = heap_after (100000, prog, y, x) - warm;
 assert (gather (y), single (110000));
 ## The least that malloc hands out would come to 3 MB.
 assert (growth < 2e6, "100,000 launches took %d more bytes", growth);
+
+clear functions;
+prog.saxpy (y, x, 1, "size", 1);
+y.view (1).evict ();
+assert (y(1), single (110001));
 
 clear all;
 

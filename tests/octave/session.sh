@@ -11,6 +11,11 @@ if [ -x "$TOP_BUILDDIR/examples/heat" ]; then
 fi
 test "$(wc -l < "$TOP_SRCDIR/examples/heat.m")" -le 10
 
+# The same system, solved directly.
+"$@" "$TOP_SRCDIR/examples/conjugate_gradients.m" | grep -F "$("$@" --eval '
+    x = gallery ("poisson", 64) \ ones (64^2, 1);
+    printf ("centre %.1f", fix (10 * x(32 * 64 + 33)) / 10)')"
+
 "$@" "$TOP_SRCDIR/tests/octave/lifetime.m"
 grep -q spin at-exit.json
 

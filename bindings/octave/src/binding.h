@@ -1,4 +1,4 @@
-/* The MEX function __yoke__ (command, ...), under the classes in inst/+yoke.
+/* The MEX function __yoke__ (command, ...), under the classes in inst/.
  *
  * A failure does not return: it raises an Octave error, which unwinds through this code. So all
  * scratch memory comes from mxMalloc, which Octave frees when the call ends. */
@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <yoke/yoke.h>
+#include <yoke/array.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -28,11 +28,9 @@ typedef struct command {
 } command;
 
 /* Each ends with an entry that has no name. */
-extern const command handle_commands[], context_commands[], program_commands[], buffer_commands[],
-    queue_commands[];
-
-/* In launch.c: indexing a program or a kernel. It gets the object and the index. */
-void run_subsref(const call *with);
+extern const command launch_commands[], handle_commands[], context_commands[], program_commands[],
+    buffer_commands[], queue_commands[], array_commands[], elementwise_commands[],
+    indexing_commands[], reduction_commands[];
 
 /* ---- gateway.c ---- */
 
@@ -52,15 +50,30 @@ void defer_interrupts(void);
 
 /* ---- handle.c ---- */
 
-typedef enum kind { CONTEXT, PROGRAM, KERNEL, BUFFER, QUEUE, EVENT, GRAPH } kind;
+typedef enum kind { CONTEXT, PROGRAM, KERNEL, BUFFER, QUEUE, EVENT, GRAPH, ARRAY } kind;
 
 /* Makes room, so that the next handle_add cannot fail. Call it before making the object. */
 void handle_reserve(void);
-/* Retains `object`, keeps what `parent` stands for (or its context) alive for as long, and gives
- * the number for the Octave object's `id`. */
+/* Gives the number for the `id` of a new Octave object. Its slot retains `object`, and keeps alive
+ * the context of the object `parent` or, for a kernel, `parent` itself. */
 mxArray *handle_add(kind what, void *object, const mxArray *parent);
+/* The same, from the parent's slot. */
+mxArray *handle_add_under(kind what, void *object, size_t parent);
 bool is_handle(const mxArray *value, kind what);
 void *handle_of(const mxArray *value, kind what);
+/* The same from an object's `id`, which is quicker. */
+void *handle_with_id(const mxArray *id, kind what);
+/* The two steps of handle_of. */
+size_t slot_of(const mxArray *value, kind what);
+void *slot_object(size_t index);
+/* 0 if no slot has this id. */
+size_t slot_with_id(const mxArray *number);
+/* Whether the array in a slot is known to have no negative element. */
+bool *slot_is_nonnegative(size_t index);
+/* A field of one of the binding's objects. */
+const mxArray *field_of(const mxArray *object, const char *name);
+/* The class of any value, as the user knows it. */
+const char *class_of(const mxArray *value);
 void handles_free(void);
 
 /* ---- convert.c ---- */
@@ -91,6 +104,11 @@ yoke_type type_of(const mxArray *matrix, const char *what);
 /* Octave's name for a type or its components; NULL if it has none. */
 const char *class_name(yoke_type type);
 bool is_complex(yoke_type type);
+bool is_integer(yoke_type type);
+/* The type of a complex number's parts; any other type itself. */
+yoke_type real_type(yoke_type type);
+/* A real 1x1 zero, of the class of `type`. */
+mxArray *zero_of(yoke_type type);
 /* Zeros, in memory that nothing else shares. */
 mxArray *matrix_new(yoke_type type, size_t rank, const mwSize *dims);
 /* The elements of a matrix that type_of has accepted, valid until the call ends. */
@@ -100,10 +118,53 @@ void matrix_settle(mxArray *matrix);
 /* A matrix as the argument of a by-value parameter. */
 yoke_arg value_arg(const mxArray *matrix, const char *what);
 
+/* A matrix of this size as the layout of a kernel's argument, valid until the call ends. */
+const yoke_layout *matrix_layout(yoke_type type, size_t rank, const mwSize *dims);
+/* Calls an Octave function for its one result. */
+mxArray *call_octave(const char *name, size_t count, const mxArray *const *args);
+
 /* Sets a field of one element of a struct array, and adds the field if it is new. */
 void put(mxArray *structs, size_t index, const char *name, mxArray *value);
 void put_number(mxArray *structs, size_t index, const char *name, double value);
 void put_text(mxArray *structs, size_t index, const char *name, const char *value);
+
+/* ---- structs.c ---- */
+
+/* A 1x1 struct as the argument of a by-value parameter. */
+yoke_arg struct_arg(const mxArray *value, const char *what);
+/* A struct array as the bytes of a kernel's structs: a uint8 column for each element. */
+mxArray *structs_pack(const yoke_layout *layout, const mxArray *structs, const char *what);
+/* The other way round: a struct array of the size `dims`. */
+mxArray *structs_unpack(const yoke_layout *layout, const void *bytes, size_t rank,
+                        const mwSize *dims);
+
+/* ---- array.c ---- */
+
+/* A gpuArray has the array's axes in reverse, so that its elements are in Octave's order. No call
+ * changes an array once a gpuArray holds it.
+ *
+ * The arrays that one call makes go to the device of the gpuArray that it last looked up. */
+
+/* Where a call of yoke/array.h puts a result that is closed when this MEX call ends. */
+yoke_array **temporary(void);
+/* For the start and the end of a MEX call, which may be nested in another. */
+size_t temporaries_count(void);
+void temporaries_close(const size_t *count);
+/* Of a gpuArray. `is_nonnegative` may be NULL. */
+yoke_array *array_find(const mxArray *value, bool *is_nonnegative);
+/* Finds the first gpuArray among the call's arguments, for its device. */
+void array_find_first(const call *with);
+/* Of a gpuArray, or else a temporary copy of a matrix. */
+yoke_array *array_of(const mxArray *value);
+yoke_array *array_converted(yoke_array *array, yoke_type type);
+yoke_array *array_flat(yoke_array *array);
+/* With leading axes of length 1, up to `rank` axes. */
+yoke_array *array_with_rank(yoke_array *array, size_t rank);
+yoke_arg array_arg(yoke_array *array);
+/* Reverses Octave's size into `shape`, and gives the number of axes. */
+size_t shape_of(const mxArray *dims, int64_t shape[YOKE_MAX_NDIM]);
+/* Makes the gpuArray of a temporary. */
+mxArray *gpu_array_new(yoke_array *array, bool is_nonnegative);
 
 /* ---- context.c, queue.c ---- */
 

@@ -81,6 +81,38 @@ static void run_write(const call *with) {
                             elements_of(matrix, buffer)));
 }
 
+/* From a row of counts over a row of strides, in Octave's order, and the start. */
+static yoke_block block_of(const mxArray *axes, const mxArray *start, size_t *count) {
+    yoke_block block = {
+        .struct_size = sizeof block, .start = start_of(start), .axes = mxGetN(axes)};
+    if (!mxIsDouble(axes) || mxGetM(axes) != 2 || block.axes > YOKE_MAX_AXES)
+        refuse("a block is a count and a stride for each of at most %d axes", YOKE_MAX_AXES);
+    *count = 1;
+    for (size_t i = 0; i < block.axes; i++) {
+        *count *= block.shape[block.axes - 1 - i] = whole_at(axes, 2 * i, "a count");
+        block.strides[block.axes - 1 - i] = (int64_t)((const double *)mxGetData(axes))[2 * i + 1];
+    }
+    return block;
+}
+
+static void run_read_block(const call *with) {
+    yoke_buffer *buffer = buffer_of(with);
+    size_t count = 0;
+    yoke_block block = block_of(with->in[1], with->in[2], &count);
+    with->out[0] = matrix_new(yoke_buffer_type(buffer), 2, (const mwSize[]){(mwSize)count, 1});
+    check(yoke_buffer_read_block(buffer, &block, mxGetData(with->out[0])));
+    matrix_settle(with->out[0]);
+}
+
+static void run_write_block(const call *with) {
+    yoke_buffer *buffer = buffer_of(with);
+    size_t count = 0;
+    yoke_block block = block_of(with->in[1], with->in[2], &count);
+    if (mxGetNumberOfElements(with->in[3]) != count)
+        refuse("the block has %zu elements, got %zu", count, mxGetNumberOfElements(with->in[3]));
+    check(yoke_buffer_write_block(buffer, &block, elements_of(with->in[3], buffer)));
+}
+
 static void run_fill(const call *with) {
     yoke_buffer *buffer = buffer_of(with);
     const void *element = elements_of(with->in[1], buffer);
@@ -95,12 +127,11 @@ static void run_copy(const call *with) {
     check(yoke_buffer_copy(buffer_of(with), handle_of(with->in[1], BUFFER), queue));
 }
 
-static void run_class(const call *with) {
-    with->out[0] = mxCreateString(class_name(yoke_buffer_type(buffer_of(with))));
-}
-
-static void run_is_complex(const call *with) {
-    with->out[0] = mxCreateLogicalScalar(is_complex(yoke_buffer_type(buffer_of(with))));
+/* A zero of the class of a buffer's or a gpuArray's elements, complex if they are. */
+static void run_zero_like(const call *with) {
+    yoke_type type = is_handle(with->in[0], ARRAY) ? yoke_array_type(array_find(with->in[0], NULL))
+                                                   : yoke_buffer_type(buffer_of(with));
+    with->out[0] = matrix_new(type, 2, (const mwSize[]){1, 1});
 }
 
 static void run_set_label(const call *with) {
@@ -120,10 +151,11 @@ const command buffer_commands[] = {{"buffer_from", 2, run_from},
                                    {"buffer_view", 3, run_view},
                                    {"buffer_read", 3, run_read},
                                    {"buffer_write", 3, run_write},
+                                   {"buffer_read_block", 3, run_read_block},
+                                   {"buffer_write_block", 4, run_write_block},
                                    {"buffer_fill", 2, run_fill},
                                    {"buffer_copy", 2, run_copy},
-                                   {"buffer_class", 1, run_class},
-                                   {"buffer_is_complex", 1, run_is_complex},
+                                   {"zero_like", 1, run_zero_like},
                                    {"buffer_set_label", 2, run_set_label},
                                    {"buffer_evict", 1, run_evict},
                                    {"buffer_export", 1, run_export},

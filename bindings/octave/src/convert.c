@@ -24,6 +24,35 @@ bool is_complex(yoke_type type) {
     return type == YOKE_C64 || type == YOKE_C128;
 }
 
+bool is_integer(yoke_type type) {
+    return type >= YOKE_I8 && type <= YOKE_U64;
+}
+
+yoke_type real_type(yoke_type type) {
+    return type == YOKE_C64 ? YOKE_F32 : type == YOKE_C128 ? YOKE_F64 : type;
+}
+
+mxArray *zero_of(yoke_type type) {
+    return type == YOKE_BOOL ? mxCreateLogicalScalar(false)
+                             : mxCreateNumericMatrix(1, 1, classes[type].id, mxREAL);
+}
+
+mxArray *call_octave(const char *name, size_t count, const mxArray *const *args) {
+    mxArray *result = NULL;
+    mexCallMATLAB(1, &result, (int)count, (mxArray **)args, name);
+    return result;
+}
+
+const yoke_layout *matrix_layout(yoke_type type, size_t rank, const mwSize *dims) {
+    yoke_layout *layout = mxCalloc(1, sizeof *layout);
+    layout->struct_size = sizeof *layout;
+    layout->type = type;
+    layout->axes = rank < YOKE_MAX_AXES ? (uint32_t)rank : YOKE_MAX_AXES;
+    for (uint32_t i = 0; i < layout->axes; i++)
+        layout->shape[layout->axes - 1 - i] = (uint64_t)dims[i];
+    return layout;
+}
+
 yoke_type type_of(const mxArray *matrix, const char *what) {
     mxClassID id = mxGetClassID(matrix);
     for (yoke_type type = YOKE_F64; type > YOKE_UNKNOWN; type--) {
@@ -35,7 +64,7 @@ yoke_type type_of(const mxArray *matrix, const char *what) {
             return type == YOKE_F32 ? YOKE_C64 : YOKE_C128;
         return type;
     }
-    refuse("%s must be numeric or logical, got a %s", what, mxGetClassName(matrix));
+    refuse("%s must be numeric or logical, got a %s", what, class_of(matrix));
 }
 
 /* Made by the interpreter: it would copy a matrix from mxCreateNumericArray when that is returned,
@@ -59,10 +88,8 @@ mxArray *matrix_new(yoke_type type, size_t rank, const mwSize *dims) {
 const void *data_of(const mxArray *matrix) {
     if (!mxIsComplex(matrix) || mxGetNumberOfElements(matrix) == 1)
         return mxGetData(matrix);
-    mxArray *given = (mxArray *)matrix, *full = NULL, *paired = NULL;
-    mexCallMATLAB(1, &full, 1, &given, "full");
-    mexCallMATLAB(1, &paired, 1, &full, "complex");
-    return mxGetData(paired);
+    const mxArray *full = call_octave("full", 1, &matrix);
+    return mxGetData(call_octave("complex", 1, &full));
 }
 
 void matrix_settle(mxArray *matrix) {
@@ -87,7 +114,7 @@ yoke_arg value_arg(const mxArray *matrix, const char *what) {
     yoke_type type = type_of(matrix, what);
     size_t count = mxGetNumberOfElements(matrix);
     if (is_complex(type))
-        return YOKE_VECTOR(data_of(matrix), 2 * count, type == YOKE_C64 ? YOKE_F32 : YOKE_F64);
+        return YOKE_VECTOR(data_of(matrix), 2 * count, real_type(type));
     if (count != 1)
         return YOKE_VECTOR(data_of(matrix), count, type);
     /* Any plain number is a double, so that class alone says nothing of an untyped parameter. */
@@ -154,7 +181,7 @@ char *text_of(const mxArray *value, const char *what) {
     if (!value)
         return NULL;
     if (!mxIsChar(value))
-        refuse("%s must be a string, got a %s", what, mxGetClassName(value));
+        refuse("%s must be a string, got a %s", what, class_of(value));
     if (mxGetM(value) > 1)
         refuse("%s must be one row of characters, got %zu: join lines with \"\\n\"", what,
                mxGetM(value));
@@ -167,9 +194,8 @@ char *text_of(const mxArray *value, const char *what) {
 }
 
 char *path_of(const mxArray *value) {
-    mxArray *given = mxCreateString(text_of(value, "a file's name")), *expanded = NULL;
-    mexCallMATLAB(1, &expanded, 1, &given, "tilde_expand");
-    return text_of(expanded, "a file's name");
+    const mxArray *given = mxCreateString(text_of(value, "a file's name"));
+    return text_of(call_octave("tilde_expand", 1, &given), "a file's name");
 }
 
 const char **texts_of(const mxArray *value, const char *what, size_t *count) {

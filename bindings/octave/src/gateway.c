@@ -57,6 +57,10 @@ void defer_interrupts(void) {
     may_interrupt = false;
 }
 
+static void restore_interrupts(const bool *before) {
+    may_interrupt = *before;
+}
+
 yoke_status attach_context(yoke_context *context) {
     yoke_status status = yoke_context_set_log(context, keep_line, NULL);
     return status == YOKE_OK ? yoke_context_set_interrupt(context, is_interrupted, NULL) : status;
@@ -70,6 +74,9 @@ static const char *identifier_of(yoke_status status) {
         return "yoke:build";
     case YOKE_ERROR_ARGUMENT:
     case YOKE_ERROR_NOT_FOUND:
+    case YOKE_ERROR_TYPE:
+    case YOKE_ERROR_INDEX:
+    case YOKE_ERROR_RANGE:
         return "yoke:argument";
     case YOKE_ERROR_DEVICE_MEMORY:
     case YOKE_ERROR_HOST_MEMORY:
@@ -100,6 +107,11 @@ void raise_error(yoke_status status, const char *message) {
     __builtin_unreachable();
 }
 
+static void warn(const char *identifier, const char *message) {
+    mxArray *args[] = {mxCreateString(identifier), mxCreateString("%s"), mxCreateString(message)};
+    mexCallMATLAB(0, NULL, COUNT_OF(args), args, "warning");
+}
+
 void refuse(const char *format, ...) {
     char message[1024];
     va_list values;
@@ -119,8 +131,10 @@ static void at_exit(void) {
 }
 
 static const command *find_command(const mxArray *named) {
-    static const command *const tables[] = {handle_commands, buffer_commands, context_commands,
-                                            program_commands, queue_commands};
+    static const command *const tables[] = {
+        launch_commands,   handle_commands,    elementwise_commands, array_commands,
+        indexing_commands, reduction_commands, buffer_commands,      context_commands,
+        program_commands,  queue_commands};
     char name[32];
     if (!named || !mxIsChar(named) || mxGetString(named, name, sizeof name) != 0)
         return NULL;
@@ -140,14 +154,18 @@ __attribute__((visibility("default"))) void mexFunction(int nlhs, mxArray *plhs[
         mexAtExit(at_exit);
         is_locked = true;
     }
+    /* Both are undone however this call ends. Freeing an object can call here from within a call.
+     */
+    __attribute__((cleanup(temporaries_close), unused)) size_t outer_temporaries =
+        temporaries_count();
+    __attribute__((cleanup(restore_interrupts), unused)) bool outer_may_interrupt = may_interrupt;
     may_interrupt = true;
-    if (nrhs == 2 && strcmp(mexFunctionName(), "subsref") == 0) {
-        run_subsref(&(call){prhs, 2, plhs, (size_t)nlhs});
-    } else {
-        const command *found = find_command(nrhs ? prhs[0] : NULL);
-        if (!found || (size_t)nrhs - 1 < found->least)
-            refuse("yoke's objects are made by a context's methods: see `help yoke.context`");
-        found->run(&(call){prhs + 1, (size_t)nrhs - 1, plhs, (size_t)nlhs});
-    }
+    const command *found = find_command(nrhs ? prhs[0] : NULL);
+    if (!found || (size_t)nrhs - 1 < found->least)
+        refuse("yoke's objects are made by a context's methods: see `help yoke.context`");
+    found->run(&(call){prhs + 1, (size_t)nrhs - 1, plhs, (size_t)nlhs});
     show_lines();
+    const char *warning = yoke_take_warning();
+    if (warning)
+        warn("yoke:warning", warning);
 }

@@ -10,12 +10,16 @@ typedef struct slot {
     uint32_t generation;
     size_t uses;   /* its Octave object, and the slots that it is the parent of */
     size_t parent; /* 0: none. In a free slot, the next free one */
+    bool is_nonnegative;
 } slot;
 
-static const char *const class_names[] = {
-    [CONTEXT] = "yoke.context", [PROGRAM] = "yoke.program", [KERNEL] = "yoke.kernel",
-    [BUFFER] = "yoke.buffer",   [QUEUE] = "yoke.queue",     [EVENT] = "yoke.event",
-    [GRAPH] = "yoke.graph"};
+static const struct {
+    const char *name, *shown;
+} classes[] = {
+    [CONTEXT] = {"yoke_context", "yoke.context"}, [PROGRAM] = {"yoke_program", "yoke.program"},
+    [KERNEL] = {"yoke_kernel", "yoke.kernel"},    [BUFFER] = {"yoke_buffer", "yoke.buffer"},
+    [QUEUE] = {"yoke_queue", "yoke.queue"},       [EVENT] = {"yoke_event", "yoke.event"},
+    [GRAPH] = {"yoke_graph", "yoke.graph"},       [ARRAY] = {"gpuArray", "gpuArray"}};
 
 /* Slot 0 is never used. */
 static slot *slots;
@@ -47,6 +51,8 @@ static yoke_status act(const slot *on, action what) {
         return ACT(event, on->object, what);
     case GRAPH:
         return ACT(graph, on->object, what);
+    case ARRAY:
+        return ACT(array, on->object, what);
     default:
         return YOKE_OK; /* a kernel lasts as long as its program */
     }
@@ -67,46 +73,78 @@ void handle_reserve(void) {
     slot_count = count;
 }
 
-/* 0 if `value` stands for no slot. */
-static size_t slot_of(const mxArray *value) {
-    mxArray *property = mxGetProperty(value, 0, "id");
-    if (!property)
-        return 0;
-    uint64_t id = (uint64_t)mxGetScalar(property);
-    mxDestroyArray(property);
+const mxArray *field_of(const mxArray *object, const char *name) {
+    return mxGetField(call_octave("struct", 1, &object), 0, name);
+}
+
+size_t slot_with_id(const mxArray *number) {
+    uint64_t id = number ? (uint64_t)mxGetScalar(number) : 0;
     size_t index = id % MAX_SLOTS;
     return index < slot_count && slots[index].object && slots[index].generation == id / MAX_SLOTS
                ? index
                : 0;
 }
 
-mxArray *handle_add(kind what, void *object, const mxArray *parent) {
-    size_t owner = parent ? slot_of(parent) : 0;
-    while (what != KERNEL && slots[owner].what != CONTEXT)
-        owner = slots[owner].parent;
+static size_t live_slot_with_id(const mxArray *id) {
+    size_t index = slot_with_id(id);
+    if (!index)
+        raise_error(YOKE_ERROR_RELEASED, "this yoke object was deleted, or loaded from a file");
+    return index;
+}
+
+static size_t live_slot_of(const mxArray *value) {
+    return live_slot_with_id(field_of(value, "id"));
+}
+
+void *handle_with_id(const mxArray *id, kind what) {
+    size_t index = live_slot_with_id(id);
+    if (slots[index].what != what)
+        refuse("expected a %s, got a %s", classes[what].shown, classes[slots[index].what].shown);
+    return slots[index].object;
+}
+
+mxArray *handle_add_under(kind what, void *object, size_t parent) {
+    while (what != KERNEL && parent && slots[parent].what != CONTEXT)
+        parent = slots[parent].parent;
     size_t index = first_free;
     first_free = slots[index].parent;
-    slots[index] = (slot){object, what, slots[index].generation, 1, owner};
-    slots[owner].uses++;
+    slots[index] = (slot){object, what, slots[index].generation, 1, parent, false};
+    slots[parent].uses++;
     act(&slots[index], RETAIN);
     return mxCreateDoubleScalar((double)slots[index].generation * MAX_SLOTS + (double)index);
 }
 
-bool is_handle(const mxArray *value, kind what) {
-    return strcmp(mxGetClassName(value), class_names[what]) == 0;
+mxArray *handle_add(kind what, void *object, const mxArray *parent) {
+    return handle_add_under(what, object, parent ? live_slot_of(parent) : 0);
 }
 
-static size_t live_slot_of(const mxArray *value) {
-    size_t index = slot_of(value);
-    if (!index)
-        raise_error(YOKE_ERROR_RELEASED, "this yoke object was deleted");
-    return index;
+bool is_handle(const mxArray *value, kind what) {
+    return strcmp(mxGetClassName(value), classes[what].name) == 0;
+}
+
+const char *class_of(const mxArray *value) {
+    for (kind what = CONTEXT; what < COUNT_OF(classes); what++)
+        if (is_handle(value, what))
+            return classes[what].shown;
+    return mxGetClassName(value);
+}
+
+size_t slot_of(const mxArray *value, kind what) {
+    if (!is_handle(value, what))
+        refuse("expected a %s, got a %s", classes[what].shown, class_of(value));
+    return live_slot_of(value);
+}
+
+void *slot_object(size_t index) {
+    return slots[index].object;
+}
+
+bool *slot_is_nonnegative(size_t index) {
+    return &slots[index].is_nonnegative;
 }
 
 void *handle_of(const mxArray *value, kind what) {
-    if (!is_handle(value, what))
-        refuse("expected a %s, got a %s", class_names[what], mxGetClassName(value));
-    return slots[live_slot_of(value)].object;
+    return slot_object(slot_of(value, what));
 }
 
 /* Gives the message of a failure that closing brought to light, or NULL. */
@@ -114,8 +152,7 @@ static const char *drop(size_t index) {
     const char *failure = NULL;
     while (index && --slots[index].uses == 0) {
         slot gone = slots[index];
-        slots[index] =
-            (slot){.generation = (gone.generation + 1) % MAX_SLOTS, .parent = first_free};
+        slots[index] = (slot){.generation = gone.generation, .parent = first_free};
         first_free = index;
         yoke_status status = act(&gone, CLOSE);
         if (status != YOKE_OK && status != YOKE_ERROR_RELEASED && status != YOKE_ERROR_FORKED)
@@ -139,21 +176,26 @@ void handles_free(void) {
     slot_count = first_free = 0;
 }
 
+/* (id). The slot may outlive its id, for the sake of its children. */
 static void run_delete(const call *with) {
     defer_interrupts();
-    const char *failure = drop(slot_of(with->in[0]));
+    size_t index = slot_with_id(with->in[0]);
+    if (index)
+        slots[index].generation = (slots[index].generation + 1) % MAX_SLOTS;
+    const char *failure = drop(index);
     if (failure)
         mexWarnMsgIdAndTxt("yoke:device", "%s", failure);
 }
 
 static void run_close(const call *with) {
-    size_t index = slot_of(with->in[0]);
+    size_t index = slot_with_id(field_of(with->in[0], "id"));
     if (index)
         check(act(&slots[index], CLOSE));
 }
 
 static void run_keep(const call *with) {
-    check(act(&slots[live_slot_of(with->in[0])], KEEP));
+    size_t index = live_slot_of(with->in[0]);
+    check(act(&slots[index], KEEP));
 }
 
 const command handle_commands[] = {

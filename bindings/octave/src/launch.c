@@ -1,12 +1,33 @@
-/* prog.name (...) and kernel (...). Each statement that Octave runs costs microseconds, so this
- * MEX file is itself the two classes' subsref, and all of a launch happens here. */
+/* prog.name (...) and kernel (...). Each statement that Octave runs costs microseconds, so the
+ * two classes' subsref only calls this file, and all of a launch happens here. */
 #include "binding.h"
 
 enum { ACCESS_MARKS = YOKE_MARK_INOUT };
+#define WANTED_UNKNOWN SIZE_MAX
 
-typedef enum setting { SIZE, GROUP, OFFSET, ON_QUEUE, GRID, BLOCK, SHARED, SETTINGS } setting;
-static const char *const setting_names[SETTINGS] = {"size", "group", "offset", "queue",
-                                                    "grid", "block", "shared"};
+/* A parameter that has the name of a setting from COOPERATIVE on hides that setting. */
+typedef enum setting {
+    SIZE,
+    GROUP,
+    OFFSET,
+    ON_QUEUE,
+    GRID,
+    BLOCK,
+    SHARED,
+    COOPERATIVE,
+    CLUSTER,
+    SETTINGS
+} setting;
+static const char *const setting_names[SETTINGS] = {
+    "size", "group", "offset", "queue", "grid", "block", "shared", "cooperative", "cluster"};
+
+/* What the call returns for a parameter. All is NULL if the kernel does not write it. */
+typedef struct result {
+    mxArray *value;            /* a matrix or a buffer; or the bytes of a struct array, */
+    const mxArray *structs;    /* which has the size of this one */
+    const yoke_layout *layout; /* and this layout */
+    yoke_array *array;         /* for a gpuArray, in place of `value` */
+} result;
 
 typedef struct launch {
     yoke_kernel *kernel;
@@ -15,14 +36,14 @@ typedef struct launch {
     size_t arg_count;
     bool has_matrix;
     yoke_arg args[YOKE_MAX_PARAMS];
-    mxArray *results[YOKE_MAX_PARAMS]; /* per parameter; NULL if it is not written */
+    result results[YOKE_MAX_PARAMS]; /* per parameter */
 } launch;
 
 /* One argument, without its markers. */
 typedef struct argument {
     const mxArray *value;
     uint32_t marks;
-    bool is_local;
+    bool is_local, is_null;
     size_t index;     /* of its parameter; param_count if it has none, which yoke reports */
     yoke_param param; /* zeros then */
     char what[160];   /* "saxpy: parameter 'y'" */
@@ -44,6 +65,7 @@ static void strip_markers(argument *given) {
             refuse("%s can have only one of yoke.readonly, yoke.out and yoke.inout", given->what);
         given->marks |= marks;
         given->is_local |= strcmp(name, "local") == 0;
+        given->is_null |= strcmp(name, "null") == 0;
         given->value = inner;
     }
 }
@@ -51,6 +73,11 @@ static void strip_markers(argument *given) {
 static bool is_written(const argument *given) {
     uint32_t access = given->marks & ACCESS_MARKS;
     return (access ? access : given->param.access) != YOKE_READ;
+}
+
+static void set_result(launch *self, const argument *given, result made) {
+    if (is_written(given) && given->index < self->param_count)
+        self->results[given->index] = made;
 }
 
 /* The two mistakes that Octave invites: matrices are double unless one says otherwise, and a
@@ -74,24 +101,64 @@ static yoke_arg matrix_arg(launch *self, const argument *given) {
     check_class(given, type);
     size_t count = mxGetNumberOfElements(matrix);
     const void *data = data_of(matrix);
+    size_t rank = mxGetNumberOfDimensions(matrix);
+    const mwSize *dims = mxGetDimensions(matrix);
+    yoke_arg arg = YOKE_ARRAY(data, count, type);
+    arg.layout = given->param.layout ? matrix_layout(type, rank, dims) : NULL;
     self->has_matrix = true;
     if (!is_written(given) && given->param.access == YOKE_READ)
-        return yoke_arg_marked(YOKE_ARRAY(data, count, type), YOKE_MARK_CONSTANT);
-    mxArray *copy = matrix_new(type, mxGetNumberOfDimensions(matrix), mxGetDimensions(matrix));
+        return yoke_arg_marked(arg, YOKE_MARK_CONSTANT);
+    mxArray *copy = matrix_new(type, rank, dims);
     if (count)
         memcpy(mxGetData(copy), data, count * yoke_type_size(type));
-    if (is_written(given) && given->index < self->param_count)
-        self->results[given->index] = copy;
-    return YOKE_ARRAY(mxGetData(copy), count, type);
+    set_result(self, given, (result){.value = copy});
+    arg.value.data = mxGetData(copy);
+    return arg;
+}
+
+static yoke_arg structs_arg(launch *self, const argument *given) {
+    const yoke_layout *layout = given->param.layout;
+    if (!layout || !layout->field_count)
+        refuse("%s is %s, got a struct", given->what, given->param.type_name);
+    mxArray *bytes = structs_pack(layout, given->value, given->what);
+    self->has_matrix = true;
+    set_result(self, given, (result){.value = bytes, .structs = given->value, .layout = layout});
+    size_t size = mxGetNumberOfElements(bytes);
+    return yoke_arg_marked(YOKE_ARRAY((const void *)mxGetData(bytes), size, YOKE_U8),
+                           YOKE_MARK_RAW);
+}
+
+/* A gpuArray is a value, like a matrix: the kernel writes a copy of it. */
+static yoke_arg gpu_array_arg(launch *self, const argument *given) {
+    yoke_array *array = array_find(given->value, NULL);
+    if (given->param.kind == YOKE_PARAM_VALUE)
+        return array_arg(array);
+    check_class(given, yoke_array_type(array));
+    if (is_written(given)) {
+        yoke_array **copy = temporary();
+        check(yoke_array_copy(array, NULL, copy));
+        set_result(self, given, (result){.array = array = *copy});
+    }
+    return array_arg(array);
+}
+
+static const yoke_layout *buffer_layout(const mxArray *value, yoke_type type) {
+    const mxArray *size = field_of(value, "dims");
+    size_t rank = mxGetNumberOfElements(size);
+    mwSize *dims = mxCalloc(rank, sizeof *dims);
+    for (size_t i = 0; i < rank; i++)
+        dims[i] = (mwSize)whole_at(size, i, "a dimension");
+    return matrix_layout(type, rank, dims);
 }
 
 static yoke_arg buffer_arg(launch *self, const argument *given) {
     yoke_buffer *buffer = handle_of(given->value, BUFFER);
     if (given->param.kind == YOKE_PARAM_BUFFER)
         check_class(given, yoke_buffer_type(buffer));
-    if (is_written(given) && given->index < self->param_count)
-        self->results[given->index] = (mxArray *)given->value;
-    return yoke_arg_buffer(buffer);
+    set_result(self, given, (result){.value = (mxArray *)given->value});
+    yoke_arg arg = yoke_arg_buffer(buffer);
+    arg.layout = given->param.layout ? buffer_layout(given->value, yoke_buffer_type(buffer)) : NULL;
+    return arg;
 }
 
 static yoke_arg convert(launch *self, const argument *given) {
@@ -99,10 +166,20 @@ static yoke_arg convert(launch *self, const argument *given) {
     yoke_param_kind wanted = given->param.kind;
     if (given->is_local)
         return yoke_arg_marked(YOKE_LOCAL(whole_of(value, "yoke.local's size")), given->marks);
+    if (given->is_null) {
+        set_result(self, given, (result){.value = (mxArray *)value});
+        return yoke_arg_marked(YOKE_NULL, given->marks);
+    }
     if (wanted == YOKE_PARAM_LOCAL)
         refuse("%s is %s: give it yoke.local (bytes)", given->what, given->param.type_name);
     if (is_handle(value, BUFFER))
         return yoke_arg_marked(buffer_arg(self, given), given->marks);
+    if (is_handle(value, ARRAY))
+        return yoke_arg_marked(gpu_array_arg(self, given), given->marks);
+    if (mxIsStruct(value))
+        return yoke_arg_marked(wanted == YOKE_PARAM_BUFFER ? structs_arg(self, given)
+                                                           : struct_arg(value, given->what),
+                               given->marks);
     if (wanted == YOKE_PARAM_BUFFER ||
         (wanted == YOKE_PARAM_WORD && (given->marks || mxGetNumberOfElements(value) != 1)))
         return yoke_arg_marked(matrix_arg(self, given), given->marks);
@@ -111,6 +188,16 @@ static yoke_arg convert(launch *self, const argument *given) {
         return yoke_arg_data(YOKE_ARG_BYTES, data_of(value), bytes, YOKE_U8);
     }
     return yoke_arg_marked(value_arg(value, given->what), given->marks);
+}
+
+static bool has_param(const launch *self, const char *name) {
+    for (size_t i = 0; i < self->param_count; i++) {
+        yoke_param param = {.struct_size = sizeof param};
+        check(yoke_kernel_param(self->kernel, i, &param));
+        if (strcmp(param.name, name) == 0)
+            return true;
+    }
+    return false;
 }
 
 static void find_param(const launch *self, const char *name, argument *given) {
@@ -123,7 +210,7 @@ static void find_param(const launch *self, const char *name, argument *given) {
     }
     if (name)
         refuse("'%s' is neither a parameter of %s nor an option: size, group, offset, queue, grid, "
-               "block or shared",
+               "block, shared, cooperative or cluster",
                name, yoke_kernel_signature(self->kernel));
     given->index = self->param_count;
     given->param = (yoke_param){.name = "one too many"};
@@ -162,7 +249,7 @@ static void read_arguments(launch *self, const mxArray *list) {
         setting which = SIZE;
         while (which < SETTINGS && strcmp(setting_names[which], name) != 0)
             which++;
-        if (which == SETTINGS)
+        if (which == SETTINGS || (which >= COOPERATIVE && has_param(self, name)))
             add_arg(self, name, mxGetCell(list, at + 1));
         else if (self->settings[which])
             refuse("%s: '%s' is given twice", yoke_kernel_name(self->kernel), name);
@@ -210,10 +297,26 @@ static yoke_geometry read_geometry(const launch *self) {
                offset_dims);
     if (given[SHARED])
         geometry.shared_bytes = whole_of(given[SHARED], "shared");
+    if (given[COOPERATIVE] && whole_of(given[COOPERATIVE], "cooperative"))
+        geometry.flags |= YOKE_GEOMETRY_COOPERATIVE;
+    for (uint32_t d = read_triple(self, CLUSTER, geometry.cluster); d > 0 && d < 3; d++)
+        geometry.cluster[d] = 1;
     return geometry;
 }
 
-static void run_kernel(const call *with, yoke_kernel *kernel, const mxArray *list) {
+static mxArray *value_of(const result *made) {
+    if (made->array)
+        return gpu_array_new(made->array, false);
+    if (made->structs)
+        return structs_unpack(made->layout, mxGetData(made->value),
+                              mxGetNumberOfDimensions(made->structs),
+                              mxGetDimensions(made->structs));
+    matrix_settle(made->value);
+    return made->value;
+}
+
+/* Gives subsref's varargout for a caller who wants so many results, or WANTED_UNKNOWN. */
+static mxArray *run_kernel(yoke_kernel *kernel, const mxArray *list, size_t wanted) {
     launch self;
     memset(&self, 0, offsetof(launch, args));
     self.kernel = kernel;
@@ -224,11 +327,11 @@ static void run_kernel(const call *with, yoke_kernel *kernel, const mxArray *lis
 
     size_t written = 0;
     for (size_t i = 0; i < self.param_count; i++)
-        if (self.results[i])
+        if (self.results[i].value || self.results[i].array)
             self.results[written++] = self.results[i];
-    if (with->wanted > written && self.arg_count == self.param_count)
+    if (wanted > written && wanted != WANTED_UNKNOWN && self.arg_count == self.param_count)
         refuse("%s returns the %zu parameters that it writes, but the call asks for %zu",
-               yoke_kernel_signature(kernel), written, with->wanted);
+               yoke_kernel_signature(kernel), written, wanted);
     /* Octave frees the matrices when this call ends, so the kernel must have ended by then. */
     if (self.has_matrix)
         defer_interrupts();
@@ -236,13 +339,19 @@ static void run_kernel(const call *with, yoke_kernel *kernel, const mxArray *lis
                       self.arg_count));
 
     /* `ans` gets a matrix, but would only keep a buffer's memory from being freed. */
-    size_t returned = with->wanted;
-    if (returned == 0 && written > 0 && !is_handle(self.results[0], BUFFER))
-        returned = 1;
-    for (size_t i = 0; i < returned && i < written; i++) {
-        matrix_settle(self.results[i]);
-        with->out[i] = self.results[i];
+    bool is_quiet = !written || (self.results[0].value && is_handle(self.results[0].value, BUFFER));
+    size_t returned = wanted == WANTED_UNKNOWN ? written : wanted ? wanted : !is_quiet, count = 0;
+    if (wanted != WANTED_UNKNOWN && !returned)
+        return mxCreateCellMatrix(0, 0);
+    const mxArray *args[3 + YOKE_MAX_PARAMS];
+    args[count++] = mxCreateString(wanted == WANTED_UNKNOWN ? "pending" : "cell");
+    if (wanted == WANTED_UNKNOWN) {
+        args[count++] = mxCreateString(yoke_kernel_signature(kernel));
+        args[count++] = mxCreateLogicalScalar(is_quiet);
     }
+    for (size_t i = 0; i < returned; i++)
+        args[count++] = value_of(&self.results[i]);
+    return call_octave("__yoke_interpreter__", count, args);
 }
 
 /* The `subs` of one level of an index, if its type starts with `opening`; else NULL. */
@@ -259,37 +368,27 @@ static bool has_depth(const mxArray *index, size_t depth) {
     return mxIsStruct(index) && mxGetNumberOfElements(index) == depth;
 }
 
-/* All that is no launch goes back to the object's `member`, which gives its results in a cell. */
-static void run_member(const call *with) {
-    mxArray *args[] = {(mxArray *)with->in[0], (mxArray *)with->in[1],
-                       mxCreateDoubleScalar((double)with->wanted)};
-    mxArray *results = NULL;
-    mexCallMATLAB(1, &results, COUNT_OF(args), args, "member");
-    size_t room = with->wanted ? with->wanted : 1;
-    for (size_t i = 0; i < room && i < mxGetNumberOfElements(results); i++)
-        with->out[i] = mxGetCell(results, (mwIndex)i);
-}
-
+/* Both commands get (object, index, subsref's nargout, the object's id), and give its varargout.
+ * All that is no launch goes back to the object's `member`. */
 static void run_program_index(const call *with) {
     const mxArray *index = with->in[1];
     const mxArray *name = has_depth(index, 2) ? level(index, 0, '.') : NULL;
     const mxArray *list = name ? level(index, 1, '(') : NULL;
+    size_t wanted = whole_of(with->in[2], "nargout");
     yoke_kernel *kernel = NULL;
-    if (list && yoke_program_kernel(handle_of(with->in[0], PROGRAM), text_of(name, "a name"),
+    if (list && yoke_program_kernel(handle_with_id(with->in[3], PROGRAM), text_of(name, "a name"),
                                     &kernel) == YOKE_OK)
-        run_kernel(with, kernel, list);
+        with->out[0] = run_kernel(kernel, list, wanted == 1 ? WANTED_UNKNOWN : wanted);
     else
-        run_member(with);
+        with->out[0] = call_octave("member", 3, with->in);
 }
 
 static void run_kernel_index(const call *with) {
     const mxArray *list = has_depth(with->in[1], 1) ? level(with->in[1], 0, '(') : NULL;
-    if (list)
-        run_kernel(with, handle_of(with->in[0], KERNEL), list);
-    else
-        run_member(with);
+    with->out[0] = list ? run_kernel(handle_with_id(with->in[3], KERNEL), list,
+                                     whole_of(with->in[2], "nargout"))
+                        : call_octave("member", 3, with->in);
 }
 
-void run_subsref(const call *with) {
-    (is_handle(with->in[0], PROGRAM) ? run_program_index : run_kernel_index)(with);
-}
+const command launch_commands[] = {
+    {"program_subsref", 4, run_program_index}, {"kernel_subsref", 4, run_kernel_index}, {0}};

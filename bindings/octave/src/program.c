@@ -99,7 +99,32 @@ static void run_signature(const call *with) {
     with->out[0] = mxCreateString(yoke_kernel_signature(handle_of(with->in[0], KERNEL)));
 }
 
+static const yoke_layout *layout_of(const call *with) {
+    const yoke_layout *layout = NULL;
+    check(yoke_program_layout(handle_of(with->in[0], PROGRAM), NULL,
+                              text_of(with->in[1], "a struct's name"), &layout));
+    return layout;
+}
+
+static void run_pack(const call *with) {
+    with->out[0] = structs_pack(layout_of(with), with->in[2], "pack's data");
+}
+
+/* Without bytes, it gives one struct of zeros. */
+static void run_unpack(const call *with) {
+    const yoke_layout *layout = layout_of(with);
+    const mxArray *bytes = with->count > 2 ? with->in[2] : NULL;
+    size_t size = bytes ? mxGetNumberOfElements(bytes) : layout->size;
+    if (!layout->size || size % layout->size != 0 || (bytes && !mxIsUint8(bytes)))
+        refuse("unpack takes uint8 bytes, %zu for each %s, got %zu of class %s",
+               (size_t)layout->size, layout->type_name, size, bytes ? class_of(bytes) : "uint8");
+    const mwSize dims[] = {1, (mwSize)(size / layout->size)};
+    with->out[0] =
+        structs_unpack(layout, bytes ? mxGetData(bytes) : mxCalloc(size, 1), COUNT_OF(dims), dims);
+}
+
 const command program_commands[] = {
+    {"program_pack", 3, run_pack},          {"program_unpack", 2, run_unpack},
     {"program_load", 1, run_load},          {"program_from_source", 2, run_from_source},
     {"program_kernels", 1, run_kernels},    {"program_log", 1, run_log},
     {"program_device", 1, run_device},      {"program_kernel", 2, run_kernel},

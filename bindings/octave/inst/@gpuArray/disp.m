@@ -1,0 +1,3 @@
+function varargout = disp (self)
+  [varargout{1:nargout}] = disp (gather (self));
+endfunction

@@ -1,0 +1,7 @@
+## x = gather (u)
+##
+## Wait for the kernels that write u, and give a copy of it as a matrix.
+
+function x = gather (self)
+  x = reshape (__yoke__ ("buffer_read", self, 1, numel (self)), self.dims);
+endfunction

@@ -1,0 +1,3 @@
+function saved = saveobj (self)
+  saved = yoke_internal.saved (self, "yoke.buffer");
+endfunction

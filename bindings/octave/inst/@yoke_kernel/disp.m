@@ -1,0 +1,3 @@
+function disp (self)
+  yoke_internal.show ("yoke.kernel", @() [" ", signature(self)]);
+endfunction

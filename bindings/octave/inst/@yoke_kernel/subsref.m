@@ -1,0 +1,3 @@
+function varargout = subsref (self, index)
+  varargout = __yoke__ ("kernel_subsref", self, index, nargout, self.id);
+endfunction

@@ -1,0 +1,9 @@
+## isgpuarray (x)
+##
+## Whether x is a gpuArray.
+##
+## See also: gpuArray.
+
+function answer = isgpuarray (x)
+  answer = isa (x, "gpuArray");
+endfunction

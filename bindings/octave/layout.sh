@@ -1,0 +1,44 @@
+#!/bin/sh
+# Usage: layout.sh FOLDER
+# Fills FOLDER with the binding's Octave code. Octave wants one file for each method of each class,
+# so this adds to inst/ the methods that classes have in common, and those that methods.txt lists.
+#
+# The classes are of the old kind (@yoke_buffer), because Octave mishandles classdef objects: `if`
+# never asks for their truth, `save` spoils the file, and `clear functions` takes their methods.
+# Such a class cannot be in a package, so each answers class () and isa () as yoke.NAME.
+set -eu
+here=$(dirname "$0")
+mkdir -p "$1"
+cp -R "$here/inst/." "$1"
+chmod -R u+w "$1"
+cp "$1"/+yoke/*.m "$1/@yoke"
+
+for class in context program kernel buffer queue event graph; do
+    for file in "$here"/shared/*.m; do
+        method=${file##*/}
+        case $class/$method in
+        context/keep.m | kernel/keep.m | kernel/close.m) continue ;;
+        */yoke_CLASS.m) method=yoke_$class.m ;;
+        esac
+        [ -e "$here/inst/@yoke_$class/$method" ] ||
+            sed "s/CLASS/$class/g" "$file" >"$1/@yoke_$class/$method"
+    done
+done
+
+awk -v folder="$1" '
+    /^#/ || !NF { next }
+    /^[^ ]/ {
+        call = $1 ~ /\./ ? $1 " (" : "__yoke__ (\"" $1 "\", "
+        $1 = ""
+        split($0, classes)
+        next
+    }
+    {
+        for (c in classes) for (i = 1; i <= NF; i++) {
+            file = folder "/@" classes[c] "/" $i ".m"
+            print "function varargout = " $i " (varargin)" >file
+            print "  [varargout{1:nargout}] = " call "\"" $i "\", varargin{:});" >file
+            print "endfunction" >file
+            close(file)
+        }
+    }' "$here/methods.txt"

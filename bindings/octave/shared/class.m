@@ -1,0 +1,3 @@
+function name = class (self)
+  name = "yoke.CLASS";
+endfunction

@@ -1,0 +1,3 @@
+function disp (self)
+  printf ("  yoke.CLASS\n");
+endfunction

@@ -1,0 +1,7 @@
+## x.keep ()
+##
+## Let the object outlive the scope that it was made in.
+
+function keep (self)
+  __yoke__ ("keep", self);
+endfunction

@@ -1,0 +1,3 @@
+function self = loadobj (saved)
+  self = yoke_CLASS ();
+endfunction

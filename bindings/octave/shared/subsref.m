@@ -1,0 +1,3 @@
+function varargout = subsref (self, index)
+  varargout = yoke_internal.member (self, index, nargout);
+endfunction
