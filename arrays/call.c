@@ -76,6 +76,11 @@ void call_fail(call *self, yoke_status status, const char *format, ...) {
     self->status = error_set(status, "%s", message);
 }
 
+void *call_reserve(call *self, size_t size) {
+    void *made = self->status ? NULL : malloc(size);
+    return made ? made : FAIL(self, YOKE_ERROR_HOST_MEMORY, "out of host memory");
+}
+
 void *call_allocate(call *self, size_t count, size_t size) {
     void *made = self->status ? NULL : calloc(count ? count : 1, size);
     return made ? made : FAIL(self, YOKE_ERROR_HOST_MEMORY, "out of host memory");
@@ -193,13 +198,13 @@ yoke_status call_end_inside(call *self) {
 }
 
 static yoke_array *make_handle(call *self, const array *value) {
-    yoke_array *made = call_allocate(self, 1, sizeof *made + 2 * value->ndim * sizeof(int64_t));
+    yoke_array *made = call_reserve(self, sizeof *made + 2 * value->ndim * sizeof(int64_t));
     if (!made)
         return NULL;
-    made->device = value->cell->target->device;
-    made->type = value->type;
-    made->ndim = value->ndim;
-    made->count = value->count;
+    *made = (yoke_array){.device = value->cell->target->device,
+                         .type = value->type,
+                         .ndim = value->ndim,
+                         .count = value->count};
     memcpy(made->lengths, value->shape, 2 * value->ndim * sizeof(int64_t));
     return made;
 }

@@ -23,8 +23,10 @@ typedef struct target {
     yoke_device_info info;
     bool cuda;     /* it gets CUDA C, not OpenCL C */
     bool serial;   /* its groups have one item, which takes a long run of elements */
+    bool signals;  /* its groups can hand each other results within one launch */
     int64_t units; /* compute units */
     array *zeros;  /* 16 bytes for a kernel's parameter that has nothing to read; see task_zeros */
+    array *totals; /* where the groups of a reduction leave theirs */
 } target;
 
 typedef struct engine {
@@ -84,7 +86,8 @@ static inline bool call_ok(call *self, yoke_status status) {
     return !self->status;
 }
 
-/* Zeroed; the caller frees it. */
+/* The caller frees it. The first does not clear it, and is much the quicker for small sizes. */
+void *call_reserve(call *self, size_t size);
 void *call_allocate(call *self, size_t count, size_t size);
 
 /* An operand: an array, or else a number. */

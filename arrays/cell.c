@@ -35,7 +35,7 @@ void array_drop(array *self) {
 array *array_view(call *c, cell *of, int64_t offset, const int64_t *shape, const int64_t *strides,
                   size_t ndim) {
     int64_t count = shape_count(c, shape, ndim), step = 1;
-    array *self = count < 0 ? NULL : call_allocate(c, 1, sizeof *self + 2 * ndim * sizeof *shape);
+    array *self = count < 0 ? NULL : call_reserve(c, sizeof *self + 2 * ndim * sizeof *shape);
     if (!self) {
         if (!of->references)
             free_cell(of);
@@ -56,13 +56,10 @@ static cell *make_cell(call *c, target *place, yoke_type type, const int64_t *sh
     int64_t count = call_check_type(c, place, type) ? shape_count(c, shape, ndim) : -1;
     if (count < 0)
         return NULL;
-    cell *self = call_allocate(c, 1, sizeof *self + inputs * sizeof(input) + ndim * sizeof *shape);
+    cell *self = call_reserve(c, sizeof *self + inputs * sizeof(input) + ndim * sizeof *shape);
     if (!self)
         return NULL;
-    self->target = place;
-    self->type = type;
-    self->count = count;
-    self->ndim = ndim;
+    *self = (cell){.target = place, .type = type, .count = count, .ndim = ndim};
     self->shape = (int64_t *)(self->inputs + inputs);
     if (ndim)
         memcpy(self->shape, shape, ndim * sizeof *shape);

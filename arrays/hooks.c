@@ -38,6 +38,8 @@ static void close_engine(layer *found) {
         self->targets = each->next;
         if (each->zeros)
             array_drop(each->zeros);
+        if (each->totals)
+            array_drop(each->totals);
         free(each);
     }
 }

@@ -9,6 +9,7 @@ libyoke_la_SOURCES += \
 	arrays/view.c
 
 array_kernels = \
+	arrays/kernels/chain.cl \
 	arrays/kernels/complex.cl arrays/kernels/count.cl arrays/kernels/dialect.cl \
 	arrays/kernels/expression.cl arrays/kernels/group.cl arrays/kernels/integer.cl \
 	arrays/kernels/map.cl arrays/kernels/matmul.cl arrays/kernels/random.cl \

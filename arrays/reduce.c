@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-/* From this many neighbouring results on, it pays to go down the columns. */
-enum { MANY_COLUMNS = 16 };
+/* Up to this many groups finish a whole array's reduction in one launch, where groups can signal.
+ */
+enum { MOST_CHUNKS = 4096 };
 /* The most rows that one work-item adds up, and the most columns that it takes in a GPU's group. */
 enum { MOST_DEPTH = 128, MOST_COLUMNS = 256 };
 /* Groups for each compute unit, so that the last ones to run leave little idle. */
@@ -51,7 +52,12 @@ static pair reduce_along(call *c, const plan *expression, const pair *from, cons
                tile;
     }
     int64_t chunks = divide_up(columns, span);
-    pair made = add_totals(&work, from, how, (int64_t[]){results, rows / results * chunks, 1});
+    bool finishes = work.target->signals && rows == 1 && chunks <= MOST_CHUNKS;
+    task_option(&work, "MOST_CHUNKS", finishes ? MOST_CHUNKS : 0);
+    if (finishes)
+        task_kept_buffer(&work, &work.target->totals, 2 + 2 * MOST_CHUNKS, YOKE_READ_WRITE);
+    int64_t totals = finishes ? 1 : rows / results * chunks;
+    pair made = add_totals(&work, from, how, (int64_t[]){results, totals, 1});
     task_integer(&work, rows);
     task_integer(&work, columns);
     task_integer(&work, chunks);
@@ -106,7 +112,7 @@ static size_t find_columns(const plan *expression, const leaf *largest, uint32_t
     int64_t columns = 1;
     for (size_t i = fastest; i < ndim; i++)
         columns *= axes >> i & 1 ? 1 : expression->shape[i];
-    return columns >= MANY_COLUMNS ? fastest : ndim;
+    return columns > 1 ? fastest : ndim;
 }
 
 static size_t append_axes(size_t *order, size_t count, uint32_t axes, size_t first, size_t end) {

@@ -1,4 +1,4 @@
-/* The launches of kernels/scan.cl: running totals, and the selection of elements by a mask. */
+/* The launches of kernels/scan.cl and chain.cl: running totals, and selection by a mask. */
 #include "arrays.h"
 #include "task.h"
 
@@ -80,12 +80,36 @@ static bool plan_rows(call *c, plan *expression, array *self, size_t axis, const
     return true;
 }
 
+static bool scan_in_one_pass(call *c, const plan *expression, const array *to,
+                             const combiner *how) {
+    task work;
+    int rounds = element_of(to->type)->size > 8 ? 1 : plan_rounds(expression);
+    int64_t tiles = divide_up(expression->columns, (int64_t)rounds * USUAL_PACK * GROUP_ITEMS);
+    int64_t words =
+        expression->rows * (tiles + tiles / GROUP_ITEMS) * divide_up(element_of(to->type)->size, 4);
+    task_begin(&work, c, to->cell->target, kernel_chain, how->title, to->type, expression);
+    work.combine = how->op;
+    work.store_access = to->count == to->cell->count ? YOKE_WRITE : YOKE_READ_WRITE;
+    task_option(&work, "ROUNDS", rounds);
+    task_buffer(
+        &work,
+        array_evaluate(c, array_full(c, work.target, number_integer(0), YOKE_U64, &words, 1)),
+        YOKE_READ_WRITE);
+    task_number(&work, how->identity, to->type);
+    task_integer(&work, expression->columns);
+    task_integer(&work, tiles);
+    task_integer(&work, plan_is_packed(expression, USUAL_PACK));
+    return task_run(&work, expression->rows * tiles);
+}
+
 static bool scan_into(call *c, const array *to, array *self, size_t axis, const combiner *how) {
     plan expression;
     task work;
     if (!to || !plan_rows(c, &expression, self, axis, to))
         return false;
     cutting parts = cut(&expression, to->cell->target, to->strides[axis] >= 8);
+    if (parts.chunks > 1 && !parts.alone && to->cell->target->signals)
+        return scan_in_one_pass(c, &expression, to, how);
     array *carries = NULL;
     if (parts.chunks > 1) {
         /* The first pass has no output array, which is always the last leaf. */

@@ -83,7 +83,8 @@ static void add_combine(text *body, const task *work, uint32_t *types) {
                         types);
         text_put(body, ";\n}\n");
     }
-    if (work->template == kernel_scan || work->template == kernel_sort)
+    if (work->template == kernel_scan || work->template == kernel_chain ||
+        work->template == kernel_sort)
         add_file(body, "group.cl", kernel_group);
 }
 

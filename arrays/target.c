@@ -32,6 +32,7 @@ static bool describe(call *self, target *made) {
     /* Vulkan's CPU driver makes vectors of a group's items, and cuts long loops short. */
     made->serial = (info->kind == YOKE_DEVICE_CPU && !takes(info, "glsl")) ||
                    info->max_group_items < GROUP_ITEMS || info->local_bytes < GROUP_LOCAL_BYTES;
+    made->signals = made->cuda && !made->serial && info->dlpack_type == DLPACK_CUDA;
     made->units = info->compute_units ? info->compute_units : 1;
     return true;
 }

@@ -20,20 +20,24 @@ void task_option(task *self, const char *macro, int64_t value) {
     self->options[self->option_count++] = (option){macro, value};
 }
 
-static void add(task *self, yoke_arg arg) {
-    if (self->count < YOKE_MAX_PARAMS)
-        self->args[self->count++] = arg;
-    else
+/* It is filled in place: copying a struct that was just written stalls the processor. */
+static yoke_arg *add(task *self, yoke_arg_kind as) {
+    if (self->count == YOKE_MAX_PARAMS) {
         call_fail(self->call, YOKE_ERROR_UNSUPPORTED,
                   "these views have too many axes for one kernel; copy some of them first");
+        self->count--;
+    }
+    yoke_arg *next = &self->args[self->count++];
+    *next = (yoke_arg){.struct_size = sizeof *next, .kind = as};
+    return next;
 }
 
 void task_integer(task *self, int64_t value) {
-    add(self, yoke_arg_int(value));
+    add(self, YOKE_ARG_INT)->value.i = value;
 }
 
 void task_unsigned(task *self, uint64_t value) {
-    add(self, yoke_arg_uint(value));
+    add(self, YOKE_ARG_UINT)->value.u = value;
 }
 
 void task_number(task *self, number value, yoke_type type) {
@@ -41,23 +45,27 @@ void task_number(task *self, number value, yoke_type type) {
         task_integer(self, (int64_t)value.bits);
         return;
     }
-    add(self, yoke_arg_float(value.real));
+    add(self, YOKE_ARG_FLOAT)->value.f = value.real;
     if (kind_of(type) == KIND_COMPLEX)
-        add(self, yoke_arg_float(value.imaginary));
+        add(self, YOKE_ARG_FLOAT)->value.f = value.imaginary;
 }
 
 void task_buffer(task *self, const array *value, yoke_access access) {
-    if (value)
-        add(self, yoke_arg_marked(yoke_arg_buffer(value->cell->buffer), YOKE_MARK_RAW | access));
+    yoke_arg *next = add(self, YOKE_ARG_BUFFER);
+    next->value.buffer = value ? value->cell->buffer : NULL;
+    next->marks = YOKE_MARK_RAW | access;
+}
+
+void task_kept_buffer(task *self, array **kept, int64_t words, yoke_access access) {
+    if (!*kept) {
+        array *made = array_new(self->call, self->target, YOKE_U64, &words, 1);
+        *kept = made ? array_hold(made) : NULL;
+    }
+    task_buffer(self, *kept, access);
 }
 
 void task_zeros(task *self) {
-    target *place = self->target;
-    if (!place->zeros) {
-        array *made = array_new(self->call, place, YOKE_U64, &(int64_t){2}, 1);
-        place->zeros = made ? array_hold(made) : NULL;
-    }
-    task_buffer(self, place->zeros, YOKE_READ);
+    task_kept_buffer(self, &self->target->zeros, 2, YOKE_READ);
 }
 
 bool task_run(task *self, int64_t groups) {

@@ -13,10 +13,10 @@ enum { SERIAL_SPAN = 1 << 14 };
 enum { MAX_OPTIONS = 8, USUAL_PACK = 4 };
 
 /* The files of kernels/, as the build embeds them. */
-extern const char kernel_complex[], kernel_count[], kernel_dialect[], kernel_expression[],
-    kernel_group[], kernel_integer[], kernel_map[], kernel_matmul[], kernel_random[], kernel_real[],
-    kernel_reduce[], kernel_scan[], kernel_search[], kernel_segments[], kernel_sort[],
-    kernel_user[];
+extern const char kernel_chain[], kernel_complex[], kernel_count[], kernel_dialect[],
+    kernel_expression[], kernel_group[], kernel_integer[], kernel_map[], kernel_matmul[],
+    kernel_random[], kernel_real[], kernel_reduce[], kernel_scan[], kernel_search[],
+    kernel_segments[], kernel_sort[], kernel_user[];
 
 typedef struct option {
     const char *macro;
@@ -53,6 +53,8 @@ void task_unsigned(task *self, uint64_t value);
 void task_number(task *self, number value, yoke_type type);
 /* The whole buffer of an evaluated array. */
 void task_buffer(task *self, const array *value, yoke_access access);
+/* One of the target's own, which starts as this many 64-bit zeros. */
+void task_kept_buffer(task *self, array **kept, int64_t words, yoke_access access);
 void task_zeros(task *self);
 
 /* With no groups, it only builds the kernel. */

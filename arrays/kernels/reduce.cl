@@ -46,10 +46,10 @@ KERNEL run(OUTPUT_PARAMS, IDENTITY_PARAMS, INDEX matrices, INDEX depth, INDEX co
     INDEX first = GLOBAL_ID % strips * WIDTH, matrix = part / chunks;
     if (matrix >= matrices)
         return;
-    INDEX top = part % chunks * span, bottom = LESSER(top + span, depth);
     int width = (int)LESSER(WIDTH, columns - first);
     result nothing = NOTHING, totals[WIDTH];
 #if SERIAL
+    INDEX top = part % chunks * span, bottom = LESSER(top + span, depth);
     for (int k = 0; k < width; k++)
         totals[k] = nothing;
     for (INDEX row = top; row < bottom; row++) {
@@ -62,13 +62,14 @@ KERNEL run(OUTPUT_PARAMS, IDENTITY_PARAMS, INDEX matrices, INDEX depth, INDEX co
 #else
     UNROLLED for (int k = 0; k < PACK; k++)
         totals[k] = nothing;
-    for (INDEX row = top; row < bottom; row += ROUNDS) {
+    /* The chunks take the rows in turn, so that short rows too are read side by side. */
+    for (INDEX row = part % chunks; row < depth; row += ROUNDS * chunks) {
         element e[ROUNDS][PACK];
         UNROLLED for (int j = 0; j < ROUNDS; j++)
-            fetch_run(seek(all, matrix * depth + LESSER(row + j, bottom - 1)), first, columns,
+            fetch_run(seek(all, matrix * depth + LESSER(row + j * chunks, depth - 1)), first, columns,
                       packed, e[j]);
         UNROLLED for (int j = 0; j < ROUNDS; j++)
-            if (row + j < bottom) {
+            if (row + j * chunks < depth) {
                 UNROLLED for (int k = 0; k < PACK; k++)
                     totals[k] = merge(totals[k], compute(all, e[j][k]));
             }
@@ -140,16 +141,58 @@ KERNEL run(OUTPUT_PARAMS, IDENTITY_PARAMS, INDEX rows, INDEX columns, INDEX chun
 
 #else
 
+/* The first of each `lanes` items gets what they make together. */
+FUNCTION result merge_lanes(result total, int lanes, LOCAL result *totals) {
+    int lane = ITEM_ID & (lanes - 1);
+    for (int gap = lanes / 2; gap > 0; gap /= 2) {
+        if (lane >= gap && lane < 2 * gap)
+            totals[ITEM_ID] = total;
+        BARRIER();
+        if (lane < gap)
+            total = merge(total, totals[ITEM_ID + gap]);
+    }
+    return total;
+}
+
+#if MOST_CHUNKS
+/* There is one row, and this saves a second launch. Each group leaves its total in `board`, after
+ * a count of the groups that have. The last to come merges them, always in the same order. */
+#define BOARD_PARAM unsigned long *board,
+
+FUNCTION bool merge_groups(result *total, result nothing, unsigned long *board, result *totals) {
+    __shared__ bool is_last;
+    result *posted = (result *)(board + 2);
+    if (ITEM_ID == 0) {
+        posted[GROUP_ID] = *total;
+        __threadfence();
+        is_last = atomicInc((unsigned *)board, gridDim.x - 1) == gridDim.x - 1;
+        __threadfence();
+    }
+    BARRIER();
+    if (!is_last)
+        return false;
+    result parts[MOST_CHUNKS / GROUP];
+    UNROLLED for (int k = 0; k < MOST_CHUNKS / GROUP; k++)
+        parts[k] = k * GROUP + ITEM_ID < gridDim.x ? posted[k * GROUP + ITEM_ID] : nothing;
+    UNROLLED for (int k = 1; k < MOST_CHUNKS / GROUP; k++)
+        parts[0] = merge(parts[0], parts[k]);
+    *total = merge_lanes(parts[0], GROUP, totals);
+    return true;
+}
+#else
+#define BOARD_PARAM
+#endif
+
 /* Along the rows. 1 << shift items of a group share `span` columns of a row. Each has ROUNDS packs
  * of 4 on their way from memory at a time. */
-KERNEL run(OUTPUT_PARAMS, IDENTITY_PARAMS, INDEX rows, INDEX columns, INDEX chunks, INDEX span,
-           int shift, int packed INPUT_PARAMS) {
+KERNEL run(BOARD_PARAM OUTPUT_PARAMS, IDENTITY_PARAMS, INDEX rows, INDEX columns, INDEX chunks,
+           INDEX span, int shift, int packed INPUT_PARAMS) {
     SHARED result totals[GROUP];
     inputs in = INPUT_VALUES;
     int lanes = 1 << shift, lane = ITEM_ID & (lanes - 1);
     INDEX row = GROUP_ID / chunks * (GROUP >> shift) + (ITEM_ID >> shift);
     INDEX chunk = GROUP_ID % chunks, column = chunk * span, end = LESSER(column + span, columns);
-    result total = NOTHING;
+    result nothing = NOTHING, total = nothing;
     if (row < rows) {
         in = seek(in, row);
         for (; column + ROUNDS * PACK * lanes <= end; column += ROUNDS * PACK * lanes) {
@@ -172,15 +215,14 @@ KERNEL run(OUTPUT_PARAMS, IDENTITY_PARAMS, INDEX rows, INDEX columns, INDEX chun
         for (column += lane; column < end; column += lanes)
             total = merge(total, value_at(in, column));
     }
-    for (int gap = lanes / 2; gap > 0; gap /= 2) {
-        if (lane >= gap && lane < 2 * gap)
-            totals[ITEM_ID] = total;
-        BARRIER();
-        if (lane < gap)
-            total = merge(total, totals[ITEM_ID + gap]);
-    }
+    total = merge_lanes(total, lanes, totals);
+#if MOST_CHUNKS
+    if ((chunks == 1 || merge_groups(&total, nothing, board, totals)) && ITEM_ID == 0)
+        PUT(0, total);
+#else
     if (row < rows && lane == 0)
         PUT(row * chunks + chunk, total);
+#endif
 }
 
 #endif

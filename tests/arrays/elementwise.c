@@ -103,7 +103,8 @@ static void the_users_code_is_typed_from_its_operands(void **state) {
     assert_fails(yoke_array_map("float y = x;\nreturn y + z;", YOKE_OPERANDS(YOKE_NAMED("x", x)),
                                 YOKE_UNKNOWN, &result),
                  YOKE_ERROR_BUILD, "does not compile");
-    assert_true(strstr(yoke_last_error(), "code:2") || strstr(yoke_last_error(), "code(2)"));
+    if (!strstr(yoke_last_error(), "code:2") && !strstr(yoke_last_error(), "code(2)"))
+        fail_msg("no line 2 of the code in: %s", yoke_last_error());
 }
 
 int test_elementwise(void) {

@@ -56,6 +56,17 @@ static void a_long_sum_keeps_its_digits(void **state) {
     assert_near(reduced(YOKE_REDUCE_SUM, tenths, ALL, 0), VALUES(COUNT * (double)0.1f), 1, 6e-7);
 }
 
+/* On a GPU it takes more than one block of tiles. */
+static void a_long_running_sum_is_exact(void **state) {
+    (void)state;
+    enum { COUNT = 2500003 };
+    double *x = whole_numbers(COUNT, 10);
+    yoke_array *sums;
+    assert_ok(
+        yoke_array_scan(YOKE_REDUCE_SUM, upload(x, YOKE_I32, YOKE_SHAPE(COUNT)), NULL, &sums));
+    assert_values(sums, running_sums(x, COUNT, COUNT, 1), COUNT);
+}
+
 static void the_first_extreme_wins_and_nan_beats_it(void **state) {
     (void)state;
     enum { COUNT = 50000 };
@@ -109,7 +120,7 @@ static void matrix_products_match_three_loops(void **state) {
 
 int test_reductions(void) {
     RUN("reductions", SCOPED(sums_along_every_axis), SCOPED(running_sums_along_every_axis),
-        SCOPED(a_long_sum_keeps_its_digits), SCOPED(the_first_extreme_wins_and_nan_beats_it),
-        SCOPED(variance_survives_a_large_mean), SCOPED(the_users_scan_keeps_the_order),
-        SCOPED(matrix_products_match_three_loops));
+        SCOPED(a_long_sum_keeps_its_digits), SCOPED(a_long_running_sum_is_exact),
+        SCOPED(the_first_extreme_wins_and_nan_beats_it), SCOPED(variance_survives_a_large_mean),
+        SCOPED(the_users_scan_keeps_the_order), SCOPED(matrix_products_match_three_loops));
 }
