@@ -74,8 +74,13 @@ bool array_check_later(call *c, array *indices, int64_t least, int64_t most) {
 bool call_check_replays(call *c) {
     const array *flag = c->status ? NULL : c->engine->bad_index;
     bool found = false;
-    if (flag && call_ok(c, yoke_buffer_read(flag->cell->buffer, 0, 1, &found)) && found &&
-        call_ok(c, yoke_buffer_write(flag->cell->buffer, 0, 1, &(bool){false})))
+    if (!flag)
+        return !c->status;
+    /* If a failed replay has lost the flag, it has lost its results too, and those say so. */
+    yoke_status status = yoke_buffer_read(flag->cell->buffer, 0, 1, &found);
+    if (found || status == YOKE_ERROR_DATA_LOST)
+        status = yoke_buffer_write(flag->cell->buffer, 0, 1, &(bool){false});
+    if (call_ok(c, status) && found)
         call_fail(
             c, YOKE_ERROR_INDEX,
             "an index array was out of range in a graph's replay; what was read through it is "

@@ -1,4 +1,5 @@
-/* suite OPTIONS [GROUP...]: runs these groups of tests, or all, on the device that OPTIONS pick. */
+/* suite OPTIONS [GROUP...]: runs these groups of tests, or those that suit any device, on the
+ * device that OPTIONS pick. The variable FILTER picks tests by name, with wildcards. */
 #include "suite.h"
 
 const char *options;
@@ -134,10 +135,16 @@ yoke_array *reduced(yoke_reduction reduction, yoke_array *array, int64_t axis, u
 static const struct {
     const char *name;
     int (*run)(void);
-} groups[] = {{"errors", test_errors},           {"laziness", test_laziness},
-              {"elementwise", test_elementwise}, {"reductions", test_reductions},
-              {"indexing", test_indexing},       {"ordering", test_ordering},
-              {"generators", test_generators}};
+    bool only_by_name;
+} groups[] = {{"errors", test_errors, false},
+              {"laziness", test_laziness, false},
+              {"elementwise", test_elementwise, false},
+              {"reductions", test_reductions, false},
+              {"indexing", test_indexing, false},
+              {"ordering", test_ordering, false},
+              {"generators", test_generators, false},
+              {"faults", test_faults, true},
+              {"huge", test_huge, true}};
 
 int main(int argc, char **argv) {
     if (argc < 2)
@@ -150,7 +157,7 @@ int main(int argc, char **argv) {
         cmocka_set_test_filter(getenv("FILTER"));
     int failures = 0, ran = 0;
     for (size_t i = 0; i < sizeof groups / sizeof *groups; i++) {
-        bool wanted = argc == 2;
+        bool wanted = argc == 2 && !groups[i].only_by_name;
         for (int k = 2; k < argc; k++)
             wanted |= strcmp(argv[k], groups[i].name) == 0;
         ran += wanted;

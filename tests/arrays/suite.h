@@ -28,6 +28,8 @@ int test_ordering(void);
 int test_laziness(void);
 int test_generators(void);
 int test_errors(void);
+int test_faults(void);
+int test_huge(void);
 
 /* Memory that lasts until the test ends. */
 void *scratch(size_t count, size_t size);
