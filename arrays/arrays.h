@@ -128,6 +128,11 @@ array *array_search(call *c, array *sorted, array *values, bool right);
 array *array_linspace(call *c, target *place, number start, number stop, int64_t count,
                       bool endpoint, yoke_type type);
 
+/* ---- library.c ---- */
+
+/* `a` and `b` are evaluated, and have three axes. False also if no library takes the product. */
+bool array_multiply_by_library(call *c, const array *made, array *a, array *b);
+
 /* ---- data.c ---- */
 
 /* Waits; `data` gets the elements in row-major order. */

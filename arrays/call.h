@@ -27,6 +27,9 @@ typedef struct target {
     int64_t units; /* compute units */
     array *zeros;  /* 16 bytes for a kernel's parameter that has nothing to read; see task_zeros */
     array *totals; /* where the groups of a reduction leave theirs */
+
+    const yoke_matmul_extension *library; /* NULL if there is none, or none has been sought */
+    bool library_sought;
 } target;
 
 typedef struct engine {

@@ -2,7 +2,8 @@ libyoke_la_SOURCES += \
 	arrays/arrays.h arrays/assign.c arrays/bounds.c arrays/cache.c arrays/call.c arrays/call.h \
 	arrays/cell.c arrays/cell.h arrays/count.c arrays/create.c arrays/data.c arrays/element.c \
 	arrays/element.h arrays/elementwise.c arrays/evaluate.c arrays/hooks.c arrays/index.c \
-	arrays/inputs.c arrays/join.c arrays/launch.c arrays/map.c arrays/matmul.c \
+	arrays/inputs.c arrays/join.c arrays/launch.c arrays/library.c \
+	arrays/map.c arrays/matmul.c \
 	arrays/operation.c arrays/operation.h arrays/plan.c arrays/plan.h arrays/random.c \
 	arrays/reduce.c arrays/reductions.c arrays/scan.c arrays/sets.c arrays/shape.c arrays/sort.c \
 	arrays/source.c arrays/target.c arrays/task.c arrays/task.h arrays/title.c arrays/user.c \

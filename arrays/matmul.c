@@ -1,4 +1,4 @@
-/* Matrix products: a fused sum for thin ones, and else kernels/matmul.cl. */
+/* Matrix products: a fused sum for thin ones, and else a library or kernels/matmul.cl. */
 #include "arrays.h"
 #include "task.h"
 
@@ -73,7 +73,10 @@ static array *multiply(call *c, array *a, array *b, int64_t *shape, size_t axes)
     array *made = array_new(c, a->cell->target, a->type, shape, axes + 2);
     a = as_batch(c, a, batch);
     b = as_batch(c, b, batch);
-    return made && a && b && multiply_in_tiles(c, made, a, b) ? made : NULL;
+    if (!made || !a || !b)
+        return NULL;
+    return array_multiply_by_library(c, made, a, b) || multiply_in_tiles(c, made, a, b) ? made
+                                                                                        : NULL;
 }
 
 static array *matmul(call *c, array *a, array *b) {

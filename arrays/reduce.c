@@ -10,8 +10,8 @@
 enum { MOST_CHUNKS = 4096 };
 /* The most rows that one work-item adds up, and the most columns that it takes in a GPU's group. */
 enum { MOST_DEPTH = 128, MOST_COLUMNS = 256 };
-/* Groups for each compute unit, so that the last ones to run leave little idle. */
-enum { WAVES = 32 };
+/* As many groups as a compute unit runs at once. More would only add totals to merge. */
+enum { GROUPS_PER_UNIT = 8 };
 
 /* A value, and perhaps its place. */
 typedef struct pair {
@@ -47,7 +47,7 @@ static pair reduce_along(call *c, const plan *expression, const pair *from, cons
     int64_t rows = expression->rows, columns = expression->columns, span = SERIAL_SPAN;
     int64_t round = (int64_t)plan_rounds(expression) * USUAL_PACK, tile = round * GROUP_ITEMS;
     if (!work.target->serial) {
-        int64_t share = rows * columns / (WAVES * work.target->units);
+        int64_t share = rows * columns / (GROUPS_PER_UNIT * work.target->units);
         span = divide_up(clamped(share, SERIAL_SPAN, (int64_t)MOST_COLUMNS * GROUP_ITEMS), tile) *
                tile;
     }

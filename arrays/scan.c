@@ -84,6 +84,8 @@ static bool scan_in_one_pass(call *c, const plan *expression, const array *to,
                              const combiner *how) {
     task work;
     int rounds = element_of(to->type)->size > 8 ? 1 : plan_rounds(expression);
+    if (rounds == 4 && element_of(to->type)->size <= 4) /* long tiles wait less often */
+        rounds = 8;
     int64_t tiles = divide_up(expression->columns, (int64_t)rounds * USUAL_PACK * GROUP_ITEMS);
     int64_t words =
         expression->rows * (tiles + tiles / GROUP_ITEMS) * divide_up(element_of(to->type)->size, 4);

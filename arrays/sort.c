@@ -26,7 +26,6 @@ static void begin(task *work, call *c, const sorting *self, int stage) {
     task_option(work, "REAL_KEYS", kind_of(keys->type) == KIND_REAL);
     task_option(work, "PLACES", self->with_places && stage != STEP_COUNT);
     task_option(work, "ROUNDS", stage == STEP_RANK ? 0 : self->rounds);
-    task_option(work, "BALLOTS", work->target->cuda);
     task_buffer(work, keys, YOKE_READ);
     task_integer(work, keys->offset);
     task_unsigned(work, self->flip);
@@ -97,8 +96,8 @@ static bool sort_by_digits(call *c, sorting *self) {
 }
 
 /* As many as local memory holds. */
-static int choose_rounds(const target *place, int key_bytes) {
-    int rounds = place->cuda ? 16 : 8;
+static int choose_rounds(const target *place, int key_bytes, bool with_places) {
+    int rounds = !place->signals ? 8 : with_places ? 16 : 24;
     return key_bytes == 8 ? rounds / 2 : rounds;
 }
 
@@ -143,7 +142,7 @@ array *array_sort(call *c, array *self, bool descending, array **places) {
                          (facts->least < 0 ? facts->most + 1 : 0) ^ (descending ? UINT64_MAX : 0),
                      .rows = self->count / columns,
                      .columns = columns,
-                     .rounds = choose_rounds(place, facts->size)};
+                     .rounds = choose_rounds(place, facts->size, places != NULL)};
     if (!state.keys ||
         !(is_short(&state, place) ? sort_by_rank(c, &state) : sort_by_digits(c, &state)))
         return NULL;

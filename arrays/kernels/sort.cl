@@ -122,30 +122,11 @@ KERNEL run(KEY_PARAMS, OUTPUT_PARAMS, GLOBAL const T *ends, INDEX chunks, INDEX 
 #define WARP_BARRIER() BARRIER()
 #endif
 
-/* The lanes of the warp that have this digit, as bits. */
-#if BALLOTS
-FUNCTION unsigned find_peers(int digit, LOCAL unsigned *masks) {
-    unsigned peers = ~0U;
-    UNROLLED for (int bit = 0; bit < 8; bit++) {
-        bool set = digit >> bit & 1;
-        unsigned others = __ballot_sync(~0U, set);
-        peers &= set ? others : ~others;
-    }
-    return peers;
-}
-#else
-FUNCTION unsigned find_peers(int digit, LOCAL unsigned *masks) {
-    ATOMIC_OR(masks + digit, 1U << ITEM_ID % 32);
-    WARP_BARRIER();
-    return masks[digit];
-}
-#endif
-
 KERNEL run(KEY_PARAMS, OUTPUT_PARAMS, GLOBAL const T *ends, INDEX chunks, INDEX span, int shift,
            INDEX parts) {
     SHARED KEY staged[TILE];
     SHARED unsigned short sources[PLACES ? TILE : 1], seen[WARPS][DIGITS];
-    SHARED unsigned masks[WARPS][BALLOTS ? 1 : DIGITS];
+    SHARED unsigned masks[WARPS][DIGITS];
     SHARED T room[SCAN_ROOM], moves[DIGITS];
     INDEX part = parts - 1 - GROUP_ID; /* the cache still holds the last that were counted */
     INDEX row = part / chunks, chunk = part % chunks, start = row * columns, column = chunk * TILE;
@@ -161,19 +142,20 @@ KERNEL run(KEY_PARAMS, OUTPUT_PARAMS, GLOBAL const T *ends, INDEX chunks, INDEX 
     T destination = START_OF(ITEM_ID);
     UNROLLED for (int digit = lane; digit < DIGITS; digit += 32) {
         seen[warp][digit] = 0;
-        if (!BALLOTS)
-            masks[warp][digit] = 0;
+        masks[warp][digit] = 0;
     }
     WARP_BARRIER();
     UNROLLED for (int k = 0; k < ROUNDS; k++) {
         int digit = first + 32 * k < valid ? DIGIT(own[k]) : DIGITS - 1;
-        unsigned peers = find_peers(digit, masks[warp]);
+        /* The lanes that have this digit, as bits. This is quicker than eight ballots. */
+        ATOMIC_OR(&masks[warp][digit], 1U << lane);
+        WARP_BARRIER();
+        unsigned peers = masks[warp][digit];
         int rank = seen[warp][digit] + COUNT_BITS(peers & ((1U << lane) - 1));
         WARP_BARRIER();
         if (peers >> lane == 1) {
             seen[warp][digit] = (unsigned short)(rank + 1);
-            if (!BALLOTS)
-                masks[warp][digit] = 0;
+            masks[warp][digit] = 0;
         }
         WARP_BARRIER();
         spots[k] = rank * DIGITS + digit;

@@ -3,6 +3,7 @@
 #include "memory/buffer.h"
 #include "memory/coherence.h"
 #include "program/program.h"
+#include "run/matmul.h"
 
 #include <string.h>
 
@@ -74,6 +75,13 @@ yoke_status service_build(yoke_device *device, const yoke_source *source, const 
     else
         (*kernel)->name = name;
     return status;
+}
+
+yoke_status service_matmul(yoke_queue *queue, const yoke_matmul_extension *library,
+                           const yoke_plugin_matmul *work, yoke_buffer *const *buffers) {
+    yoke_context *context = buffers[0]->base.context;
+    TRY(context_enter(context, "yoke_array_matmul"));
+    return context_leave(context, matmul_submit(queue, library, work, buffers));
 }
 
 yoke_status service_describe(yoke_context *context, const yoke_buffer *buffer,

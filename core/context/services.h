@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/layer.h"
 #include "base/object.h"
+#include <yoke/plugin.h>
 
 yoke_context *service_context_of(const yoke_device *device);
 
@@ -28,6 +29,10 @@ void service_close(void *handle);
 /* Builds the kernel "run" for this device alone. Traces and profiles call it `title`. */
 yoke_status service_build(yoke_device *device, const yoke_source *source, const char *title,
                           yoke_program **program, yoke_kernel **kernel);
+
+/* Queues a product. `buffers` are a, b and c, and the offsets in `work` are from their starts. */
+yoke_status service_matmul(yoke_queue *queue, const yoke_matmul_extension *library,
+                           const yoke_plugin_matmul *work, yoke_buffer *const *buffers);
 
 typedef struct buffer_facts {
     uint64_t storage_id;

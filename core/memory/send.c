@@ -23,7 +23,7 @@ static void describe_fill(command *self, yoke_plugin_arg args[2]) {
 }
 
 static bool suits_a_graph(const command *self) {
-    return self->kind == YOKE_RECORD_KERNEL ||
+    return (self->kind == YOKE_RECORD_KERNEL && self->kernel) ||
            (self->kind == YOKE_RECORD_FILL && self->pattern_size == 4 &&
             self->queue->device->info.flags & YOKE_DEVICE_GRAPH_FILLS);
 }

@@ -3,6 +3,7 @@
 #include "queue/batch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define ATTEMPTS 3
 
@@ -27,7 +28,20 @@ typedef struct relay {
     bool transferring, stray, stopping;
 } relay;
 
+static yoke_status send_product(yoke_queue *queue, const yoke_plugin_arg *args) {
+    library_product product;
+    memcpy(&product, args[3].value, sizeof product);
+    yoke_plugin_matrix *const matrices[] = {&product.work.a, &product.work.b, &product.work.c};
+    for (size_t i = 0; i < 3; i++) {
+        matrices[i]->memory = args[i].memory;
+        matrices[i]->offset += args[i].offset;
+    }
+    return product.library->multiply(queue->native, &product.work);
+}
+
 static yoke_status send_launch(yoke_queue *queue, const yoke_plugin_launch *launch) {
+    if (launch->flags & LAUNCH_LIBRARY_PRODUCT)
+        return send_product(queue, launch->args);
     const yoke_plugin_ops *ops = queue->device->ops;
     const yoke_plugin_arg *args = launch->args;
     return launch->kernel ? ops->launch(queue->native, launch)

@@ -17,9 +17,17 @@
 /* A launch waits for room when its queue's backlog is longer. */
 enum { MOST_BACKLOG = 1024 };
 
+/* A flag of the core's own in a launch that has no kernel. Its arguments are the three matrices,
+ * and then a library_product. */
+#define LAUNCH_LIBRARY_PRODUCT ((uint64_t)1 << 63)
+typedef struct library_product {
+    const yoke_matmul_extension *library;
+    yoke_plugin_matmul work;
+} library_product;
+
 /* These three give a command to the plugin, or add it to the backlog if there is one. */
 
-/* A launch with no kernel is a fill, as in a graph. */
+/* A launch with no kernel is a fill, as in a graph, or a library_product. */
 yoke_status relay_launch(yoke_queue *queue, const yoke_plugin_launch *launch);
 /* Within the queue's device. A strided copy, or one with staging memory, goes as a rectangle. */
 yoke_status relay_copy(yoke_queue *queue, const place ends[2], const strided *copy, bool as_rect);

@@ -95,7 +95,7 @@ yoke_status yoke_record_end(yoke_graph *graph) {
 static batch *batch_for(yoke_graph *self, size_t passes) {
     batch **kept = passes == 1 ? &self->once : &self->unrolled;
     for (size_t i = 0; !*kept && i < self->recorded.count; i++)
-        if (self->recorded.commands[i]->kind != YOKE_RECORD_KERNEL ||
+        if (!self->recorded.commands[i]->kernel ||
             self->recorded.commands[i]->queue != self->recorded.commands[0]->queue)
             return NULL;
     if (!*kept)

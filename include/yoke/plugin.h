@@ -432,6 +432,38 @@ struct yoke_plugin_ops {
 
 /* ---- The descriptor ---- */
 
+/* ---- The extension that arrays ask for: matrix products by a vendor's library ---- */
+
+#define YOKE_MATMUL_EXTENSION "matmul"
+
+/* A batch of row-major matrices. This struct never grows. */
+typedef struct yoke_plugin_matrix {
+    yoke_plugin_memory *memory;
+    uint64_t offset;    /* bytes */
+    int64_t stride;     /* elements from one matrix to the next; 0 or more */
+    int32_t leading;    /* elements from one stored row to the next */
+    int32_t transposed; /* 1 if the stored rows are the matrix's columns */
+} yoke_plugin_matrix;
+
+/* c = a b, `count` times. a is m x k and b is k x n, and no length is 0. c is contiguous, starts as
+ * garbage, and overlaps neither. */
+typedef struct yoke_plugin_matmul {
+    size_t struct_size;
+    yoke_type type; /* YOKE_F32, YOKE_F64, YOKE_C64 or YOKE_C128 */
+    int32_t count, m, n, k;
+    yoke_plugin_matrix a, b, c;
+} yoke_plugin_matmul;
+
+typedef struct yoke_matmul_extension {
+    size_t struct_size;
+    const char *name; /* for traces and profiles */
+    /* Comes before the first product, outside the core's lock, and not again once it has succeeded.
+     * After YOKE_ERROR_UNSUPPORTED, arrays use a kernel of their own. */
+    yoke_status (*prepare)(yoke_plugin_device *device);
+    /* A queued command, under the rules of `launch`. */
+    yoke_status (*multiply)(yoke_plugin_queue *queue, const yoke_plugin_matmul *work);
+} yoke_matmul_extension;
+
 typedef enum yoke_key_type {
     YOKE_KEY_TEXT = 1,
     YOKE_KEY_SWITCH = 2,  /* on, off */

@@ -1,5 +1,6 @@
 /* Lists and opens devices. */
 #include "device.h"
+#include "matmul.h"
 
 #include "common/staging.h"
 
@@ -171,6 +172,7 @@ void device_close(yoke_plugin_device *device) {
     CUcontext previous = device_enter(device);
     if (device->staging)
         staging_destroy(device->staging);
+    matmul_close(device);
     fences_free(device);
     if (device->copy_module)
         (void)cu.ModuleUnload(device->copy_module);
@@ -196,5 +198,7 @@ static void *native_context(void *device) {
 const void *device_extension(yoke_plugin_device *device, const char *name) {
     static const yoke_cuda_extension table = {sizeof table, native_handle, native_context};
     (void)device;
+    if (strcmp(name, YOKE_MATMUL_EXTENSION) == 0)
+        return &matmul_extension;
     return strcmp(name, YOKE_CUDA_EXTENSION) == 0 ? &table : NULL;
 }

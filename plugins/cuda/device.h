@@ -37,6 +37,7 @@ struct yoke_plugin_device {
     CUmodule copy_module;               /* see rect.c */
     CUfunction copy_kernel;             /* NULL if it could not be loaded */
     struct staging *staging;
+    struct cublas *cublas; /* NULL until matmul.c needs it */
 
     pthread_mutex_t fence_lock;         /* over the three below, and each fence's time */
     yoke_plugin_fence *spare_fences[2]; /* untimed and timed */

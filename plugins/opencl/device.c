@@ -1,5 +1,6 @@
 /* Opens and closes a device. Each has an OpenCL context of its own, so that no driver moves
  * buffers between devices behind the core's back. */
+#include "matmul.h"
 #include "program.h"
 
 static cl_context context_for(const device_entry *entry, cl_int *code) {
@@ -72,6 +73,7 @@ yoke_status opencl_device_open(yoke_plugin_backend *backend, size_t index,
 }
 
 void opencl_device_close(yoke_plugin_device *device) {
+    opencl_matmul_close(device);
     programs_forget(device);
     if (device->uploads)
         clReleaseCommandQueue(device->uploads);

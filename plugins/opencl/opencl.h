@@ -69,6 +69,7 @@ struct yoke_plugin_device {
     cl_command_queue uploads; /* also for the plugin's own small jobs */
     cl_command_queue downloads;
     atomic_bool has_built;
+    struct clblast *clblast;          /* NULL until matmul.c needs it */
     pthread_mutex_t lock;             /* guards the two below */
     struct compiled *compiled;        /* built by `compile`, and waiting for `load` */
     yoke_plugin_queue *shared_queues; /* whose handles other libraries have */

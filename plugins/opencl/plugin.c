@@ -53,6 +53,12 @@ static const yoke_plugin_key keys[] = {
      .type = YOKE_KEY_SWITCH,
      .default_value = "on",
      .help = "let a CPU device work on the host's memory in place"},
+    {.struct_size = sizeof *keys,
+     .name = "clblast",
+     .type = YOKE_KEY_CHOICE,
+     .default_value = "auto",
+     .help = "multiply large arrays with CLBlast, if it is installed; auto: not on a CPU",
+     .choices = (const char *const[]){"auto", "on", "off", NULL}},
 };
 
 static const char *const languages[] = {"opencl",

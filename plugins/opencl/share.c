@@ -1,5 +1,5 @@
 /* Shares buffers and queues with other libraries, as yoke/opencl.h describes. */
-#include "opencl.h"
+#include "matmul.h"
 
 #include <inttypes.h>
 #include <yoke/opencl.h>
@@ -200,7 +200,8 @@ static void *context_of(void *device) {
 }
 
 const void *opencl_extension(yoke_plugin_device *device, const char *name) {
-    (void)device;
+    if (strcmp(name, YOKE_MATMUL_EXTENSION) == 0)
+        return opencl_matmul_extension(device);
     static const yoke_opencl_extension table = {sizeof table, platform_of, id_of, context_of};
     return strcmp(name, YOKE_OPENCL_EXTENSION) == 0 ? &table : NULL;
 }

@@ -8,15 +8,14 @@
             return status;                                                                         \
     } while (0)
 
-/* The sum of x + 10 from before x changes, and x. */
+/* x + 10 from before x changes, and then x. It takes one kernel, as each context builds anew. */
 static yoke_status run_program(yoke_device *place, float *results) {
-    yoke_array *x, *lazy, *sum;
+    yoke_array *x, *lazy;
     TRY(yoke_array_from(place, (float[]){1, 2}, YOKE_F32, YOKE_SHAPE(2), &x));
     TRY(YOKE_APPLY(YOKE_OP_ADD, &lazy, x, 10));
     TRY(yoke_array_update(x, YOKE_OP_ADD, YOKE_OPERAND(1)));
-    TRY(yoke_array_reduce(YOKE_REDUCE_SUM, lazy, NULL, &sum));
-    TRY(yoke_array_read(sum, results));
-    return yoke_array_read(x, results + 1);
+    TRY(yoke_array_read(lazy, results));
+    return yoke_array_read(x, results + 2);
 }
 
 static void every_call_may_fail(void **state) {
@@ -30,13 +29,13 @@ static void every_call_may_fail(void **state) {
         if (yoke_context_open(failing, &own))
             continue;
         assert_ok(yoke_context_device(own, NULL, &place));
-        float results[3] = {0};
+        float results[4] = {0};
         if (run_program(place, results)) {
             errors++;
             (void)yoke_context_finish(own);
             assert_ok(run_program(place, results));
         }
-        assert_memory_equal(results, ((float[]){23, 2, 3}), sizeof results);
+        assert_memory_equal(results, ((float[]){11, 12, 2, 3}), sizeof results);
         assert_ok(yoke_device_attribute(place, "faults", &faults));
         assert_ok(yoke_context_close(own));
     }

@@ -184,16 +184,7 @@ static void the_profile_names_a_kernel_by_its_expression(void **state) {
     assert_ok(yoke_context_set_mode(context, mode | YOKE_MODE_PROFILE));
     yoke_array *x = ROW(YOKE_F32, 1, 2), *y = ROW(YOKE_F32, 3, 5);
     assert_holds(reduced(YOKE_REDUCE_SUM, OP(MULTIPLY, 2, OP(SUBTRACT, x, y)), ALL, 0), -10);
-    size_t count, named = 0;
-    uint64_t dropped;
-    assert_ok(yoke_profile_count(context, &count, &dropped));
-    for (size_t i = 0; i < count; i++) {
-        yoke_profile_record record = {.struct_size = sizeof record};
-        assert_ok(yoke_profile_get(context, i, &record));
-        named += record.kind == YOKE_RECORD_KERNEL && strcmp(record.name, "sum(a*(x - y))") == 0;
-    }
-    assert_int_equal(named, 1);
-    assert_ok(yoke_profile_clear(context));
+    assert_int_equal(count_kernels("sum(a*(x - y))"), 1);
     assert_ok(yoke_context_set_mode(context, mode));
 }
 

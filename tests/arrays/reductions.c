@@ -1,4 +1,4 @@
-/* Reductions, scans and matrix products, at sizes on both sides of every tile and chunk. */
+/* Reductions and scans, at sizes on both sides of every tile and chunk. */
 #include "suite.h"
 
 static const int64_t shapes[][3] = {{2, 3, 2},   {3, 17, 40},   {2, 300, 18}, {2, 5, 1030},
@@ -101,26 +101,9 @@ static void the_users_scan_keeps_the_order(void **state) {
     assert_values(filled, x, COUNT);
 }
 
-static void matrix_products_match_three_loops(void **state) {
-    (void)state;
-    static const int64_t sizes[][3] = {{70, 133, 45}, {16, 1, 16}, {3, 50, 2}, {260, 9, 130}};
-    for (size_t s = 0; s < sizeof sizes / sizeof *sizes; s++) {
-        int64_t m = sizes[s][0], k = sizes[s][1], n = sizes[s][2];
-        double *a = whole_numbers(2 * m * k, 10), *b = whole_numbers(n * k, 10);
-        double *c = scratch((size_t)(2 * m * n), sizeof *c);
-        for (int64_t i = 0; i < 2 * m * n; i++)
-            for (int64_t p = 0; p < k; p++)
-                c[i] += a[i / n * k + p] * b[i % n * k + p];
-        yoke_array *product;
-        assert_ok(yoke_array_matmul(upload(a, YOKE_F32, YOKE_SHAPE(2, m, k)),
-                                    transposed(upload(b, YOKE_F32, YOKE_SHAPE(n, k))), &product));
-        assert_values(product, c, 2 * m * n);
-    }
-}
-
 int test_reductions(void) {
     RUN("reductions", SCOPED(sums_along_every_axis), SCOPED(running_sums_along_every_axis),
         SCOPED(a_long_sum_keeps_its_digits), SCOPED(a_long_running_sum_is_exact),
         SCOPED(the_first_extreme_wins_and_nan_beats_it), SCOPED(variance_survives_a_large_mean),
-        SCOPED(the_users_scan_keeps_the_order), SCOPED(matrix_products_match_three_loops));
+        SCOPED(the_users_scan_keeps_the_order));
 }

@@ -132,6 +132,19 @@ yoke_array *reduced(yoke_reduction reduction, yoke_array *array, int64_t axis, u
     return made;
 }
 
+size_t count_kernels(const char *part) {
+    size_t count, found = 0;
+    uint64_t dropped;
+    assert_ok(yoke_profile_count(context, &count, &dropped));
+    for (size_t i = 0; i < count; i++) {
+        yoke_profile_record record = {.struct_size = sizeof record};
+        assert_ok(yoke_profile_get(context, i, &record));
+        found += record.kind == YOKE_RECORD_KERNEL && strstr(record.name, part);
+    }
+    assert_ok(yoke_profile_clear(context));
+    return found;
+}
+
 static const struct {
     const char *name;
     int (*run)(void);
@@ -140,6 +153,7 @@ static const struct {
               {"laziness", test_laziness, false},
               {"elementwise", test_elementwise, false},
               {"reductions", test_reductions, false},
+              {"products", test_products, false},
               {"indexing", test_indexing, false},
               {"ordering", test_ordering, false},
               {"generators", test_generators, false},

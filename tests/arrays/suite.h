@@ -23,6 +23,7 @@ int end_scope(void **state);
 
 int test_elementwise(void);
 int test_reductions(void);
+int test_products(void);
 int test_indexing(void);
 int test_ordering(void);
 int test_laziness(void);
@@ -65,5 +66,7 @@ yoke_array *transposed(yoke_array *array);
 /* An `axis` of ALL is all of them. */
 yoke_array *reduced(yoke_reduction reduction, yoke_array *array, int64_t axis, uint32_t flags);
 enum { ALL = 99 };
+/* The kernels in the profile whose names have this part. It clears the profile. */
+size_t count_kernels(const char *part);
 
 #endif
