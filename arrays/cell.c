@@ -184,6 +184,12 @@ static void add_input(cell *self, array *value) {
     list_append(&value->cell->readers, &added->link);
 }
 
+void cell_give_up(cell *self) {
+    list_remove(&self->link);
+    drop_inputs(self);
+    self->op = &operation_lost;
+}
+
 void cell_redefine(call *c, cell *self, array *value) {
     drop_inputs(self);
     add_input(self, value);
@@ -201,6 +207,15 @@ static array *refuse_shapes(call *c, const operation *op, const int64_t *shape, 
                 op->name, shape_spell(shape, ndim).text, SHAPE_OF(other));
 }
 
+/* Whether a kernel has computed it already, and it is more than one operation. In a loop that sums
+ * x and then moves x on, each pass would otherwise build a kernel for a longer chain. */
+static bool is_used_chain(const cell *self) {
+    for (size_t i = 0; self->uses && i < self->input_count; i++)
+        if (cell_is_computed(self->inputs[i].value->cell))
+            return true;
+    return false;
+}
+
 /* Evaluates the inputs that the new cell's kernel could not, or should not, compute itself. */
 static int prepare_inputs(call *c, const operation *op, const target *place, array *const *inputs,
                           size_t count) {
@@ -208,8 +223,8 @@ static int prepare_inputs(call *c, const operation *op, const target *place, arr
     for (size_t i = 0; i < count; i++) {
         const cell *each = inputs[i]->cell;
         if ((op->has_table && i == 0) ||
-            (cell_is_computed(each) &&
-             (each->target != place || !array_find_cell_axes(inputs[i], axes))))
+            (cell_is_computed(each) && (each->target != place || is_used_chain(each) ||
+                                        !array_find_cell_axes(inputs[i], axes))))
             (void)array_evaluate(c, inputs[i]);
     }
     int weight = weigh_inputs(c, inputs, count);

@@ -40,7 +40,7 @@ struct cell {
     const operation *op; /* NULL unless it is lazy */
     number value;        /* for operation_number */
     int weight;          /* roughly, the size of the kernel that evaluates it */
-    int uses;            /* by kernels that computed it without keeping it */
+    int uses;            /* by kernels that computed it without keeping it; it stops at 2 */
     bool recorded;       /* it was made in a recording, by the thread `recorder` */
     pthread_t recorder;
     size_t ndim;
@@ -89,6 +89,8 @@ array *array_lazy(call *c, const operation *op, yoke_type type, array *const *in
 /* Makes a lazy cell into a copy of `value`, which has its type and shape. It had an input before.
  */
 void cell_redefine(call *c, cell *self, array *value);
+/* For a lazy cell whose inputs are lost: using it is an error from now on. */
+void cell_give_up(cell *self);
 /* Gives a lazy cell its buffer. */
 void cell_settle(cell *self, yoke_buffer *buffer);
 

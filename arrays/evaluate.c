@@ -84,11 +84,19 @@ static cell *find_visible_reader(const cell *self, const cell *spared, uint64_t 
     return NULL;
 }
 
+/* Before a write. One whose inputs are lost must not stand in the way of the write that mends them.
+ */
 static bool evaluate_cell(call *c, cell *self) {
     size_t before = c->count;
-    bool done = array_evaluate(c, whole_of(c, self)) != NULL;
+    if (c->status)
+        return false;
+    if (!array_evaluate(c, whole_of(c, self)) && self->op &&
+        (c->status == YOKE_ERROR_DATA_LOST || c->status == YOKE_ERROR_DEVICE_LOST)) {
+        cell_give_up(self);
+        c->status = YOKE_OK;
+    }
     call_keep_only(c, before, NULL, 0);
-    return done;
+    return !c->status;
 }
 
 static cell *find_reader_of_storage(engine *owner, uint64_t storage_id, const cell *spared) {
@@ -136,8 +144,7 @@ bool cells_evaluate_all(call *c, bool recorded) {
         list *link = waiting.next;
         list_remove(link);
         list_append(lazy, link);
-        if (!c->status)
-            (void)evaluate_cell(c, LIST_ITEM(link, cell, link));
+        (void)evaluate_cell(c, LIST_ITEM(link, cell, link));
     }
     return !c->status;
 }

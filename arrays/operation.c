@@ -159,9 +159,11 @@ static const operation to_complex = CONVERSION(
     "complex_$t(($P)$0.x, ($P)$0.y)");
 
 const operation operation_number = {"number"}, operation_counter = {"counter"};
+const operation operation_lost = {"lost"};
 const operation operation_copy = {"copy", 1, TYPING_SAME, {ANY("$0")}};
 const operation operation_offset = {
-    "index", 3, TYPING_OWN, {NULL, "$0 < -$1 || $0 >= $1 ? -(1L << 57) : ($0 + ($0 < 0) * $1) * $2"}};
+    "index", 3, TYPING_OWN,
+    {NULL, "$0 < -$1 || $0 >= $1 ? -(1L << 57) : ($0 + ($0 < 0) * $1) * $2"}};
 const operation operation_gather = {
     "take", 2, TYPING_OWN, {NULL, "$0[$1 < 0 ? 0 : $1]"}, NULL, true};
 const operation operation_search = {

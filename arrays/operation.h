@@ -34,8 +34,8 @@ const operation *operation_for(yoke_op op);
 const operation *operation_saturated(yoke_op op);
 const operation *operation_conversion(yoke_type from, yoke_type to, bool saturate);
 
-/* These two have no inputs. */
-extern const operation operation_number, operation_counter;
+/* These have no inputs. */
+extern const operation operation_number, operation_counter, operation_lost;
 extern const operation operation_copy;
 /* (index, length, stride): the offset, or NOWHERE if the index is out of range. */
 extern const operation operation_offset;

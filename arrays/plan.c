@@ -11,13 +11,16 @@ enum { FEW_PARAMS = 110 };
 #define WORTH_SPREADING ((int64_t)1 << 20)
 /* One load and a little arithmetic are no dearer than loading the result. */
 #define CHEAP_WEIGHT 7
+/* Up to this, computing a cell twice is cheaper than storing it once. */
+#define LIGHT_WEIGHT 24
 /* Leaves a kernel room to step past the end in 32 bits. */
 #define NARROW_LIMIT ((int64_t)1 << 30)
 
 static bool is_worth_evaluating(const cell *self, int64_t places) {
     if (places >= WORTH_SPREADING && self->count <= places / 4)
         return self->op != &operation_copy;
-    return self->count >= WORTH_KEEPING && self->uses && self->weight > CHEAP_WEIGHT &&
+    return self->count >= WORTH_KEEPING && self->weight > CHEAP_WEIGHT &&
+           self->uses > (self->weight <= LIGHT_WEIGHT) &&
            (self->handles || self->readers.next != self->readers.previous);
 }
 
@@ -159,7 +162,12 @@ bool plan_make(call *c, plan *self, array *const *results, size_t count, const a
         if (!array_evaluate(c, part))
             return false;
     }
-    return true;
+    for (size_t i = 0; i < self->step_count; i++)
+        if (self->steps[i].cell->op == &operation_lost)
+            call_fail(c, YOKE_ERROR_DATA_LOST,
+                      "the array was to be computed from data that failed work had lost; compute "
+                      "it again");
+    return !c->status;
 }
 
 static bool continues(const plan *self, size_t outer, size_t inner) {

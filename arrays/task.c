@@ -75,7 +75,7 @@ bool task_run(task *self, int64_t groups) {
     if (!kernel || !groups)
         return kernel != NULL;
     for (size_t i = 0; self->plan && i < self->plan->step_count; i++)
-        self->plan->steps[i].cell->uses = 1;
+        self->plan->steps[i].cell->uses += self->plan->steps[i].cell->uses < 2;
     uint64_t items = (uint64_t)task_group_items(self);
     yoke_geometry geometry = yoke_with_group(YOKE_SIZE((uint64_t)groups * items), items, 0, 0);
     return call_ok(self->call,

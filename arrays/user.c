@@ -92,10 +92,28 @@ static user_code *define(call *c, const char *code, yoke_type type, const char *
     return made;
 }
 
+/* NVIDIA's OpenCL compiler ignores #line, but like the others quotes the line at fault. This is the
+ * number of the first line of the code that the log quotes, or 0. */
+static int find_quoted_line(const char *code, const char *log) {
+    for (int line = 1; *code; line++) {
+        size_t length = strcspn(code, "\n");
+        for (const char *at = log; length && (at = strchr(at, '\n')); at++)
+            if (strncmp(at + 1, code, length) == 0 && (!at[1 + length] || at[1 + length] == '\n'))
+                return line;
+        code += length + (code[length] != '\0');
+    }
+    return 0;
+}
+
 static void blame_code(call *c, const char *code) {
-    if (c->status == YOKE_ERROR_BUILD)
-        c->status = error_wrap(c->status, "the code \"%.400s\" does not compile: %s", code,
-                               yoke_last_error());
+    if (c->status != YOKE_ERROR_BUILD || !code)
+        return;
+    char place[32] = "";
+    int line = find_quoted_line(code, yoke_last_error());
+    if (line)
+        (void)snprintf(place, sizeof place, " (at code:%d)", line);
+    c->status = error_wrap(c->status, "the code \"%.400s\" does not compile%s: %s", code, place,
+                           yoke_last_error());
 }
 
 static bool check_name(call *c, const char *const *names, size_t index) {

@@ -49,7 +49,8 @@ FUNCTION T find_carry(unsigned long *board, INDEX tiles, INDEX tile, T own, T id
     if (ITEM_ID == 0 && tile % GROUP == GROUP - 1)
         post(board, tiles + block, combine(near, own));
     for (INDEX first = 0; first < block; first += GROUP)
-        far = combine(far, gather(board, tiles + first, LESSER(block - first, GROUP), identity, room));
+        far = combine(far,
+                      gather(board, tiles + first, LESSER(block - first, GROUP), identity, room));
     return combine(far, near);
 }
 

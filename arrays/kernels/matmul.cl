@@ -1,7 +1,9 @@
 /* c = a b, for a batch of m x k and k x n matrices. c is contiguous. */
 
-#define MATRIX_PARAMS(x) GLOBAL const T *x, long x##_start, INDEX x##_batch, INDEX x##_row, INDEX x##_column
-#define PARAMS GLOBAL T *c, MATRIX_PARAMS(a), MATRIX_PARAMS(b), IDENTITY_PARAMS, INDEX m, INDEX n, INDEX k
+#define MATRIX_PARAMS(x)                                                                           \
+    GLOBAL const T *x, long x##_start, INDEX x##_batch, INDEX x##_row, INDEX x##_column
+#define PARAMS                                                                                     \
+    GLOBAL T *c, MATRIX_PARAMS(a), MATRIX_PARAMS(b), IDENTITY_PARAMS, INDEX m, INDEX n, INDEX k
 
 #if IS_REAL
 #define ACCUMULATE(sum, x, y) sum = MULTIPLY_ADD(x, y, sum)

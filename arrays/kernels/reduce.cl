@@ -66,8 +66,8 @@ KERNEL run(OUTPUT_PARAMS, IDENTITY_PARAMS, INDEX matrices, INDEX depth, INDEX co
     for (INDEX row = part % chunks; row < depth; row += ROUNDS * chunks) {
         element e[ROUNDS][PACK];
         UNROLLED for (int j = 0; j < ROUNDS; j++)
-            fetch_run(seek(all, matrix * depth + LESSER(row + j * chunks, depth - 1)), first, columns,
-                      packed, e[j]);
+            fetch_run(seek(all, matrix * depth + LESSER(row + j * chunks, depth - 1)), first,
+                      columns, packed, e[j]);
         UNROLLED for (int j = 0; j < ROUNDS; j++)
             if (row + j * chunks < depth) {
                 UNROLLED for (int k = 0; k < PACK; k++)

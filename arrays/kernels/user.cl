@@ -61,7 +61,8 @@ DEFINE_2(copysign)
 static __device__ float real_for(float);
 template <typename V> static __device__ double real_for(V);
 #define CALL_1(name, a) name((decltype(real_for(a)))(a))
-#define CALL_2(name, a, b) name((decltype(real_for((a) + (b))))(a), (decltype(real_for((a) + (b))))(b))
+#define CALL_2(name, a, b)                                                                         \
+    name((decltype(real_for((a) + (b))))(a), (decltype(real_for((a) + (b))))(b))
 
 #endif
 

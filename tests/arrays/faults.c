@@ -42,6 +42,27 @@ static void every_call_may_fail(void **state) {
     assert_true(errors > 5);
 }
 
+static void lost_data_can_be_overwritten_while_a_lazy_array_reads_it(void **state) {
+    (void)state;
+    char failing[256];
+    (void)snprintf(failing, sizeof failing, "%s, mock.fail=late:1", options);
+    yoke_context *own = open_context(failing);
+    yoke_device *place;
+    yoke_array *x, *fresh;
+    float found[2];
+    assert_ok(yoke_context_device(own, NULL, &place));
+    assert_ok(yoke_array_from(place, (float[]){1, 2}, YOKE_F32, YOKE_SHAPE(2), &x));
+    assert_ok(yoke_array_from(place, (float[]){3, 4}, YOKE_F32, YOKE_SHAPE(2), &fresh));
+    assert_ok(yoke_array_update(x, YOKE_OP_ADD, YOKE_OPERAND(1)));
+    yoke_array *lazy = OP(ADD, x, 10);
+    assert_int_equal(yoke_context_finish(own), YOKE_ERROR_DEVICE);
+    assert_ok(yoke_array_assign(x, NULL, 0, YOKE_OPERAND(OP(ADD, fresh, 1))));
+    assert_holds(x, 4, 5);
+    assert_fails(yoke_array_read(lazy, found), YOKE_ERROR_DATA_LOST, "compute it again");
+    assert_ok(yoke_context_close(own));
+}
+
 int test_faults(void) {
-    RUN("faults", SCOPED(every_call_may_fail));
+    RUN("faults", SCOPED(every_call_may_fail),
+        SCOPED(lost_data_can_be_overwritten_while_a_lazy_array_reads_it));
 }

@@ -133,8 +133,22 @@ static void an_endless_chain_is_cut_and_builds_nothing_new(void **state) {
     yoke_stats before = stats_of(context);
     x = add_ones(x, 2000);
     assert_int_equal(stats_of(context).compiles, before.compiles);
+    assert_int_equal(stats_of(context).cache_hits, before.cache_hits);
     assert_in_range(stats_of(context).launches - before.launches, 10, 100);
     assert_holds(x, 2101, 2102);
+}
+
+static void a_loop_that_sums_what_it_changes_stops_building(void **state) {
+    (void)state;
+    yoke_array *x = ROW(YOKE_F32, 1, 2);
+    uint64_t builds = 0;
+    for (int pass = 1; pass <= 30; pass++) {
+        x = add_ones(x, 3);
+        assert_holds(reduced(YOKE_REDUCE_SUM, x, ALL, 0), 3 + 6 * pass);
+        yoke_stats now = stats_of(context);
+        builds = pass == 2 ? now.compiles + now.cache_hits : builds;
+        assert_true(pass < 2 || now.compiles + now.cache_hits == builds);
+    }
 }
 
 static void a_replay_brings_recorded_results_up_to_date(void **state) {
@@ -217,6 +231,7 @@ int test_laziness(void) {
         SCOPED(a_kernel_takes_lazy_strided_and_single_arrays),
         SCOPED(a_chain_is_one_kernel_with_no_temporaries),
         SCOPED(an_endless_chain_is_cut_and_builds_nothing_new),
+        SCOPED(a_loop_that_sums_what_it_changes_stops_building),
         SCOPED(a_replay_brings_recorded_results_up_to_date), SCOPED(a_bracket_batches_array_code),
         SCOPED(a_kept_result_outlives_the_scope_of_its_inputs),
         SCOPED(the_profile_names_a_kernel_by_its_expression),

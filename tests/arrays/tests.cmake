@@ -7,7 +7,10 @@ if(BUILD_OPENCL)
   yoke_test(arrays-opencl COMMAND ${suite} ${pocl} errors laziness indexing)
   yoke_test(arrays-opencl-more LABELS long
     COMMAND ${suite} ${pocl} elementwise reductions products ordering generators)
-  yoke_test(arrays-opencl-gpu LABELS gpu COMMAND ${suite} "backend=opencl, device=gpu, opencl.clblast=off")
+  yoke_test(arrays-clblast LABELS long ENV LIBRARY=CLBlast FILTER=*library
+    COMMAND ${suite} "${pocl}, opencl.clblast=on" products)
+  yoke_test(arrays-opencl-gpu LABELS gpu
+    COMMAND ${suite} "backend=opencl, device=gpu, opencl.clblast=off")
   if(BUILD_MOCK)
     yoke_test(arrays-mock COMMAND ${suite} "backend=mock" laziness)
     yoke_test(arrays-mock-more LABELS long COMMAND ${suite} "backend=mock" reductions ordering faults)
