@@ -14,4 +14,4 @@ tests_mock_opencl_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_mock_opencl_LDADD = $(TEST_LIBS)
 tests_mock_violations_SOURCES = tests/mock/violations.c tools/conform/host.c
 tests_mock_violations_CPPFLAGS = $(TEST_CPPFLAGS) -I$(top_srcdir)/tools/conform
-tests_mock_violations_LDADD = common/libcommon.la $(TEST_LIBS) -ldl
+tests_mock_violations_LDADD = $(opencl_spirv_libs) common/libcommon.la $(TEST_LIBS) -ldl
