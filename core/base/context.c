@@ -11,11 +11,17 @@ void context_guard_float_mode(yoke_context *context) {
         context->float_modes += float_mode_set_default();
 }
 
-void context_begin_call(yoke_context *context, const char *call) {
+/* Inline, since every launch comes through here. */
+static inline __attribute__((always_inline)) void begin_call(yoke_context *context,
+                                                             const char *call) {
     context->calls++;
     context_guard_float_mode(context);
     if (context_has(context, YOKE_MODE_TRACE_CALLS) && !context->closed)
         log_format(context, "yoke: call %s", call);
+}
+
+void context_begin_call(yoke_context *context, const char *call) {
+    begin_call(context, call);
 }
 
 yoke_status context_enter(yoke_context *context, const char *call) {
@@ -34,7 +40,7 @@ yoke_status context_enter(yoke_context *context, const char *call) {
         context_unlock(context);
         return status;
     }
-    context_begin_call(context, call);
+    begin_call(context, call);
     return YOKE_OK;
 }
 

@@ -11,13 +11,33 @@
 
 #include <stdlib.h>
 
-/* A replica that holds the operand, or has room for it if it is only written. Those that the device
- * can use come first. NULL if there is none, or if none that it can use and `must_use`. */
-static replica *find_holder(const operand *use, const yoke_device *device, bool must_use) {
+/* How many bytes of the range the replica could get only from another device or the host. */
+static uint64_t bytes_from_afar(const replica *where, range span) {
+    const storage *data = where->storage;
+    uint64_t bytes = 0;
+    for (range gap, near; ranges_gap(&where->valid, span, &gap); span.begin = gap.end) {
+        uint64_t found = 0;
+        for (range rest = gap; ranges_first(&data->zeros, rest, &near, NULL); rest.begin = near.end)
+            found += range_size(near);
+        for (const replica *each = data->replicas; each; each = each->next)
+            for (range rest = gap;
+                 each->device == where->device && ranges_first(&each->valid, rest, &near, NULL);
+                 rest.begin = near.end)
+                found += range_size(near);
+        bytes += found < range_size(gap) ? range_size(gap) - found : 0;
+    }
+    return bytes;
+}
+
+/* A replica for one end of the copy, gaps and all, that lacks fewer bytes than the block has. One
+ * that the queue's device can use comes first, and with `must_use` no other will do. */
+static replica *find_holder(const command *self, const operand *use, bool must_use) {
+    const yoke_device *device = self->queue->device;
     replica *found = NULL;
     for (replica *each = use->storage->replicas; each; each = each->next) {
-        if (use->access & YOKE_READ ? !replica_holds(each, use->span)
-                                    : !range_contains(each->span, use->span))
+        if (!range_contains(each->span, use->span) ||
+            (use->access & YOKE_READ &&
+             bytes_from_afar(each, use->span) >= strided_bytes(self->block)))
             continue;
         if (each->device ? each->device == device
                          : device->info.flags & YOKE_DEVICE_SHARES_HOST_MEMORY)
@@ -27,10 +47,9 @@ static replica *find_holder(const operand *use, const yoke_device *device, bool 
     return must_use ? NULL : found;
 }
 
-/* Whether the device can have the operand's range, gaps and all, without a transfer. */
-static bool is_at_hand(const operand *use, const yoke_device *device) {
+static bool is_at_hand(const command *self, const operand *use) {
     return !(use->access & YOKE_READ) || ranges_cover(&use->storage->zeros, use->span) ||
-           find_holder(use, device, true);
+           find_holder(self, use, true);
 }
 
 static yoke_status run_rect(const strided *rect, void *data) {
@@ -50,7 +69,7 @@ static yoke_status try_relay(const command *self, job *work, bool *queued) {
     job_lock_operands(work, ends, 2);
     EACH_OPERAND (use, self) {
         TRY(storage_check(use->storage, use->span, use->access, NULL));
-        use->replica = find_holder(use, self->queue->device, false);
+        use->replica = find_holder(self, use, false);
         if (!use->replica || master_applies(use->storage))
             return YOKE_OK;
         use->replica->needed = true;
@@ -85,7 +104,7 @@ yoke_status command_run_block_copy(command *self) {
     const yoke_device *device = queue->device;
     uint32_t axes = strided_rect_axes(self->block);
     if (axes && device_queues_transfers(device) && !device->lost.status &&
-        is_at_hand(&self->operands[TO], device) && is_at_hand(&self->operands[FROM], device)) {
+        is_at_hand(self, &self->operands[TO]) && is_at_hand(self, &self->operands[FROM])) {
         yoke_status status = strided_each(self->block, axes, run_rect, self);
         if (status != YOKE_ERROR_DEVICE_MEMORY)
             return status;

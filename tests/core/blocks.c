@@ -106,6 +106,24 @@ static void a_column_is_copied_within_a_device_and_between_two(void **state) {
     close_mock(&f);
 }
 
+/* A misaligned view has a replica of its own, and a small write leaves one element on the host. */
+static void a_column_of_a_grid_in_several_replicas_is_copied_without_a_wait(void **state) {
+    (void)state;
+    fixture f = open_mock("mock.devices=2, mock.alignment=64");
+    yoke_queue *far = queue_on(&f, "1");
+    yoke_buffer *left = grid_on(&f, NULL, 0), *right = grid_on(&f, far, 0);
+    yoke_block second = column(1);
+    assert_ok(yoke_buffer_write(left, 2, 1, &(uint32_t){7}));
+    assert_ok(YOKE_LAUNCH_ON(far, f.block, YOKE_SIZE(CELLS - 1),
+                             YOKE_OUT(view_of(right, 1, CELLS - 1)), 50));
+    assert_ok(yoke_buffer_copy_block(left, &second, right, &second, NULL));
+    gate_open = true;
+    assert_column(left, 1, 50, SIDE);
+    assert_int_equal(stats_of(f.ctx).upload_bytes, COLUMN_BYTES + 4);
+    assert_int_equal(element(left, 2), 7);
+    close_mock(&f);
+}
+
 static void a_block_larger_than_the_staging_memory_arrives_whole(void **state) {
     (void)state;
     enum { COUNT = 600000 };
@@ -228,6 +246,7 @@ int main(void) {
         cmocka_unit_test(a_column_written_where_host_and_device_agree_leaves_both_current),
         cmocka_unit_test(a_boundary_set_in_a_new_grid_costs_its_own_bytes),
         cmocka_unit_test(a_column_is_copied_within_a_device_and_between_two),
+        cmocka_unit_test(a_column_of_a_grid_in_several_replicas_is_copied_without_a_wait),
         cmocka_unit_test(a_block_larger_than_the_staging_memory_arrives_whole),
         cmocka_unit_test(a_recorded_copy_of_a_block_is_replayed),
         cmocka_unit_test(a_failed_write_of_a_column_loses_nothing),
