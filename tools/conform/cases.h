@@ -23,6 +23,7 @@ extern const conform_case first_cases[];
 extern const conform_case memory_cases[];
 extern const conform_case queue_cases[];
 extern const conform_case optional_cases[];
+extern const conform_case transfer_cases[];
 /* These run once for each language, which is then `case_language`. */
 extern const conform_case kernel_cases[];
 extern const language *case_language;

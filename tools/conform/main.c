@@ -77,7 +77,8 @@ static size_t run_the_rest(void) {
     case_language = NULL;
     count += run_matching(memory_cases);
     count += run_matching(queue_cases);
-    return count + run_matching(optional_cases);
+    count += run_matching(optional_cases);
+    return count + run_matching(transfer_cases);
 }
 
 static int run_all(void) {
