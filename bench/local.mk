@@ -1,8 +1,10 @@
 # `make bench-programs` builds the benchmarks in C; `make bench` runs them and those in Python.
-bench_programs = bench/scale bench/cache
+bench_programs = bench/growth bench/scale bench/cache
 bench_harness = bench/harness.c bench/harness.h
 bench_libs = libyoke.la -lm
 
+bench_growth_SOURCES = bench/growth.c $(bench_harness)
+bench_growth_LDADD = $(bench_libs)
 bench_scale_SOURCES = bench/scale.c $(bench_harness)
 bench_scale_LDADD = $(bench_libs)
 bench_cache_SOURCES = bench/cache.c $(bench_harness)
@@ -16,12 +18,14 @@ bench_opencl_LDADD = $(bench_libs) $(OPENCL_LIBS)
 endif
 
 if BUILD_CUDA
-bench_programs += bench/launch bench/loop bench/copy bench/transfer
+bench_programs += bench/launch bench/loop bench/copy bench/transfer bench/floors
 bench_raw_cuda = $(bench_harness) bench/raw_cuda.h
 bench_launch_SOURCES = bench/launch.c $(bench_raw_cuda)
 bench_launch_LDADD = $(bench_libs) plugins/cuda/libdriver.la
 bench_loop_SOURCES = bench/loop.c $(bench_raw_cuda)
 bench_loop_LDADD = $(bench_libs) plugins/cuda/libdriver.la
+bench_floors_SOURCES = bench/floors.c $(bench_raw_cuda)
+bench_floors_LDADD = $(bench_libs) plugins/cuda/libdriver.la
 bench_copy_SOURCES = bench/copy.c $(bench_raw_cuda)
 bench_copy_LDADD = $(bench_libs) plugins/cuda/libdriver.la
 bench_transfer_SOURCES = bench/transfer.c $(bench_raw_cuda)
