@@ -3,6 +3,10 @@
 yoke/_yoke.*.so
 yoke/lib/libyoke.so.1, and the four small libraries that it needs
 yoke/lib/yoke/*.so      the plugins, where libyoke looks for them
+yoke/bin/               yoke-info, yoke-run, and the scripts that make compilers of the extra `cpu`
+yoke/include/, yoke/share/clc/      clang's OpenCL C headers and libclc, for those compilers
+
+Parts whose dependencies are missing are left out, unless YOKE_WHOLE_WHEEL is set (scripts/wheel).
 """
 
 import os
@@ -19,7 +23,16 @@ from setuptools.command.build_ext import build_ext
 ROOT = Path(__file__).resolve().parent
 # Drivers and their loaders (OpenCL, Vulkan, CUDA) must be the system's own.
 BUNDLED = ("libltdl", "libiniparser", "libxxhash", "libcjson")
-UNWANTED = ("tools", "octave", "examples", "tests")
+UNWANTED = ("octave", "examples", "tests")
+WHOLE = bool(os.environ.get("YOKE_WHOLE_WHEEL"))
+WANTED = ("python", "tools", *(("cpu", "cuda", "mock", "opencl", "spirv") if WHOLE else ()))
+# The folder in the wheel, and where the file is under /usr.
+COMPILERS_FILES = (
+    ("include", "lib/llvm-*/lib/clang/*/include/opencl-c.h"),
+    ("include", "lib/llvm-*/lib/clang/*/include/opencl-c-base.h"),
+    ("share/clc", "lib/clc/nvptx64--nvidiacl.bc"),
+    ("share/clc", "lib/clc/spirv64-mesa3d-.spv"),
+)
 NOT_SOURCE = (".*", "build", "build-*", "dist", "autom4te.cache", "config.status", "*.o", "*.lo")
 
 
@@ -34,8 +47,9 @@ def install_into(scratch: Path) -> Path:
     source = shutil.copytree(ROOT, scratch / "source", ignore=shutil.ignore_patterns(*NOT_SOURCE))
     run("autoreconf", "--install", cwd=source)
     folders = ("--prefix=/usr", "--libdir=/usr/lib", "--sysconfdir=/etc")
-    parts = ("--enable-python", "yoke_numpy=later", *(f"--disable-{part}" for part in UNWANTED))
-    settings = (f"PYTHON={sys.executable}", f"CFLAGS={os.environ.get('CFLAGS', '-O2')}")
+    parts = (*(f"--enable-{part}" for part in WANTED), *(f"--disable-{part}" for part in UNWANTED))
+    flags = os.environ.get("CFLAGS", "-O2")
+    settings = (f"PYTHON={sys.executable}", f"CFLAGS={flags}", "yoke_numpy=later")
     run("sh", "configure", "--disable-dependency-tracking", *folders, *parts, *settings, cwd=source)
     run("make", f"-j{len(os.sched_getaffinity(0))}", cwd=source)
     run("make", "install-strip", f"DESTDIR={scratch}/root", cwd=source)
@@ -44,8 +58,19 @@ def install_into(scratch: Path) -> Path:
 
 def bundle(file: Path, target: Path, search: str) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(file, target)
+    shutil.copy(file, target)
     run("patchelf", "--set-rpath", search, target)
+
+
+def add_compilers_files(package: Path) -> None:
+    for script in (ROOT / "bindings/python/bin").iterdir():
+        Path(shutil.copy(script, package / "bin")).chmod(0o755)
+    for folder, pattern in COMPILERS_FILES:
+        if found := sorted(Path("/usr").glob(pattern)):
+            (package / folder).mkdir(parents=True, exist_ok=True)
+            shutil.copy(found[-1], package / folder)
+        elif WHOLE:
+            raise SystemExit(f"the wheel needs /usr/{pattern}: install clang and libclc")
 
 
 class BuildWithMake(build_ext):  # type: ignore[misc]
@@ -57,12 +82,15 @@ class BuildWithMake(build_ext):  # type: ignore[misc]
             installed = install_into(Path(scratch))
             bundle(next(Path(scratch, "root").rglob(module.name)), module, "$ORIGIN/lib")
             bundle(installed / "libyoke.so.1", lib / "libyoke.so.1", "$ORIGIN")
-            for plugin in installed.glob("yoke/*.so"):
+            for plugin in [*installed.glob("yoke/*.so"), *installed.glob("yoke/mock-oclgrind")]:
                 bundle(plugin, lib / "yoke" / plugin.name, "$ORIGIN/..")
+            for tool in installed.parent.glob("bin/yoke-*"):
+                bundle(tool, module.parent / "bin" / tool.name, "$ORIGIN/../lib")
             needed = subprocess.check_output(["ldd", installed / "libyoke.so.1"], text=True)
         for name, path in re.findall(r"(\S+) => (/\S+)", needed):
             if name.startswith(BUNDLED):
                 bundle(Path(path), lib / name, "$ORIGIN")
+        add_compilers_files(module.parent)
 
 
 setup(

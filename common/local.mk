@@ -15,5 +15,6 @@ common_libcommon_la_SOURCES = \
 	common/spelling.c common/spelling.h \
 	common/staging.c common/staging.h \
 	common/text.c common/text.h \
+	common/wheel.c common/wheel.h \
 	common/words.c common/words.h \
 	common/workers.c common/workers.h

@@ -1,5 +1,6 @@
 #include "tools.h"
 
+#include "common/wheel.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,11 +26,16 @@ span tool_folder(const char *path) {
 }
 
 bool tool_next_folder(span *folder) {
+    const char *last = wheel_compilers();
+    if (last && folder->start == last)
+        return false;
     const char *at = folder->start ? span_end(*folder) : secure_getenv("PATH");
     if (!at)
         at = "/usr/local/bin:/usr/bin";
     at += strspn(at, ":");
     *folder = span_between(at, strchrnul(at, ':'));
+    if (!folder->length && last)
+        *folder = span_between(last, strchr(last, '\0'));
     return folder->length > 0;
 }
 

@@ -13,7 +13,8 @@ __attribute__((format(printf, 2, 3))) bool tool_file(char path[PATH_MAX], const 
 /* The folder part of an absolute path. */
 span tool_folder(const char *path);
 
-/* Steps through the folders on PATH. Start with a zeroed span; false after the last. */
+/* Steps through the folders on PATH, and then that of the Python wheel's compilers. Start with a
+ * zeroed span; false after the last. */
 bool tool_next_folder(span *folder);
 /* Finds a program by its full path, or by its name on PATH, or makes `path` empty. Links are not
  * followed, since a compiler learns its language from its own name. */

@@ -2,17 +2,18 @@ EXTRA_DIST += pyproject.toml setup.py MANIFEST.in bindings/python/ask.py $(pytho
 	$(python_array_files) \
 	examples/heat.py examples/dask_blocks.py \
 	examples/conjugate_gradients.py examples/conjugate_gradients.cl examples/kmeans.py \
-	examples/monte_carlo.py
+	examples/monte_carlo.py bindings/python/bin
 
 python_files = \
-	bindings/python/yoke/__init__.py bindings/python/yoke/_arguments.py \
-	bindings/python/yoke/_arrays.py bindings/python/yoke/_base.py \
-	bindings/python/yoke/_buffer.py bindings/python/yoke/_context.py \
-	bindings/python/yoke/_copies.py bindings/python/yoke/_default.py \
-	bindings/python/yoke/_device.py bindings/python/yoke/_dlpack.py \
-	bindings/python/yoke/_dtypes.py bindings/python/yoke/_errors.py \
-	bindings/python/yoke/_indexing.py bindings/python/yoke/_kernel.py \
-	bindings/python/yoke/_layouts.py bindings/python/yoke/_markers.py \
+	bindings/python/yoke/__init__.py bindings/python/yoke/__main__.py \
+	bindings/python/yoke/_arguments.py bindings/python/yoke/_arrays.py \
+	bindings/python/yoke/_base.py bindings/python/yoke/_buffer.py \
+	bindings/python/yoke/_context.py bindings/python/yoke/_copies.py \
+	bindings/python/yoke/_default.py bindings/python/yoke/_device.py \
+	bindings/python/yoke/_dlpack.py bindings/python/yoke/_dtypes.py \
+	bindings/python/yoke/_errors.py bindings/python/yoke/_indexing.py \
+	bindings/python/yoke/_kernel.py bindings/python/yoke/_layouts.py \
+	bindings/python/yoke/_markers.py bindings/python/yoke/_notebook.py \
 	bindings/python/yoke/_process.py bindings/python/yoke/_producers.py \
 	bindings/python/yoke/_profile.py bindings/python/yoke/_program.py \
 	bindings/python/yoke/_progress.py bindings/python/yoke/_protocols.py \

@@ -1,6 +1,7 @@
 /* Finds NVRTC, and the CUDA toolkit's headers of the same version. */
 #include "nvrtc.h"
 
+#include "common/wheel.h"
 #include "compilers/tools.h"
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -63,10 +64,11 @@ static bool try_root(search *s, const char *root, int major) {
             (tool_file(path, "%s/lib/libnvrtc.so.%d", root, major) && try_library(s, path)));
 }
 
-/* A toolkit that the user named comes before the loader's own search, and the usual ones after. */
+/* A toolkit that the user named, or installed with the wheel, comes before the loader's own search,
+ * and the usual ones after. */
 static void open_newest(search *s) {
     for (int major = s->settings->driver_major; major >= OLDEST_MAJOR; major--)
-        if (try_root(s, s->roots[0], major))
+        if (try_root(s, s->roots[0], major) || try_root(s, wheel_cuda_toolkit(), major))
             return;
     for (int major = s->settings->driver_major; major >= OLDEST_MAJOR; major--) {
         char name[32];
@@ -145,6 +147,8 @@ void nvrtc_open(nvrtc *compiler, const nvrtc_settings *settings) {
         phrase_add(&compiler->advice,
                    "CUDA C needs NVRTC, and %s does not serve: %s; set `nvrtc` in [cuda]",
                    settings->library, s.reason);
+    else if (!compiler->usable && wheel_site() && settings->driver_major >= 13)
+        phrase_add(&compiler->advice, "CUDA C needs NVRTC: " WHEEL_EXTRA("cuda"));
     else if (!compiler->usable)
         phrase_add(&compiler->advice,
                    "CUDA C needs NVRTC: install libnvrtc%d or the CUDA %d toolkit, or set `nvrtc` "

@@ -1,6 +1,7 @@
 /* Finds clang, libclc and libdevice, and checks that they suit each other. */
 #include "opencl_ptx.h"
 
+#include "common/wheel.h"
 #include "compilers/tools.h"
 #include <stdlib.h>
 
@@ -31,6 +32,7 @@ static int bitcode_version(const char *path) {
 
 static void search_libdevice(opencl_ptx_tools *tools, const char *toolkit) {
     const char *const roots[] = {toolkit,
+                                 wheel_cuda_toolkit(),
                                  secure_getenv("CUDA_HOME"),
                                  secure_getenv("CUDA_PATH"),
                                  secure_getenv("CONDA_PREFIX"),
@@ -53,6 +55,8 @@ static bool find_clang(opencl_ptx_tools *tools, const char *given) {
                      "OpenCL C needs clang %d or later, and [cuda] clang = %s is not the absolute "
                      "path of one, nor its name on PATH",
                      OLDEST_CLANG, given);
+    if (wheel_site())
+        return LACKS(tools, "OpenCL C needs clang: " WHEEL_EXTRA("cpu"));
     return LACKS(tools,
                  "OpenCL C needs clang %d to %d and libclc: install clang-N and libclc-N of one "
                  "version N, or set [cuda] clang",

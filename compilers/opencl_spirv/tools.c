@@ -1,6 +1,7 @@
 /* Finds a clang that can make SPIR-V: with the llvm-spirv of its own version, or alone. */
 #include "opencl_spirv.h"
 
+#include "common/wheel.h"
 #include "compilers/tools.h"
 
 /* From this version on, LLVM's own SPIR-V target is built by default. */
@@ -38,7 +39,9 @@ bool opencl_spirv_find_tools(opencl_spirv_tools *tools, const char *clang, const
     tool_identify(&tools->id, tools->llvm_spirv);
     if (found)
         return true;
-    if (tools->clang.version)
+    if (wheel_site() && !*clang)
+        phrase_add(&tools->advice, "OpenCL C needs a new clang: " WHEEL_EXTRA("cpu"));
+    else if (tools->clang.version)
         phrase_add(&tools->advice, "OpenCL C needs llvm-spirv-%d beside %s, or clang %d or later",
                    tools->clang.version, tools->clang.path, CLANG_WITH_SPIRV);
     else if (*clang)

@@ -1,6 +1,7 @@
 /* The plugin's descriptor and keys, and its one device: all of the machine's processors. */
 #include "program.h"
 
+#include "common/wheel.h"
 #include <sched.h>
 #include <unistd.h>
 
@@ -42,6 +43,9 @@ static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **ope
     const char *compiler = host->setting(host, "compiler");
     if (!host_find_compiler(&backend->target, compiler)) {
         free(backend);
+        if (wheel_site() && !*compiler)
+            return host->fail(YOKE_ERROR_NO_DEVICE, 0,
+                              "found no C++ compiler: " WHEEL_EXTRA("cpu"));
         return yoke_plugin_fail(host, YOKE_ERROR_NO_DEVICE, 0,
                                 "found no C++ compiler%s%s; " HOST_ADVICE, *compiler ? " " : "",
                                 compiler);

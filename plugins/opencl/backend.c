@@ -122,7 +122,9 @@ static yoke_status list_devices(yoke_plugin_backend *backend) {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
     cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
-    if (code != CL_SUCCESS || count == 0)
+    count = code != CL_SUCCESS ? 0 : count < MAX_PLATFORMS ? count : MAX_PLATFORMS;
+    count = environment_add_platforms(platforms, count, MAX_PLATFORMS);
+    if (count == 0)
         return host->fail(YOKE_ERROR_NO_DEVICE, code,
                           "no OpenCL driver is installed: install your GPU's, or pocl-opencl-icd "
                           "to run on the CPU");
@@ -130,7 +132,7 @@ static yoke_status list_devices(yoke_plugin_backend *backend) {
     const char *wanted = host->setting(host, "platform");
     bool matched = false;
     text seen = {0};
-    for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++) {
+    for (cl_uint i = 0; i < count; i++) {
         char name[256] = "";
         clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
         text_add(&seen, "%s%u (%s)", i ? ", " : "", i, name);

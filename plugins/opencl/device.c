@@ -6,7 +6,10 @@
 static cl_context context_for(const device_entry *entry, cl_int *code) {
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)entry->platform, 0};
-    return clCreateContext(properties, 1, &entry->id, NULL, NULL, code);
+    cl_context context = clCreateContext(properties, 1, &entry->id, NULL, NULL, code);
+    /* The loader refuses a platform that it did not find itself (see environment.c). With none
+     * named, it goes by the device. */
+    return context ? context : clCreateContext(NULL, 1, &entry->id, NULL, NULL, code);
 }
 
 /* A driver that keeps a copy of its own fails the second round, if not the first. */

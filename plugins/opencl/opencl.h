@@ -58,6 +58,8 @@ struct yoke_plugin_backend {
 yoke_status opencl_open(const yoke_host *host, yoke_plugin_backend **backend,
                         const yoke_device_info **infos, size_t *count);
 void opencl_close(yoke_plugin_backend *backend);
+/* Adds the platforms of the Python environment's own drivers, and returns the new count. */
+cl_uint environment_add_platforms(cl_platform_id *ids, cl_uint count, cl_uint room);
 
 /* ---- device.c, attribute.c ---- */
 

@@ -109,7 +109,7 @@ def test_bad_sources(ctx):
     with pytest.raises(yoke.ArgumentError, match=r"load\(\)"):
         ctx.program(KERNELS)
     with pytest.raises(yoke.ArgumentError, match="one string"):
-        ctx.load(KERNELS, options=["-w"])
+        ctx.load(KERNELS, options=[4])
 
 
 def test_the_trace_goes_to_the_log_function(capfd):

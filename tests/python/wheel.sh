@@ -25,7 +25,7 @@ unset PYTHONPATH LD_LIBRARY_PATH
 venv/bin/python - <<'END'
 import pathlib, sys
 import numpy as np
-import yoke
+import yoke, yoke.array
 
 x = np.zeros(3, "i4")
 yoke.Context().program("kernel void k(global int *x) { x[get_global_id(0)] = 7; }").k(x, size=3)
@@ -37,4 +37,14 @@ for name in ("libyoke", "libltdl", "libiniparser", "libxxhash", "libcjson", "yok
     places = [line for line in loaded if name in line]
     assert places and all(sys.prefix in line for line in places), (name, places)
 END
+venv/bin/yoke-info --version
+venv/bin/python -m yoke run --help >/dev/null
+
+# With the system's list of drivers hidden, one that is listed in the environment is found.
+listed='import yoke; print(*(b.device_count > 0 for b in yoke.backends() if b.name == "opencl"))'
+export OCL_ICD_VENDORS=/nonexistent
+[ "$(venv/bin/python -c "$listed")" = False ]
+mkdir -p venv/etc/OpenCL/vendors
+cc -print-file-name="$(cat /etc/OpenCL/vendors/pocl.icd)" >venv/etc/OpenCL/vendors/pocl.icd
+venv/bin/python -c 'import yoke; yoke.Context(backend="opencl").program("kernel void k() {}").k(size=1)'
 rm -rf venv

@@ -225,7 +225,7 @@ class Context(Closable):
         """Build source text. Several are variants: each device builds the first that it takes.
 
         language          "opencl" unless said
-        options           for the compiler: "-DN=4"
+        options           for the compiler: "-DN=4 -w", or ["-DN=4", "-w"]
         name_expressions  CUDA C templates to instantiate: ["scale<float>"]
         constants         a shader's specialization constants, by name or number: {"N": 4}
         link              the sources are parts to link, not variants

@@ -8,6 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from inspect import Parameter as Named
+from inspect import Signature
+from keyword import iskeyword
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _process, _yoke
@@ -23,8 +26,8 @@ if TYPE_CHECKING:
     from ._context import Context
     from ._program import Program, Recipe
 
-_LAUNCH_KEYWORDS = frozenset(("size", "group", "offset", "queue", "grid", "block", "shared"))
-_NEWER_KEYWORDS = frozenset(("cooperative", "cluster"))  # a parameter of that name comes first
+_LAUNCH_KEYWORDS = ("size", "group", "offset", "queue", "grid", "block", "shared")
+_NEWER_KEYWORDS = ("cooperative", "cluster")  # a parameter of that name comes first
 _USAGE = """Call it with those arguments, by position or by name, and with:
     size=    work-items, x first: a number, or a tuple of up to three
     group=   items per group (yoke picks one), offset= OpenCL's global offset
@@ -59,6 +62,21 @@ def _parameter(
     return Parameter(name, type_name, "read" if reads_only else "read-write", kind, described)
 
 
+def _python_signature(parameters: tuple[Parameter, ...], keywords: frozenset[str]) -> Signature:
+    """A parameter whose name is a keyword goes by position, and so do those before it."""
+    names = [parameter.name for parameter in parameters]
+    unusable = [iskeyword(name) or name in keywords or not name.isidentifier() for name in names]
+    found = []
+    for index, parameter in enumerate(parameters):
+        name = parameter.name if parameter.name.isidentifier() else f"arg{index}"
+        while unusable[index] and (name in names or iskeyword(name)):
+            name += "_"
+        kind = Named.POSITIONAL_ONLY if any(unusable[index:]) else Named.POSITIONAL_OR_KEYWORD
+        found.append(Named(name, kind, annotation=parameter.type))
+    launch = [name for name in _LAUNCH_KEYWORDS + _NEWER_KEYWORDS if name in keywords]
+    return Signature(found + [Named(name, Named.KEYWORD_ONLY, default=None) for name in launch])
+
+
 class Kernel(Made, _yoke.Kernel):
     """A kernel of a program. Call it as kernel(*arguments, size=...)."""
 
@@ -66,6 +84,7 @@ class Kernel(Made, _yoke.Kernel):
     name: str
     signature: str
     parameters: tuple[Parameter, ...]
+    __signature__: Signature
     _keywords: frozenset[str]
     _program: _yoke.Handle
     _recipe: Recipe
@@ -83,7 +102,8 @@ class Kernel(Made, _yoke.Kernel):
         described = listed(lambda index: _yoke.kernel_param(self, index))
         self.parameters = tuple(_parameter(*fields) for fields in described)
         self._by_key = {key: p for i, p in enumerate(self.parameters) for key in (i, p.name)}
-        self._keywords = _LAUNCH_KEYWORDS | _NEWER_KEYWORDS.difference(self._by_key)
+        self._keywords = frozenset((*_LAUNCH_KEYWORDS, *set(_NEWER_KEYWORDS) - self._by_key.keys()))
+        self.__signature__ = _python_signature(self.parameters, self._keywords)
         self.__doc__ = f"{self.signature}\n\n{_USAGE}"
         return self
 

@@ -1,9 +1,13 @@
 """Reads the records of a context whose `profile` setting is on."""
 
+import html
 import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from . import _yoke
+from ._errors import Error
 
 _KINDS = dict(enumerate(("kernel", "upload", "download", "copy", "fill", "bracket", "marker"), 1))
 
@@ -41,6 +45,25 @@ class Profile:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write Chrome trace JSON or one HTML page, by the ending of `path`."""
         _yoke.profile_save(self._context, os.fsencode(path))
+
+    def _count(self) -> int:
+        try:
+            return _yoke.profile_count(self._context)[0]
+        except Error:  # closed, lost or recording; showing an object must not fail
+            return 0
+
+    def _repr_html_(self) -> str | None:
+        """A notebook shows the timeline. A frame keeps the page's styles and scripts apart."""
+        if not self._count():
+            return None
+        with TemporaryDirectory() as folder:
+            self.save(path := Path(folder, "profile.html"))
+            page = html.escape(path.read_text(encoding="utf-8", errors="replace"))
+        return f'<iframe srcdoc="{page}" style="width: 100%; height: 32em; border: 0"></iframe>'
+
+    def __repr__(self) -> str:
+        kept = self._count()
+        return f"<yoke.Profile of {kept} records{'' if kept else '; profile=True turns it on'}>"
 
     def clear(self) -> None:
         _yoke.profile_clear(self._context)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
@@ -24,9 +25,21 @@ if TYPE_CHECKING:
     from ._context import Context
 
 PathLike = str | os.PathLike[str]
+Options = str | Sequence[PathLike] | None
 SourceFields = tuple[bytes | None, bytes | None, str | None, str | None, str | None]
 BuildStatus = Literal["none", "running", "done", "failed"]
 _STATUSES: tuple[BuildStatus, ...] = ("none", "running", "done", "failed")
+
+
+def _joined(options: Options) -> str | None:
+    """Each item of a list is one word, whatever spaces and quotes it holds."""
+    if isinstance(options, str | None):
+        return options
+    if isinstance(options, list | tuple) and all(isinstance(w, str | os.PathLike) for w in options):
+        return shlex.join(map(os.fspath, options))
+    raise ArgumentError(
+        f'options= takes one string, or a list such as ["-DN=4", "-w"], got {options!r}'
+    )
 
 
 def _contents(path: Path) -> bytes | None:
@@ -51,7 +64,7 @@ class Source:
     _: KW_ONLY
     text: str | bytes | None = None
     language: str | None = None
-    options: str | None = None
+    options: Options = None
     kernel_name: str | None = None
 
     def _fields(self, language: str | None) -> SourceFields:
@@ -68,12 +81,12 @@ class Source:
         else:
             raise ArgumentError("a yoke.Source needs a path or text=")
         name = None if path is None else os.fsencode(path)
-        return name, data, self.language or language, self.options, self.kernel_name
+        return name, data, self.language or language, _joined(self.options), self.kernel_name
 
 
 class BuildOptions(TypedDict, total=False):
     language: str | None
-    options: str | None
+    options: Options
     name_expressions: Sequence[str]
     constants: Mapping[str, object] | Mapping[int, object] | None
     link: bool
@@ -100,17 +113,15 @@ def make_recipe(
     sources: Sequence[Source],
     *,
     language: str | None = None,
-    options: str | None = None,
+    options: Options = None,
     name_expressions: Sequence[str] = (),
     constants: Mapping[str, object] | Mapping[int, object] | None = None,
     link: bool = False,
     defer: bool = False,
 ) -> Recipe:
-    if not isinstance(options, str | None):
-        raise ArgumentError(f'options= takes one string, such as "-DN=4 -w", got {options!r}')
     return Recipe(
         tuple(source._fields(language) for source in sources),
-        options,
+        _joined(options),
         _names(name_expressions, "name_expressions"),
         tuple(f"{k}={int(v) if isinstance(v, bool) else v}" for k, v in (constants or {}).items()),
         (_yoke.PROGRAM_LINK if link else 0) | (_yoke.PROGRAM_DEFER if defer else 0),
