@@ -129,7 +129,7 @@ static bool check_ordered(call *c, const array *self) {
 }
 
 static bool read_extreme(call *c, array *self, yoke_reduction which, double *found) {
-    float single;
+    float single = 0;
     array *extreme =
         array_as(c, array_reduce(c, self, which, ALL_AXES(self)), array_real_type(self));
     if (!extreme || !array_read(c, extreme, extreme->type == YOKE_F32 ? (void *)&single : found))

@@ -139,7 +139,7 @@ yoke_status yoke_array_buffer(yoke_array *handle, yoke_buffer **buffer, int64_t 
         call_fail(&c, YOKE_ERROR_ARGUMENT,
                   "this view of shape %s is not contiguous, so it is no buffer; copy it first",
                   SHAPE_OF(self));
-    if (!array_evaluate(&c, self) || !cell_share(&c, self->cell))
+    if (!self || !array_evaluate(&c, self) || !cell_share(&c, self->cell))
         return call_end(&c);
     int64_t low = 0, high = -1;
     if (self->count)

@@ -16,7 +16,7 @@ typedef enum typing {
 
 typedef struct operation {
     const char *name;
-    size_t arity;
+    unsigned arity;
     typing typing;
     /* By the kind of the last input. NULL: it takes no such type. "": it is the function of its
      * name in kernels/. Else C, in which $0 to $9 are inputs, $S and $T the C types of the last

@@ -110,7 +110,7 @@ static int add_value(plan *self, const array *value, const int8_t *axes) {
 }
 
 static bool flatten(plan *self, array *const *results, size_t count, const array *to) {
-    int8_t axes[YOKE_MAX_NDIM];
+    int8_t axes[YOKE_MAX_NDIM] = {0};
     self->ndim = results[0]->ndim;
     for (size_t i = 0; i < self->ndim; i++) {
         self->shape[i] = results[0]->shape[i];

@@ -172,9 +172,10 @@ yoke_status yoke_array_scan(yoke_reduction reduction, yoke_array *handle,
     if (reduction > YOKE_REDUCE_MAX)
         call_fail(&c, YOKE_ERROR_ARGUMENT, "%s: a scan is a sum, product, minimum or maximum",
                   c.name);
-    if (reduce_params_read(&c, self, given, YOKE_INCLUDE_INITIAL | YOKE_SKIP_NAN, &params, &axes) &&
-        check_skip_nan(&c, reduction, params.flags) &&
-        (self = prepare(&c, self, reduction, params.type))) {
+    else if (reduce_params_read(&c, self, given, YOKE_INCLUDE_INITIAL | YOKE_SKIP_NAN, &params,
+                                &axes) &&
+             check_skip_nan(&c, reduction, params.flags) &&
+             (self = prepare(&c, self, reduction, params.type))) {
         combiner how = combiner_for(reduction, self->type, params.flags & YOKE_SKIP_NAN);
         how.title = titles[reduction];
         made = array_scan_as_asked(&c, self, &how, &params, axes);

@@ -63,7 +63,8 @@ static user_code *intern(call *c, const char *code, yoke_type type, const text *
                   element_of(type)->c_name, function, rest->data);
     memcpy(self->function, function, sizeof function);
     write_title(self->title, code);
-    self->op = (operation){.name = self->title, .arity = arity, .definition = self->definition};
+    self->op =
+        (operation){.name = self->title, .arity = (unsigned)arity, .definition = self->definition};
     for (size_t i = 0; i < KINDS; i++)
         self->op.code[i] = self->function;
     self->next = c->engine->user_codes;

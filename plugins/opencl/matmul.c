@@ -7,11 +7,13 @@
 enum { ROW_MAJOR = 101, PLAIN = 111, TRANSPOSED = 112 };
 
 /* CLBlast takes alpha and beta by value, so each type has a function type of its own. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares a member. */
 #define BATCHED(name, T)                                                                           \
     int (*name)(int layout, int turn_a, int turn_b, size_t m, size_t n, size_t k, T alpha,         \
                 cl_mem a, size_t a_start, size_t lda, size_t a_stride, cl_mem b, size_t b_start,   \
                 size_t ldb, size_t b_stride, T beta, cl_mem c, size_t c_start, size_t ldc,         \
                 size_t c_stride, size_t count, cl_command_queue *queue, cl_event *event)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct clblast {
     BATCHED(f32, float);

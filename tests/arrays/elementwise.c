@@ -71,9 +71,10 @@ static void saturating_integers_stop_and_round(void **state) {
 
 static void complex_functions_agree_with_the_c_library(void **state) {
     (void)state;
-    const double complex z[] = {CMPLX(0.3, -0.4), CMPLX(-2, 0.0),     CMPLX(-2, -0.0),
-                                CMPLX(0.0, 3),    CMPLX(1e-9, 1e-10), CMPLX(-30, 1e-3),
-                                CMPLX(1, 1)};
+    const double parts[][2] = {{0.3, -0.4},   {-2, 0.0},   {-2, -0.0}, {0.0, 3},
+                               {1e-9, 1e-10}, {-30, 1e-3}, {1, 1}};
+    double complex z[sizeof parts / sizeof *parts];
+    memcpy(z, parts, sizeof z);
     enum { COUNT = sizeof z / sizeof *z };
     static const struct {
         yoke_op op;
