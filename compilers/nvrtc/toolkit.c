@@ -52,6 +52,11 @@ static bool try_library(search *s, const char *name) {
     int minor = 0;
     (void)opened.Version(&major, &minor);
     opened.version = 1000 * major + 10 * minor;
+    /* NVRTC opens this by its bare name, and in some wheels the loader would not find it. */
+    char builtins[PATH_MAX];
+    if (where.dli_fname[0] == '/' && tool_file(builtins, "%.*s/libnvrtc-builtins.so.%d.%d",
+                                               SPAN(tool_folder(where.dli_fname)), major, minor))
+        (void)dlopen(builtins, RTLD_NOW | RTLD_LOCAL);
     *s->found = opened;
     s->file = where.dli_fname;
     return nvrtc_architecture(s->found, s->settings->oldest_sm) != 0;

@@ -58,3 +58,10 @@ def output_of(command, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
+
+
+def run_example(name):
+    env = os.environ | {"YOKE_BACKEND": "opencl" if BACKEND == "mock" else BACKEND}
+    return subprocess.check_output(
+        [sys.executable, ROOT / "examples" / name], env=env, text=True, timeout=120
+    )

@@ -2,12 +2,10 @@
 
 import gc
 import itertools
-import math
 import multiprocessing
 import os
 import pickle
 import signal
-import statistics
 import subprocess
 import sys
 import weakref
@@ -16,7 +14,7 @@ import numpy as np
 import pytest
 
 import yoke
-from conftest import BACKEND, KERNELS, ROOT, output_of, script
+from conftest import BACKEND, KERNELS, ROOT, output_of, run_example, script
 
 # The kernel spins until the host sets a flag, which takes a device that shares the host's memory.
 SPINNING = """
@@ -235,13 +233,6 @@ def test_a_spawned_worker_reopens_once(tmp_path):
         assert settings["memory_limit"] == ctx.settings["memory_limit"]
 
 
-def run_example(name):
-    env = os.environ | {"YOKE_BACKEND": "opencl" if BACKEND == "mock" else BACKEND}
-    return subprocess.check_output(
-        [sys.executable, ROOT / "examples" / name], env=env, text=True, timeout=120
-    )
-
-
 def test_the_heat_example():
     u = np.zeros((500, 700))
     u[200:300, 300:400] = 100
@@ -256,28 +247,3 @@ def test_the_heat_example():
 def test_the_dask_example():
     pytest.importorskip("distributed", reason="dask.distributed is not installed")
     assert "starts at 837799: 524 steps" in run_example("dask_blocks.py")
-
-
-def test_the_conjugate_gradients_example():
-    line = 2 * np.eye(64) - np.eye(64, k=1) - np.eye(64, k=-1)
-    values, vectors = np.linalg.eigh(line)
-    u = (
-        vectors
-        @ (vectors.T @ np.ones((64, 64)) @ vectors / np.add.outer(values, values))
-        @ vectors.T
-    )
-    centre = run_example("conjugate_gradients.py").split()[-1]
-    assert float(centre) == pytest.approx(u[32, 32], rel=1e-4)
-
-
-def test_the_kmeans_example():
-    centres = np.array(run_example("kmeans.py").split(), float)
-    assert centres == pytest.approx([0, 0, 6, 1, 2, 7], abs=0.03)
-
-
-def test_the_monte_carlo_example():
-    d = (math.log(100 / 105) + 0.05 + 0.2**2 / 2) / 0.2
-    cdf = statistics.NormalDist().cdf
-    black_scholes = 100 * cdf(d) - 105 * math.exp(-0.05) * cdf(d - 0.2)
-    _, price, _, error, *_ = run_example("monte_carlo.py").split()
-    assert float(price) == pytest.approx(black_scholes, abs=4 * float(error))

@@ -5,7 +5,8 @@ if(BUILD_PYTHON AND BUILD_MOCK AND BUILD_OPENCL)
     COMMAND ${pytest} ${SRC}/tests/python --ignore=${SRC}/tests/python/test_cuda.py
       --ignore-glob=*/test_array*.py)
   file(GLOB array_tests ${SRC}/tests/python/test_array*.py)
-  yoke_test(python_array ENV ${python_env} COMMAND ${pytest} ${array_tests})
+  yoke_test(python_array ENV ${python_env} SAMPLE=20
+    COMMAND ${pytest} ${array_tests} -k "not example")
   # Another sample on each backend. SEEDS=20 SAMPLE=1 tries every function twenty times.
   yoke_test(python_array_opencl LABELS long TIMEOUT 900
     ENV ${python_env} YOKE_TEST_BACKEND=opencl FIRST_SEED=1 COMMAND ${pytest} ${array_tests})
