@@ -58,7 +58,8 @@ static void examine(call *c, argument *self, const yoke_kernel *kernel, yoke_arg
         return;
     /* The launch itself refuses an argument that has no parameter. */
     bool known = find_param(kernel, arg, position, &param);
-    if (known && param.kind == YOKE_PARAM_VALUE) {
+    if (known && param.kind == YOKE_PARAM_VALUE &&
+        !(param.flags & (YOKE_PARAM_2D | YOKE_PARAM_3D))) {
         pass_value(c, self, &param, arg);
         return;
     }

@@ -4,6 +4,7 @@ common_libcommon_la_SOURCES = \
 	common/arena.c common/arena.h \
 	common/blob.c common/blob.h \
 	common/failure.h \
+	common/images.c common/images.h \
 	common/includes.c common/includes.h \
 	common/layout.c common/layout.h \
 	common/opencl_c.c common/opencl_c.h \

@@ -48,7 +48,28 @@ void opencl_c_match_type(yoke_param *param, const char *spelled) {
             opencl_c_set_type(param, atomic->type, 1);
 }
 
+bool opencl_c_match_image(yoke_param *param, const char *spelled, bool is_written) {
+    static const char *const names[2][2] = {{"image2d_t", "write_only image2d_t"},
+                                            {"image3d_t", "write_only image3d_t"}};
+    bool is_3d = strcmp(spelled, names[1][0]) == 0;
+    if (is_3d || strcmp(spelled, names[0][0]) == 0) {
+        param->kind = YOKE_PARAM_IMAGE;
+        param->flags = is_3d ? YOKE_PARAM_3D : YOKE_PARAM_2D;
+        param->access = is_written ? YOKE_READ_WRITE : YOKE_READ;
+        param->type_name = names[is_3d][is_written];
+        return true;
+    }
+    if (strcmp(spelled, "sampler_t") != 0)
+        return false;
+    param->kind = YOKE_PARAM_SAMPLER;
+    param->type_name = "sampler_t";
+    param->size = sizeof(uint32_t);
+    return true;
+}
+
 bool opencl_c_name_type(arena *pool, yoke_param *param, const char *other) {
+    if (param->kind == YOKE_PARAM_IMAGE || param->kind == YOKE_PARAM_SAMPLER)
+        return true;
     const char *scalar = opencl_c_scalar_name(param->type);
     text name = {0};
     if (param->kind == YOKE_PARAM_LOCAL)

@@ -11,7 +11,9 @@ enum { OPENCL_C_NARROW_ALIGNMENT = 16, OPENCL_C_WIDE_ALIGNMENT = 128 };
  * so a plugin clears it before it hands the parameter to the core. */
 #define OPENCL_C_PARAM_CONSTANT 0x80000000U
 
-#define OPENCL_C_NOT_DATA "is an image, a sampler, a pipe or a queue, which yoke cannot pass"
+#define OPENCL_C_NOT_DATA                                                                          \
+    "is a pipe, a queue or an image of another kind than image2d_t and image3d_t, which yoke "     \
+    "cannot pass"
 
 /* "uchar" for YOKE_U8. NULL for a type that is no scalar of OpenCL C. */
 const char *opencl_c_scalar_name(yoke_type type);
@@ -19,6 +21,10 @@ const char *opencl_c_scalar_name(yoke_type type);
 void opencl_c_set_type(yoke_param *param, yoke_type type, uint32_t width);
 /* The same, if `spelled` is a scalar, a vector or an atomic type, such as "float4". */
 void opencl_c_match_type(yoke_param *param, const char *spelled);
+
+/* Makes the parameter an image or a sampler, and returns true, if `spelled` is image2d_t, image3d_t
+ * or sampler_t. It sets `type_name` too. */
+bool opencl_c_match_image(yoke_param *param, const char *spelled, bool is_written);
 
 /* The atomic types, as a device with 64-bit addresses has them. The last has no name. */
 typedef struct opencl_c_atomic {

@@ -8,7 +8,7 @@
 #include <yoke/plugin.h>
 
 /* Put this in a compiler's id, and so in the cache's key. Change it with the stored form. */
-#define SIGNATURE_FORMAT "signatures 3"
+#define SIGNATURE_FORMAT "signatures 4"
 
 typedef struct signature {
     const char *entry;   /* the kernel's symbol in the code */

@@ -40,5 +40,6 @@ include tests/python/local.mk
 include tests/octave/local.mk
 include tests/examples/local.mk
 include tests/reliability/local.mk
+include tests/images/local.mk
 include tests/install/local.mk
 include tests/readme/local.mk

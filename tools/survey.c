@@ -180,15 +180,16 @@ static void add_fields(cJSON *object, const yoke_layout *layout) {
 }
 
 static void describe_param(cJSON *object, const yoke_param *param) {
-    static const char *const kinds[] = {[YOKE_PARAM_BUFFER] = "buffer",
-                                        [YOKE_PARAM_VALUE] = "value",
-                                        [YOKE_PARAM_LOCAL] = "local",
-                                        [YOKE_PARAM_WORD] = "buffer or value"};
+    static const char *const kinds[] = {
+        [YOKE_PARAM_BUFFER] = "buffer", [YOKE_PARAM_VALUE] = "value",
+        [YOKE_PARAM_LOCAL] = "local",   [YOKE_PARAM_WORD] = "buffer or value",
+        [YOKE_PARAM_IMAGE] = "image",   [YOKE_PARAM_SAMPLER] = "sampler"};
     add_text(object, "name", param->name);
     add_text(object, "type", param->type_name);
     add_text(object, "kind", kinds[param->kind]);
     const char *access = param->access == YOKE_READ ? "read" : "read-write";
-    add_text(object, "access", param->kind == YOKE_PARAM_BUFFER ? access : NULL);
+    add_text(object, "access",
+             param->kind == YOKE_PARAM_BUFFER || param->kind == YOKE_PARAM_IMAGE ? access : NULL);
     add_text(object, "element", param->type ? yoke_type_name(param->type) : NULL);
     add_count(object, "width", param->width);
     add_count(object, "size", param->size);

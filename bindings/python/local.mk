@@ -17,7 +17,8 @@ python_files = \
 	bindings/python/yoke/_process.py bindings/python/yoke/_producers.py \
 	bindings/python/yoke/_profile.py bindings/python/yoke/_program.py \
 	bindings/python/yoke/_progress.py bindings/python/yoke/_protocols.py \
-	bindings/python/yoke/_queue.py bindings/python/yoke/_values.py \
+	bindings/python/yoke/_queue.py bindings/python/yoke/_sampler.py \
+	bindings/python/yoke/_values.py \
 	bindings/python/yoke/_yoke.pyi bindings/python/yoke/py.typed
 
 python_array_files = \

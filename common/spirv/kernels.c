@@ -107,7 +107,9 @@ static bool add_param(const reader *self, const spirv_instruction *declared, sig
         !signatures_add_param(self->list, kernel, &param))
         return false;
     return param.kind != YOKE_PARAM_VALUE || param.size != 0 ||
-           opencl_c_refuse(self->list, kernel, kernel->param_count - 1, OPENCL_C_NOT_DATA);
+           opencl_c_refuse(self->list, kernel, kernel->param_count - 1,
+                           "is an image, a sampler, a pipe or a queue, which yoke cannot pass to "
+                           "Kernel SPIR-V");
 }
 
 /* The bytes of the variables in all the functions that the kernel reaches. */

@@ -1,5 +1,4 @@
-# What can be learned of OpenCL C from its text, for a driver whose own compiler builds it.
-if BUILD_OPENCL
+# What can be learned of OpenCL C from its text.
 noinst_LTLIBRARIES += compilers/opencl_text/libopencl_text.la
 compilers_opencl_text_libopencl_text_la_SOURCES = \
 	compilers/opencl_text/declarations.c compilers/opencl_text/declarations.h \
@@ -7,4 +6,3 @@ compilers_opencl_text_libopencl_text_la_SOURCES = \
 	compilers/opencl_text/sizes.c compilers/opencl_text/sizes.h \
 	compilers/opencl_text/tokens.c compilers/opencl_text/tokens.h \
 	compilers/opencl_text/traits.c compilers/opencl_text/traits.h
-endif

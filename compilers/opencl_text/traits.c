@@ -53,6 +53,37 @@ static uint32_t dimensions_asked(const token *at, const token *end) {
     return asked;
 }
 
+/* The YOKE_PARAM_..._TEXELS flags of the calls that read or else write the image `name`, or any
+ * image if that is NULL. `end` may be NULL. */
+static uint32_t texel_types(const token *at, const token *end, bool writes, const char *name) {
+    const char *prefix = writes ? "write_image" : "read_image";
+    uint32_t types = 0;
+    for (; at != end && at->kind != TOKEN_END; at++) {
+        if (at->kind != TOKEN_WORD || !text_starts(at->text.start, prefix) ||
+            (name && !(token_is(at + 1, "(") && token_is(at + 2, name))))
+            continue;
+        span suffix = span_between(at->text.start + strlen(prefix), span_end(at->text));
+        types |= span_is(suffix, "i")                           ? YOKE_PARAM_INT_TEXELS
+                 : span_is(suffix, "ui")                        ? YOKE_PARAM_UINT_TEXELS
+                 : span_is(suffix, "f") || span_is(suffix, "h") ? YOKE_PARAM_FLOAT_TEXELS
+                                                                : 0;
+    }
+    return types;
+}
+
+/* An image that the kernel only passes on may be what any function of the text takes. */
+static void find_texel_types(const token *first, const token *start, const token *end,
+                             signature *kernel) {
+    for (yoke_param *param = kernel->params; param < kernel->params + kernel->param_count;
+         param++) {
+        if (param->kind != YOKE_PARAM_IMAGE)
+            continue;
+        bool writes = param->access != YOKE_READ;
+        uint32_t types = texel_types(start ? start : first, end, writes, param->name);
+        param->flags |= types ? types : texel_types(first, NULL, writes, NULL);
+    }
+}
+
 /* A kernel, and its body if that concerns no other kernel. */
 typedef struct body {
     signature *kernel;
@@ -131,6 +162,8 @@ bool traits_find(const yoke_plugin_build *build, signature_list *kernels) {
         for (size_t k = 0; k < kernels->count; k++)
             bodies[k].kernel = &kernels->items[k];
         find_bodies(first, bodies, kernels->count);
+        for (size_t k = 0; k < kernels->count; k++)
+            find_texel_types(first, bodies[k].start, bodies[k].end, bodies[k].kernel);
         set_traits(first, known, bodies, kernels->count, sources.is_partial ? IGNORES_BOTH : 0);
     }
     text_free(&sources.all);

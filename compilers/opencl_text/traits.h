@@ -1,5 +1,5 @@
 /* What the text of OpenCL C tells of each kernel, and its driver does not: the dimensions that it
- * never asks about, and how much private memory it may need.
+ * never asks about, how much private memory it may need, and what it takes its images' texels for.
  *
  * The text is not preprocessed. So a kernel is taken to use all of it, headers too, except for the
  * bodies of the other kernels that nothing calls. */
@@ -8,8 +8,8 @@
 
 #include "common/signature.h"
 
-/* Sets YOKE_KERNEL_IGNORES_Y and _Z, and `private_bytes`, for the kernels that `build` gave. False
- * without memory. */
+/* Sets YOKE_KERNEL_IGNORES_Y and _Z, `private_bytes` and the images' YOKE_PARAM_..._TEXELS, for the
+ * kernels that `build` gave. False without memory. */
 bool traits_find(const yoke_plugin_build *build, signature_list *kernels);
 
 #endif

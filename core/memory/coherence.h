@@ -32,7 +32,7 @@ void coherence_skip(const storage *self, range span, const yoke_device *to, cons
 /* Whether others may read or write one replica unseen: the master replica or, while
  * minimize_copies is off, the host's. */
 static inline bool master_applies(const storage *self) {
-    return self->master || !context_has(self->context, YOKE_MODE_MINIMIZE_COPIES);
+    return self->master || (!context_has(self->context, YOKE_MODE_MINIMIZE_COPIES) && !self->image);
 }
 
 /* Before a use, on the job's queue or else on the host: forgets the other copies. */

@@ -1,6 +1,7 @@
 #include "memory/heap.h"
 #include "memory/coherence.h"
 #include "memory/hazard.h"
+#include "memory/image.h"
 #include "setup/setup.h"
 
 #include <inttypes.h>
@@ -62,7 +63,7 @@ void heap_release(yoke_context *context, replica *old) {
     ASSERT_MAY_UNLOCK(context);
     heap *self = heap_of(context, old->device);
     uint64_t room = self->device ? self->limit / POOL_SHARE : HOST_POOL_BYTES;
-    if (old->foreign || old->capacity > room || context->stray_transfers) {
+    if (old->foreign || old->is_image || old->capacity > room || context->stray_transfers) {
         replica_destroy(context, old);
         return;
     }
@@ -91,7 +92,8 @@ static replica *least_recently_used(const heap *self, const job *work) {
     LIST_EACH (link, &self->in_use) {
         replica *each = LIST_ITEM(link, replica, link);
         const storage *owner = each->storage;
-        if (!each->needed && owner->master != each &&
+        bool is_held_image = owner->image && owner->users > 1;
+        if (!each->needed && owner->master != each && !is_held_image &&
             (!owner->locked_by || owner->locked_by == work))
             return each;
     }
@@ -103,7 +105,11 @@ static yoke_status evict(job *work, replica *victim) {
     job *before = owner->locked_by;
     storage_hold(owner);
     owner->locked_by = work;
-    yoke_status status = coherence_evict(work, victim, "evicted to make room");
+    yoke_status status = YOKE_OK;
+    if (owner->image) /* its buffer has the same bytes */
+        replica_destroy(work->context, replica_detach(victim));
+    else
+        status = coherence_evict(work, victim, "evicted to make room");
     work->context->stats.evictions += status == YOKE_OK;
     owner->locked_by = before;
     context_notify(work->context);
@@ -125,7 +131,8 @@ static yoke_status make_room(heap *self, job *work, bool gently, yoke_status sho
     return YOKE_OK;
 }
 
-static yoke_status allocate_new(heap *self, uint64_t bytes, replica **made) {
+static yoke_status allocate_new(heap *self, uint64_t bytes, const yoke_plugin_image *format,
+                                replica **made) {
     yoke_device *device = self->device;
     if (bytes > self->limit || self->bytes > self->limit - bytes)
         return error_set(device ? YOKE_ERROR_DEVICE_MEMORY : YOKE_ERROR_HOST_MEMORY,
@@ -133,11 +140,11 @@ static yoke_status allocate_new(heap *self, uint64_t bytes, replica **made) {
     replica *block = calloc(1, sizeof *block);
     if (!block)
         return error_host_memory();
-    *block = (replica){.device = device, .capacity = bytes};
+    *block = (replica){.device = device, .capacity = bytes, .is_image = format != NULL};
     list_init(&block->link);
     self->bytes += bytes;
     context_unlock(self->context);
-    yoke_status status = replica_allocate(block);
+    yoke_status status = replica_allocate(block, format);
     context_lock(self->context);
     if (status) {
         self->bytes -= bytes;
@@ -149,12 +156,13 @@ static yoke_status allocate_new(heap *self, uint64_t bytes, replica **made) {
     return YOKE_OK;
 }
 
-static yoke_status obtain(heap *self, job *work, uint64_t bytes, bool gently, replica **made) {
+static yoke_status obtain(heap *self, job *work, uint64_t bytes, const yoke_plugin_image *format,
+                          bool gently, replica **made) {
     const yoke_status shortage = self->device ? YOKE_ERROR_DEVICE_MEMORY : YOKE_ERROR_HOST_MEMORY;
     for (;;) {
-        if ((*made = take_pooled(self, bytes, work->exact_size)))
+        if (!format && (*made = take_pooled(self, bytes, work->exact_size)))
             return YOKE_OK;
-        yoke_status status = allocate_new(self, bytes, made);
+        yoke_status status = allocate_new(self, bytes, format, made);
         if (status != shortage)
             return status;
         TRY(make_room(self, work, gently, shortage));
@@ -170,7 +178,8 @@ yoke_status heap_allocate(job *work, storage *owner, yoke_device *device, range 
         return error_set(YOKE_ERROR_DEVICE_MEMORY,
                          "one allocation can have %" PRIu64 " bytes at most", most);
     replica *block;
-    TRY(obtain(self, work, range_size(span), gently, &block));
+    const yoke_plugin_image *format = storage_is_opaque(owner) ? &owner->image->key.format : NULL;
+    TRY(obtain(self, work, range_size(span), format, gently, &block));
     block->storage = owner;
     block->span = span;
     block->next = owner->replicas;

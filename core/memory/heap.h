@@ -46,8 +46,8 @@ static inline void heap_touch(replica *used) {
 
 /* ---- replica.c ---- */
 
-/* Allocates the memory of a new replica, with the context unlocked. */
-yoke_status replica_allocate(replica *self);
+/* Allocates the memory of a new replica, with the context unlocked. `format` may be NULL. */
+yoke_status replica_allocate(replica *self, const yoke_plugin_image *format);
 /* Takes it from its storage, and returns it. It does not unlock. */
 replica *replica_detach(replica *self);
 /* Waits until a detached replica is idle, and takes a host one away from every device. */

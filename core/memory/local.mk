@@ -1,3 +1,4 @@
+libyoke_la_SOURCES += core/memory/image.c core/memory/image.h
 libyoke_la_SOURCES += \
 	core/memory/access.c core/memory/block.c core/memory/block.h core/memory/buffer.c \
 	core/memory/buffer.h core/memory/coherence.c core/memory/coherence.h core/memory/evict.c \

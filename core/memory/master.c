@@ -15,7 +15,7 @@ static bool on_own_queue(const job *work, const replica *master) {
 /* Waits for whoever else may be using device memory: other libraries or, for a module's variable,
  * any of the program's kernels. */
 static yoke_status await_others(job *work, const replica *master) {
-    yoke_device *device = master->device;
+    yoke_device *device = master->device ? master->device : master->storage->importer;
     if (on_own_queue(work, master))
         return queue_order_with_default_stream(work->queue, YOKE_ORDER_QUEUE_WAITS);
     TRY(queues_wait(work->context, device, !work->uninterruptible));
@@ -41,7 +41,7 @@ static yoke_status forget_others(storage *self, replica *master, range span) {
 
 yoke_status master_before_use(job *work, storage *self, range span, yoke_access access) {
     replica *master = self->master;
-    if (master && master->device)
+    if (master && (master->device || self->importer))
         TRY(await_others(work, master));
     if (!master) {
         TRY(heap_ensure_host(work, self));

@@ -109,7 +109,7 @@ static yoke_status share_host(job *work, const cluster *group, yoke_device *devi
     storage *self = group->storage;
     uint64_t most = device->info.max_allocation_bytes;
     if (!(device->info.flags & YOKE_DEVICE_SHARES_HOST_MEMORY) || !device->ops->memory_import ||
-        (most && self->bytes > most) || (self->master && self->master->device))
+        self->image || (most && self->bytes > most) || (self->master && self->master->device))
         return YOKE_OK;
     TRY(heap_ensure_host(work, self));
     if (!suits(self->host, group, device))
@@ -128,7 +128,8 @@ static replica *best_existing(const job *work, const cluster *group, const yoke_
             continue;
         if (each == group->storage->master)
             return each;
-        if (work->exact_size && !each->needed && each->capacity != range_size(group->hull))
+        if (work->exact_size && !each->needed && !group->storage->image &&
+            each->capacity != range_size(group->hull))
             continue;
         bool current = ranges_cover(&each->valid, group->hull);
         if (!best || current > best_current ||
@@ -169,6 +170,8 @@ static yoke_status make_replica(job *work, const cluster *group, yoke_device *de
                                 replica **made) {
     storage *self = group->storage;
     const replica whole = {.span = {0, self->bytes}};
+    if (self->image)
+        return heap_allocate(work, self, device, whole.span, false, made);
     if (!work->exact_size && wants_whole(group, device) && range_size(group->hull) < self->bytes &&
         self->bytes <= device->heap->limit / WHOLE_BUFFER_SHARE && suits(&whole, group, device)) {
         yoke_status status = heap_allocate(work, self, device, whole.span, true, made);

@@ -26,8 +26,10 @@ static void *allocate_host(uint64_t bytes) {
     return pages;
 }
 
-yoke_status replica_allocate(replica *self) {
+yoke_status replica_allocate(replica *self, const yoke_plugin_image *format) {
     const yoke_device *device = self->device;
+    if (device && format)
+        return device->ops->image_create(device->native, format, &self->memory);
     if (device)
         return device->ops->memory_create(device->native, self->capacity, &self->memory);
     self->host = allocate_host(self->capacity);

@@ -24,6 +24,21 @@ static yoke_status check_native(const yoke_device *device) {
     return error_set(YOKE_ERROR_UNSUPPORTED, "%s has no native pointers to share", device->label);
 }
 
+/* A device that works on host memory in place lends its handle of that, so that nothing is copied.
+ */
+static yoke_status import_for_loan(job *work, storage *self, yoke_device *device, replica **found) {
+    const uint32_t needed = YOKE_DEVICE_SHARES_HOST_MEMORY | YOKE_DEVICE_NATIVE_HANDLES;
+    uint64_t alignment = device->info.offset_alignment;
+    if ((device->info.flags & needed) != needed || !device->ops->memory_import)
+        return YOKE_OK;
+    TRY(heap_ensure_host(work, self));
+    if (alignment && self->host->address % alignment)
+        return YOKE_OK;
+    TRY(replica_import(self->host, device));
+    *found = replica_memory_on(self->host, device) ? self->host : NULL;
+    return YOKE_OK;
+}
+
 static yoke_status whole_replica(job *work, storage *self, yoke_device *device, replica **found) {
     range whole = {0, self->bytes};
     if (!device) {
@@ -31,6 +46,9 @@ static yoke_status whole_replica(job *work, storage *self, yoke_device *device, 
         *found = self->host;
         return YOKE_OK;
     }
+    TRY(import_for_loan(work, self, device, found));
+    if (*found)
+        return YOKE_OK;
     for (*found = self->replicas; *found; *found = (*found)->next)
         if ((*found)->device == device && range_contains((*found)->span, whole))
             return YOKE_OK;
@@ -67,14 +85,13 @@ static bool wrap_is_master(const storage *self) {
     return self->wrapped && !self->master && master_applies(self);
 }
 
-static yoke_status pointer_to(const replica *master, range span, void **pointer) {
-    yoke_device *device = master->device;
+static yoke_status pointer_to(const replica *master, yoke_device *device, range span,
+                              void **pointer) {
+    yoke_plugin_memory *native = device ? replica_memory_on(master, device) : NULL;
     if (device && device->ops->memory_handle)
-        return device_note(device,
-                           device->ops->memory_handle(device->native, master->memory, span.begin,
-                                                      range_size(span), pointer));
-    char *start =
-        device ? device->ops->memory_pointer(device->native, master->memory) : master->host;
+        return device_note(device, device->ops->memory_handle(device->native, native, span.begin,
+                                                              range_size(span), pointer));
+    char *start = device ? device->ops->memory_pointer(device->native, native) : master->host;
     *pointer = start + span.begin;
     return YOKE_OK;
 }
@@ -85,10 +102,10 @@ static yoke_status master_at(job *work, const yoke_buffer *buffer, yoke_device *
     range whole = {0, self->bytes};
     job_lock(work, self);
     TRY(storage_check(self, whole, device ? YOKE_READ_WRITE : YOKE_READ, NULL));
-    if (self->master && self->master->device != device)
+    yoke_device *home = self->master && !self->importer ? self->master->device : self->importer;
+    if (self->master && home != device)
         return error_set(YOKE_ERROR_STATE, "'%s' is shared on %s, and cannot be lent on %s too",
-                         storage_name(self, NULL), place_name(self->master->device),
-                         place_name(device));
+                         storage_name(self, NULL), place_name(home), place_name(device));
     if (wrap_is_master(self))
         TRY(master_before_use(work, self, whole, YOKE_READ));
     replica *master = self->master;
@@ -98,8 +115,9 @@ static yoke_status master_at(job *work, const yoke_buffer *buffer, yoke_device *
         TRY(coherence_fetch(work, master, whole));
         TRY(hand_over(master, stream));
     } while (!ranges_cover(&master->valid, whole));
-    TRY(pointer_to(master, buffer->span, pointer));
+    TRY(pointer_to(master, device, buffer->span, pointer));
     self->master = master;
+    self->importer = master->device ? NULL : device;
     return YOKE_OK;
 }
 
@@ -151,6 +169,7 @@ static yoke_status take_back(storage *self) {
     if (--self->loans == 0 && self->master && !(self->master->foreign && self->master->device)) {
         status = master_before_use(&work, self, self->master->span, YOKE_READ);
         self->master = NULL;
+        self->importer = NULL;
         if (!status && wrap_is_master(self))
             status = master_after_use(&work, self, self->host->span, YOKE_WRITE);
     }

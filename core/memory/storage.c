@@ -129,6 +129,7 @@ void storage_drop_mapper(storage *self) {
     if (self->host)
         replica_free_host(self->context, self->host);
     free(self->array.padded_copy);
+    free(self->image);
     free(self->label);
     free(self->first_param);
     free(self->loss);
@@ -152,6 +153,7 @@ void storage_abandon(storage *self) {
     }
     self->host = host;
     ranges_clear(&self->context->memory->nodes, &self->zeros);
+    images_drop(self);
     if (self->program)
         program_drop(self->program);
     storage_drop_mapper(self);

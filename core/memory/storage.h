@@ -37,9 +37,10 @@ typedef struct replica {
     uintptr_t address; /* of the user's memory, for its alignment; yoke's own suits any */
     range_map valid;
     usage *usages;
-    list link;    /* in its heap: by last use, or in the pool */
-    bool foreign; /* the memory is the user's */
-    bool needed;  /* the job that has locked the storage needs it */
+    list link;     /* in its heap: by last use, or in the pool */
+    bool foreign;  /* the memory is the user's */
+    bool is_image; /* from image_create, so the pool does not take it */
+    bool needed;   /* the job that has locked the storage needs it */
 
     yoke_plugin_memory *memory; /* on a device */
 
@@ -80,14 +81,18 @@ struct storage {
 
     replica *master; /* lent out or the user's own: it cannot move, and may change unseen */
     size_t loans;
-    object *program; /* held, for a module's variable */
-    bool wrapped;    /* the host replica is in the context's wraps */
-    bool constant;   /* the host's memory may not be written */
-    bool transient;  /* a plain array, for one launch */
-    bool watched;    /* lazy arrays may read it: see storage_before_write */
-    bool ended;      /* the user's memory has been given back */
+    yoke_device *importer; /* if the master is the host replica, and is lent as this one's memory */
+    object *program;       /* held, for a module's variable */
+    bool wrapped;          /* the host replica is in the context's wraps */
+    bool constant;         /* the host's memory may not be written */
+    bool transient;        /* a plain array, for one launch */
+    bool watched;          /* lazy arrays may read it: see storage_before_write */
+    bool ended;            /* the user's memory has been given back */
 
     plain_array array; /* if transient */
+
+    struct image *images; /* the copies of it that kernels have taken as images; see image.h */
+    struct image *image;  /* if it is itself such a copy */
 
     struct job *locked_by;
     storage *next_locked;
@@ -166,10 +171,16 @@ static inline size_t storage_write_changes(const storage *self) {
 /* Whether the replica has the range, once the storage's zeros have been written out in it. */
 bool replica_holds(const replica *self, range span);
 
+/* In image.c. The second may unlock. */
+void images_note_write(storage *self, range span);
+void images_drop(storage *self);
+
 /* Records that only `where` holds these bytes. */
 static inline void storage_write(storage *self, replica *where, range span) {
     range_pool *nodes = &self->context->memory->nodes;
     self->uses++;
+    if (self->images || self->image)
+        images_note_write(self, span);
     ranges_renumber(nodes, &where->valid, span, 1);
     if (self->zeros.root)
         ranges_erase(nodes, &self->zeros, span);

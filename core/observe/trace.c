@@ -96,6 +96,13 @@ static void add_value(text *line, const yoke_param *param, const yoke_plugin_arg
     text_append(line, ")", param->width > 1);
 }
 
+static void add_sampler(text *line, uint32_t flags) {
+    static const char *const addresses[] = {"edge", "edge", "border", "repeat", "mirror"};
+    text_add(line, " = %s %s%s", flags & YOKE_SAMPLER_LINEAR ? "linear" : "nearest",
+             addresses[(flags & YOKE_SAMPLER_ADDRESS) / YOKE_SAMPLER_EDGE],
+             flags & YOKE_SAMPLER_NORMALIZED ? " normalized" : "");
+}
+
 static const char *access_name(yoke_access access) {
     return access == YOKE_READ ? "read" : access == YOKE_WRITE ? "write" : "read-write";
 }
@@ -115,7 +122,9 @@ static void add_launch(text *line, const command_note *note) {
         const yoke_param *param = &note->params[note->slots[i]];
         const yoke_plugin_arg *arg = &launch->args[note->slots[i]];
         text_add(line, "%s%s %s", i ? ", " : "", param->type_name, format_name(param->name).text);
-        if (arg->kind == YOKE_PARAM_VALUE)
+        if (param->kind == YOKE_PARAM_SAMPLER)
+            add_sampler(line, *(const uint32_t *)arg->value);
+        else if (arg->kind == YOKE_PARAM_VALUE)
             add_value(line, param, arg);
         else
             text_add(line, ": %s %s",

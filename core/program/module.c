@@ -174,7 +174,10 @@ static yoke_status copy_params(arena *memory, yoke_plugin_kernel_info *info) {
             param->type_name = yoke_type_name(param->type);
         if (param->width == 0)
             param->width = 1;
-        if (param->kind == YOKE_PARAM_BUFFER && param->access == 0)
+        if (param->kind == YOKE_PARAM_SAMPLER && param->size != sizeof(uint64_t))
+            param->size = sizeof(uint32_t);
+        if ((param->kind == YOKE_PARAM_BUFFER || param->kind == YOKE_PARAM_IMAGE) &&
+            param->access == 0)
             param->access = YOKE_READ_WRITE;
         TRY(copy_layout(memory, param));
     }

@@ -26,6 +26,10 @@ static const char *role(const yoke_param *param) {
     switch (param->kind) {
     case YOKE_PARAM_BUFFER:
         return param->access == YOKE_READ ? "buffer, read" : "buffer, read-write";
+    case YOKE_PARAM_IMAGE:
+        return param->access == YOKE_READ ? "image, read" : "image, written";
+    case YOKE_PARAM_SAMPLER:
+        return "sampler";
     case YOKE_PARAM_LOCAL:
         return "local memory";
     case YOKE_PARAM_WORD:

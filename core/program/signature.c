@@ -12,7 +12,7 @@ void signature_write(text *out, const char *name, const yoke_param *params, size
 uint64_t signature_value_bytes(const yoke_param *params, size_t count) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < count; i++)
-        if (params[i].kind == YOKE_PARAM_VALUE)
+        if (params[i].kind == YOKE_PARAM_VALUE || params[i].kind == YOKE_PARAM_SAMPLER)
             bytes += params[i].size;
         else if (params[i].kind == YOKE_PARAM_WORD)
             bytes += sizeof(uint64_t);
@@ -36,9 +36,11 @@ static bool could_be_word(const yoke_param *param) {
 }
 
 bool signature_params_agree(const yoke_param *a, const yoke_param *b) {
+    if (a->flags & b->flags & (YOKE_PARAM_2D | YOKE_PARAM_3D))
+        return true;
     if (a->kind == YOKE_PARAM_WORD || b->kind == YOKE_PARAM_WORD)
         return could_be_word(a) && could_be_word(b);
-    if (a->kind != b->kind)
+    if (a->kind != b->kind || a->kind == YOKE_PARAM_IMAGE)
         return false;
     if (a->type == YOKE_UNKNOWN || b->type == YOKE_UNKNOWN)
         return a->kind != YOKE_PARAM_VALUE || !a->size || !b->size || a->size == b->size;

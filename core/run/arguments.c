@@ -155,6 +155,30 @@ static yoke_status bind_memory(arguments *self, const yoke_param *param, const y
     return YOKE_OK;
 }
 
+/* It is bound as untyped memory, which images_submit replaces with the image. */
+static yoke_status bind_image(arguments *self, const kernel_target *target, const yoke_arg *given,
+                              uint32_t slot) {
+    const yoke_param *param = &target->info.params[slot];
+    if (given->kind == YOKE_ARG_NATIVE)
+        return error_set(YOKE_ERROR_UNSUPPORTED, "and an image needs a buffer: wrap the memory");
+    if (given->kind != YOKE_ARG_BUFFER && given->kind != YOKE_ARG_ARRAY)
+        return error_set(YOKE_ERROR_ARGUMENT, "got %s; give a buffer or an array",
+                         arg_kind_name(given->kind));
+    if (self->image_count == MAX_LAUNCH_IMAGES)
+        return error_set(YOKE_ERROR_ARGUMENT, "and a launch has %d images at most",
+                         MAX_LAUNCH_IMAGES);
+    const yoke_param untyped = {.name = param->name, .access = param->access, .min_bytes = 1};
+    image_use *use = &self->images[self->image_count++];
+    use->operand = self->count;
+    TRY(bind_memory(self, &untyped, given, target->device->context, slot));
+    yoke_type type = given->kind == YOKE_ARG_ARRAY ? given->type : given->value.buffer->type;
+    if (given->layout)
+        TRY(check_layout(given->layout, type));
+    TRY(images_describe(param, given, type, self->args[slot].length, target->device, &use->key));
+    use->key.span = self->operands[use->operand].span;
+    return YOKE_OK;
+}
+
 static yoke_status bind_null(arguments *self, const yoke_param *param, uint32_t slot) {
     if (param->min_bytes)
         return error_set(YOKE_ERROR_ARGUMENT, "of %" PRIu64 " bytes at least, got a null pointer",
@@ -195,13 +219,33 @@ static yoke_status bind_value(arguments *self, const kernel_target *target, cons
     return YOKE_OK;
 }
 
+static yoke_status bind_sampler(arguments *self, const yoke_param *param, const yoke_arg *arg,
+                                uint32_t slot) {
+    if (arg->kind != YOKE_ARG_SAMPLER)
+        return error_set(YOKE_ERROR_ARGUMENT, "got %s; give a sampler", arg_kind_name(arg->kind));
+    uint32_t words[2] = {0};
+    TRY(images_read_sampler(arg->marks, &words[0]));
+    memcpy(self->values + self->values_used, words, sizeof words);
+    add_value(self, slot, param->size);
+    return YOKE_OK;
+}
+
 static yoke_status bind_one(arguments *self, const kernel_target *target, const yoke_arg *arg,
                             uint32_t slot) {
     const yoke_param *param = &target->info.params[slot];
     bool is_memory = arg->kind == YOKE_ARG_BUFFER || arg->kind == YOKE_ARG_ARRAY;
-    if (arg->marks & ~ALL_MARKS)
+    bool is_image = param->kind == YOKE_PARAM_IMAGE ||
+                    (param_takes_image(param) && (is_memory || arg->kind == YOKE_ARG_NATIVE));
+    uint32_t known = ALL_MARKS | (is_image || arg->kind == YOKE_ARG_SAMPLER ? SAMPLER_MARKS : 0);
+    if (arg->marks & ~known)
         return error_set(YOKE_ERROR_ARGUMENT, "got the unknown marks %#" PRIx32,
-                         arg->marks & ~ALL_MARKS);
+                         arg->marks & ~known);
+    if (is_image)
+        return bind_image(self, target, arg, slot);
+    if (param->kind == YOKE_PARAM_SAMPLER)
+        return bind_sampler(self, param, arg, slot);
+    if (arg->kind == YOKE_ARG_SAMPLER)
+        return error_set(YOKE_ERROR_ARGUMENT, "got a sampler");
     if (param->kind == YOKE_PARAM_LOCAL)
         return bind_local(self, arg, slot);
     if (arg->kind == YOKE_ARG_NATIVE && param->kind != YOKE_PARAM_VALUE) {
@@ -310,7 +354,7 @@ static __attribute__((noinline)) yoke_status bind_rest(arguments *self, const yo
 
 yoke_status arguments_bind(arguments *self, const yoke_kernel *kernel, const kernel_target *target,
                            const yoke_arg *given, size_t count) {
-    self->count = self->values_used = self->local_bytes = 0;
+    self->count = self->image_count = self->values_used = self->local_bytes = 0;
     self->has_arrays = self->has_padded_arrays = self->has_native_memory = false;
     if (count != kernel->param_count)
         return refuse_count(kernel, count);

@@ -3,7 +3,7 @@
 #define CORE_RUN_ARGUMENTS_H
 
 #include "memory/buffer.h"
-#include "run/command.h"
+#include "run/images.h"
 
 /* Each value starts at a multiple of this. */
 enum { VALUE_ALIGNMENT = 8 };
@@ -14,6 +14,8 @@ typedef struct arguments {
     operand operands[YOKE_MAX_PARAMS]; /* their storages are held */
     size_t count;
     bool has_arrays, has_padded_arrays, has_native_memory;
+    image_use images[MAX_LAUNCH_IMAGES];
+    size_t image_count;
     uint64_t local_bytes;
     size_t values_used;
     _Alignas(16) char values[YOKE_MAX_VALUE_BYTES + VALUE_ALIGNMENT * YOKE_MAX_PARAMS];

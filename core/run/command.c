@@ -3,6 +3,7 @@
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"
+#include "memory/image.h"
 #include "memory/place.h"
 #include "observe/observe.h"
 #include "queue/relay.h"
@@ -141,7 +142,8 @@ static bool device_can(const command *self) {
 }
 
 yoke_status command_run(command *self) {
-    if (self->kind == YOKE_RECORD_KERNEL)
+    if (self->kind == YOKE_RECORD_KERNEL || storage_is_opaque(self->operands[0].storage) ||
+        storage_is_opaque(self->operands[self->count - 1].storage))
         return command_run_on_device(self);
     if (self->block)
         return command_run_block_copy(self);

@@ -26,7 +26,7 @@ static inline bool is_only_copy(const replica *where) {
     for (const replica *each = data->replicas; each; each = each->next)
         if (each != where && each->valid.root)
             return false;
-    return !data->zeros.root && !data->eager_fences;
+    return !data->zeros.root && !data->eager_fences && !data->images;
 }
 
 /* Whether the buffer is current at the start of device memory of yoke's, which suits any parameter,

@@ -188,7 +188,7 @@ static yoke_status set_in(command *launch, const yoke_arg *value, bool trial, bo
         char bytes[YOKE_MAX_VALUE_BYTES];
         uint64_t size = 0;
         yoke_status status =
-            arg->kind != YOKE_PARAM_VALUE
+            arg->kind != YOKE_PARAM_VALUE || param->kind == YOKE_PARAM_SAMPLER
                 ? error_set(YOKE_ERROR_ARGUMENT, "and only a by-value parameter can be changed")
                 : scalar_convert(&launch->target->info.params[slot], value, bytes, sizeof bytes,
                                  &size);

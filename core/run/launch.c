@@ -23,7 +23,9 @@ static yoke_status bind_and_run(command *self, arguments *bound, const yoke_geom
     self->count = bound->count;
     if (bound->has_padded_arrays)
         plain_arrays_copy_padded(bound, self->queue->base.context, false);
-    TRY(bound->has_native_memory ? native_submit(self) : command_submit(self));
+    yoke_status (*submit)(command *) = bound->has_native_memory ? native_submit : command_submit;
+    TRY(bound->image_count ? images_submit(self, bound->images, bound->image_count, submit)
+                           : submit(self));
     if (bound->has_arrays)
         TRY(plain_arrays_finish(bound, self->name));
     if (bound->has_padded_arrays)

@@ -1,3 +1,4 @@
+libyoke_la_SOURCES += core/run/images.c core/run/images.h
 libyoke_la_SOURCES += \
 	core/run/arguments.c core/run/arguments.h core/run/block_copy.c core/run/blocks.c \
 	core/run/bracket.c core/run/command.c core/run/command.h core/run/cooperation.c \

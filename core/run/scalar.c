@@ -123,6 +123,8 @@ const char *arg_kind_name(yoke_arg_kind kind) {
         return "a sequence of numbers";
     case YOKE_ARG_BYTES:
         return "bytes";
+    case YOKE_ARG_SAMPLER:
+        return "a sampler";
     case YOKE_ARG_LOCAL:
         return "local memory";
     case YOKE_ARG_NATIVE:

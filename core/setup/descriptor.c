@@ -31,6 +31,8 @@ static const char *missing_operation(const yoke_plugin_ops *ops) {
 
 /* The core tests one operation of a group, and then calls the others. */
 static void drop_partial_groups(yoke_plugin_ops *ops) {
+    if (!ops->copy)
+        ops->image_create = NULL;
     if (!ops->host_pin || !ops->host_unpin) {
         ops->host_pin = NULL;
         ops->host_unpin = NULL;

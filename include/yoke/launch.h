@@ -79,6 +79,20 @@ static inline yoke_arg yoke_arg_named(const char *name, yoke_arg arg) {
     return arg;
 }
 
+/* The layout of a 2-D image, for YOKE_WITH_LAYOUT. */
+static inline yoke_layout yoke_image_layout(yoke_type type, uint64_t height, uint64_t width,
+                                            uint64_t channels) {
+    yoke_layout layout;
+    memset(&layout, 0, sizeof layout);
+    layout.struct_size = sizeof layout;
+    layout.type = type;
+    layout.axes = 3;
+    layout.shape[0] = height;
+    layout.shape[1] = width;
+    layout.shape[2] = channels;
+    return layout;
+}
+
 static inline yoke_arg yoke_arg_laid_out(yoke_arg arg, const yoke_layout *layout) {
     arg.layout = layout;
     return arg;
@@ -153,6 +167,15 @@ static inline yoke_status yoke_launch_sized(yoke_kernel *kernel, yoke_queue *que
 #define YOKE_FIELDS(args, count) yoke_arg_data(YOKE_ARG_FIELDS, args, count, YOKE_UNKNOWN)
 /* A buffer, an array or bytes, with a yoke_layout that tells its fields and shape. */
 #define YOKE_WITH_LAYOUT(x, layout) yoke_arg_laid_out(YOKE_ARG(x), layout)
+/* A sampler, and an image with the one that it brings. `flags` are YOKE_SAMPLER_ flags. An image is
+ * a buffer or an array whose layout has the shape (height, width) or (height, width, channels). */
+#define YOKE_SAMPLER(flags)                                                                        \
+    yoke_arg_marked(yoke_arg_data(YOKE_ARG_SAMPLER, NULL, 0, YOKE_UNKNOWN),                        \
+                    YOKE_MARK_SAMPLER(flags))
+#define YOKE_SAMPLED(x, flags)                                                                     \
+    yoke_arg_marked(                                                                               \
+        YOKE_ARG(x),                                                                               \
+        YOKE_MARK_SAMPLER(YOKE_SAMPLER_ADDRESS &(flags) ? (flags) : (flags) | YOKE_SAMPLER_EDGE))
 #define YOKE_CHUNK_SIZE yoke_arg_data(YOKE_ARG_CHUNK_SIZE, NULL, 0, YOKE_UNKNOWN)
 #define YOKE_CHUNK_START yoke_arg_data(YOKE_ARG_CHUNK_START, NULL, 0, YOKE_UNKNOWN)
 

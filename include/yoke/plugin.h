@@ -246,6 +246,32 @@ typedef struct yoke_plugin_rect {
     yoke_plugin_rect_end to, from;
 } yoke_plugin_rect;
 
+/* ---- Images ----
+ *
+ * A launch gets an image as a BUFFER argument whose memory is from image_create. It gets a sampler
+ * as a VALUE of the parameter's size, 4 or 8, which holds YOKE_SAMPLER_ flags with an address. */
+
+typedef struct yoke_plugin_image {
+    size_t struct_size;
+    uint64_t size[3];      /* width, height and depth, which is 1 in two dimensions */
+    uint32_t dims;         /* 2 or 3 */
+    uint32_t channels;     /* 1, 2 or 4 */
+    yoke_type type;        /* of a channel: YOKE_F32, YOKE_F16, or an integer of up to 32 bits */
+    uint32_t gives_floats; /* kernels see floats, so integers count from 0, or -1, to 1 */
+    yoke_access access;    /* of the parameter that it is for: YOKE_READ or YOKE_READ_WRITE */
+    uint32_t is_sampled;   /* that parameter has YOKE_PARAM_SAMPLED, */
+    uint32_t sampler;      /* and these flags apply; 0: the usual ones of the kernel's language */
+    uint32_t reserved;     /* 0 */
+} yoke_plugin_image;
+
+/* A parameter with YOKE_PARAM_FLAT needs no image_create. It gets ordinary memory, which holds this
+ * and then the rows, with no gaps. This struct never grows. */
+typedef struct yoke_plugin_flat_image {
+    uint32_t size[3];
+    uint8_t type, channels;
+    uint16_t sampler;
+} yoke_plugin_flat_image;
+
 enum {
     YOKE_TRANSFER_PINNED = 1 << 0 /* the host memory lies in a range given to host_pin */
 };
@@ -428,6 +454,12 @@ struct yoke_plugin_ops {
      * prefers the program's other variants, and with `backend = auto` takes a program that fails to
      * build to another device. It must not start the driver, and the source may be empty. */
     int (*translates)(const yoke_plugin_source *source);
+
+    /* Memory that is an image; it needs `copy`. Only launches, memory_destroy and `copy` get it. A
+     * copy has all of it at one end, and its rows at a multiple of 16 bytes in ordinary memory at
+     * the other. A format or a size that the device lacks is YOKE_ERROR_UNSUPPORTED. */
+    yoke_status (*image_create)(yoke_plugin_device *device, const yoke_plugin_image *image,
+                                yoke_plugin_memory **memory);
 };
 
 /* ---- The descriptor ---- */

@@ -181,12 +181,35 @@ typedef enum yoke_param_kind {
     YOKE_PARAM_BUFFER = 1,
     YOKE_PARAM_VALUE = 2,
     YOKE_PARAM_LOCAL = 3,
-    YOKE_PARAM_WORD = 4 /* 64 bits that the format cannot tell apart: a buffer or a number */
+    YOKE_PARAM_WORD = 4, /* 64 bits that the format cannot tell apart: a buffer or a number */
+    YOKE_PARAM_IMAGE = 5,
+    YOKE_PARAM_SAMPLER = 6
 } yoke_param_kind;
 
 enum {
     YOKE_PARAM_SIGNLESS = 1 << 0, /* the format does not tell signed integers from unsigned */
-    YOKE_PARAM_WRAPPED = 1 << 1   /* a class around one number: it takes structs of its size too */
+    YOKE_PARAM_WRAPPED = 1 << 1,  /* a class around one number: it takes structs of its size too */
+    /* It takes an image of these dimensions; both, if the code does not tell. On a VALUE, such as a
+     * cudaTextureObject_t, it takes either an image or a handle that the caller has made. */
+    YOKE_PARAM_2D = 1 << 2,
+    YOKE_PARAM_3D = 1 << 3,
+    YOKE_PARAM_SAMPLED = 1 << 4, /* the image brings its own sampler, as GLSL's sampler2D does */
+    YOKE_PARAM_FLAT = 1 << 5,    /* the kernel samples it in software; see plugin.h */
+    /* What the kernel takes an image's texels for. None or several: the code does not tell. */
+    YOKE_PARAM_FLOAT_TEXELS = 1 << 6,
+    YOKE_PARAM_INT_TEXELS = 1 << 7,
+    YOKE_PARAM_UINT_TEXELS = 1 << 8
+};
+
+/* How an image is read. Without any of these: the nearest texel, and the edge beyond the image. */
+enum {
+    YOKE_SAMPLER_NORMALIZED = 0x01, /* coordinates run from 0 to 1, and not over the texels */
+    YOKE_SAMPLER_EDGE = 0x02,       /* beyond the image lies the nearest texel, */
+    YOKE_SAMPLER_BORDER = 0x04,     /* or zero, */
+    YOKE_SAMPLER_REPEAT = 0x06,     /* or, with normalized coordinates, the image again, */
+    YOKE_SAMPLER_MIRROR = 0x08,     /* or its mirror image */
+    YOKE_SAMPLER_ADDRESS = 0x0e,    /* the mask of those four */
+    YOKE_SAMPLER_LINEAR = 0x20      /* interpolate between texels */
 };
 
 /* One parameter of a kernel. For a pointer, `type`, `width` and `size` describe one element. */
@@ -195,7 +218,7 @@ typedef struct yoke_param {
     const char *name;      /* "arg0", "arg1", ... where the format has no names */
     const char *type_name; /* for messages, with typedefs resolved: "const float*" */
     yoke_param_kind kind;
-    yoke_access access; /* of a buffer: YOKE_READ or YOKE_READ_WRITE */
+    yoke_access access; /* of a buffer or an image: YOKE_READ or YOKE_READ_WRITE */
     yoke_type type;     /* of one component: YOKE_F32 for float4 */
     uint32_t width;     /* components: 1, or a vector's 2, 3, 4, 8 or 16 */
     uint32_t size;      /* bytes with padding: 16 for OpenCL's float3; 0 if not known */
@@ -204,7 +227,8 @@ typedef struct yoke_param {
     uint64_t min_bytes; /* the shortest buffer that the kernel can take */
     /* Of the value, or of one element: a struct, a vector, a matrix or a padded number. For a
      * shader's block of several members, whose `type` is unknown, it is the whole block's. NULL
-     * for a plain number, and where the format does not tell. A plugin may leave out a vector's. */
+     * for a plain number, and where the format does not tell. A plugin may leave out a vector's.
+     * For an image whose format the kernel fixes, it is one stored texel. */
     const yoke_layout *layout;
 } yoke_param;
 

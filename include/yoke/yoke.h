@@ -414,7 +414,8 @@ typedef enum yoke_arg_kind {
      * queue is from yoke_queue_wrap_native. YOKE_ERROR_UNSUPPORTED, with nothing done, says that
      * the memory needs yoke_buffer_wrap_native: the backend takes no pointers, or this one is
      * misaligned for the kernel. */
-    YOKE_ARG_NATIVE = 14
+    YOKE_ARG_NATIVE = 14,
+    YOKE_ARG_SAMPLER = 15 /* its marks are a YOKE_MARK_SAMPLER */
 } yoke_arg_kind;
 
 /* Marks on a buffer or an array. The first three override the access that the signature gives. */
@@ -426,6 +427,8 @@ enum {
     YOKE_MARK_CONSTANT = 1 << 3, /* the array's memory may not be written: refuse if it would be */
     YOKE_MARK_WHOLE = 1 << 4     /* in yoke_stream: each chunk gets all of this array */
 };
+/* The marks for YOKE_SAMPLER_ flags: on a sampler, or on an image that brings its own. */
+#define YOKE_MARK_SAMPLER(flags) ((uint32_t)(flags) << 8)
 
 typedef struct yoke_arg {
     size_t struct_size;

@@ -85,7 +85,16 @@ static yoke_status check_geometry(yoke_plugin_device *device, const yoke_plugin_
 
 static yoke_status check_arg(yoke_plugin_device *device, const char *kernel,
                              const yoke_param *param, const yoke_plugin_arg *arg) {
-    if (arg->kind != param->kind && param->kind != YOKE_PARAM_WORD)
+    bool is_image =
+        arg->kind == YOKE_PARAM_BUFFER && (param->flags & (YOKE_PARAM_2D | YOKE_PARAM_3D));
+    yoke_param_kind wanted = is_image                            ? YOKE_PARAM_BUFFER
+                             : param->kind == YOKE_PARAM_SAMPLER ? YOKE_PARAM_VALUE
+                                                                 : param->kind;
+    if (arg->kind == YOKE_PARAM_BUFFER && arg->memory &&
+        (arg->memory->image.dims != 0) != (is_image && !(param->flags & YOKE_PARAM_FLAT)))
+        return violation(device, "%s: parameter '%s' confuses an image and a buffer", kernel,
+                         param->name);
+    if (arg->kind != wanted && param->kind != YOKE_PARAM_WORD)
         return violation(device, "%s: parameter '%s' gets the wrong kind", kernel, param->name);
     if (arg->kind == YOKE_PARAM_VALUE &&
         (param->size ? arg->length != param->size : arg->length > YOKE_MAX_VALUE_BYTES))

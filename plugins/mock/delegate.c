@@ -61,13 +61,16 @@ typedef struct handover {
     frame *frame;
     yoke_plugin_arg args[YOKE_MAX_PARAMS];
     yoke_plugin_memory *memories[YOKE_MAX_PARAMS]; /* per argument if imported, else per region */
+    yoke_plugin_memory *images[YOKE_MAX_PARAMS];   /* per argument */
 } handover;
 
 static void destroy_memories(handover *self) {
     for (size_t i = 0; i < self->frame->launch->arg_count; i++) {
         if (self->memories[i])
             self->to->ops.memory_destroy(self->to->device, self->memories[i]);
-        self->memories[i] = NULL;
+        if (self->images[i])
+            self->to->ops.memory_destroy(self->to->device, self->images[i]);
+        self->memories[i] = self->images[i] = NULL;
     }
 }
 
@@ -127,7 +130,38 @@ static yoke_status fetch_regions(handover *self) {
     return YOKE_OK;
 }
 
-/* With the delegate locked. */
+static yoke_status create_images(handover *self) {
+    const yoke_plugin_launch *launch = self->frame->launch;
+    for (size_t i = 0; i < launch->arg_count; i++) {
+        const yoke_plugin_memory *ours = launch->args[i].memory;
+        if (ours && ours->image.dims)
+            TRY(self->to->ops.image_create(self->to->device, &ours->image, &self->images[i]));
+    }
+    return YOKE_OK;
+}
+
+/* Launches between the copies that fill the delegate's images and empty the written ones. */
+static yoke_status launch_on_images(handover *self, yoke_plugin_queue *queue,
+                                    yoke_plugin_launch *launch) {
+    const yoke_plugin_ops *ops = &self->to->ops;
+    yoke_plugin_arg args[YOKE_MAX_PARAMS];
+    launch->args = memcpy(args, self->args, launch->arg_count * sizeof *args);
+    for (size_t i = 0; i < launch->arg_count; i++) {
+        if (!self->images[i])
+            continue;
+        TRY(ops->copy(queue, self->images[i], 0, args[i].memory, args[i].offset, args[i].length));
+        args[i].memory = self->images[i];
+        args[i].offset = 0;
+    }
+    TRY(ops->launch(queue, launch));
+    for (size_t i = 0; i < launch->arg_count; i++)
+        if (self->images[i] && self->frame->launch->args[i].access & YOKE_WRITE)
+            TRY(ops->copy(queue, self->args[i].memory, self->args[i].offset, self->images[i], 0,
+                          args[i].length));
+    return YOKE_OK;
+}
+
+/* With the delegate locked. It may give a fence after a failure too. */
 static yoke_status submit(handover *self, yoke_plugin_fence **fence) {
     const delegate *to = self->to;
     yoke_plugin_queue **queue = &self->frame->queue->delegated[to->language];
@@ -138,25 +172,26 @@ static yoke_status submit(handover *self, yoke_plugin_fence **fence) {
     }
     yoke_plugin_launch launch = *self->frame->launch;
     launch.kernel = launch.kernel->delegated;
-    launch.args = self->args;
-    TRY(to->ops.launch(*queue, &launch));
-    /* The kernel is under way, and only a fence tells when its memory may be freed. */
+    yoke_status launched = launch_on_images(self, *queue, &launch);
+    /* Work may be under way, and only a fence tells when its memory may be freed. */
     yoke_status status = YOKE_ERROR_HOST_MEMORY;
     for (int tries = 0; tries < 3 && status == YOKE_ERROR_HOST_MEMORY; tries++)
         status = to->ops.fence_create(*queue, 0, fence);
-    return status;
+    return launched ? launched : status;
 }
 
 static yoke_status launch_and_wait(handover *self) {
     delegate *to = self->to;
     yoke_plugin_fence *fence = NULL;
+    TRY(create_images(self));
     pthread_mutex_lock(&to->lock);
     yoke_status status = submit(self, &fence);
     pthread_mutex_unlock(&to->lock);
-    TRY(status);
-    status = to->ops.fence_wait(to->device, fence, YOKE_FOREVER);
+    if (!fence)
+        return status;
+    yoke_status ended = to->ops.fence_wait(to->device, fence, YOKE_FOREVER);
     to->ops.fence_destroy(to->device, fence);
-    return status;
+    return status ? status : ended;
 }
 
 static yoke_status hand_over(handover *self) {

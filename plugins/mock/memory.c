@@ -1,6 +1,8 @@
 /* The device's memory, which starts as garbage; transfers; and the list of pinned host ranges. */
 #include "mock.h"
 
+#include "common/images.h"
+
 typedef struct pin {
     struct pin *next;
     uintptr_t start;
@@ -160,6 +162,20 @@ yoke_status memory_locate(yoke_plugin_device *device, const void *pointer, uint6
 void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     (void)device;
     return memory->data;
+}
+
+/* A kernel gets one of the delegate's, so what the delegate would refuse is refused now. */
+yoke_status image_create(yoke_plugin_device *device, const yoke_plugin_image *image,
+                         yoke_plugin_memory **memory) {
+    const delegate *to = &device->backend->delegates[DELEGATE_OPENCL];
+    if (to->ops.image_create) {
+        yoke_plugin_memory *trial = NULL;
+        TRY(to->ops.image_create(to->device, image, &trial));
+        to->ops.memory_destroy(to->device, trial);
+    }
+    TRY(memory_create(device, image_bytes(image), memory));
+    (*memory)->image = *image;
+    return YOKE_OK;
 }
 
 yoke_status memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory, uint64_t offset,

@@ -143,6 +143,7 @@ struct yoke_plugin_memory {
     uint64_t bytes;
     void *block; /* `data` with its guards; NULL if the bytes are someone else's */
     bool imported, readonly, staging;
+    yoke_plugin_image image; /* zeros, unless it is one; `data` then holds its rows */
     atomic_size_t references;
     atomic_bool destroyed;
 };
@@ -304,6 +305,8 @@ void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
 yoke_status memory_locate(yoke_plugin_device *device, const void *pointer, uint64_t bytes,
                           yoke_plugin_memory **memory, uint64_t *offset);
 void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory);
+yoke_status image_create(yoke_plugin_device *device, const yoke_plugin_image *image,
+                         yoke_plugin_memory **memory);
 yoke_status memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory, uint64_t offset,
                           uint64_t bytes, void **handle);
 yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes);

@@ -164,6 +164,7 @@ static const yoke_plugin_ops ops = {
     .queue_native = queue_native,
     .queue_order = queue_order,
     .device_sync = device_sync,
+    .image_create = image_create,
     .memory_handle = memory_handle,
     .launch_prepare = launch_prepare,
     .staging_create = rect_create_staging,

@@ -78,6 +78,9 @@ yoke_status opencl_device_open(yoke_plugin_backend *backend, size_t index,
 void opencl_device_close(yoke_plugin_device *device) {
     opencl_matmul_close(device);
     programs_forget(device);
+    for (size_t i = 0; i < SAMPLER_LIMIT; i++)
+        if (device->samplers[i])
+            clReleaseSampler(device->samplers[i]);
     if (device->uploads)
         clReleaseCommandQueue(device->uploads);
     if (device->downloads)

@@ -68,6 +68,12 @@ static cl_int bind_arg(const yoke_plugin_queue *queue, const yoke_plugin_launch 
     const yoke_plugin_arg *arg = &launch->args[index];
     if (arg->kind == YOKE_PARAM_BUFFER)
         return bind_buffer(queue, launch, index);
+    if (kernel->info->params[index].kind == YOKE_PARAM_SAMPLER) {
+        uint32_t flags = *(const uint32_t *)arg->value;
+        cl_sampler sampler = NULL;
+        cl_int code = sampler_for(queue->device, flags, &sampler);
+        return code ? code : set_arg(kernel, index, flags, sizeof(cl_sampler), &sampler);
+    }
     if (arg->kind == YOKE_PARAM_VALUE)
         return bind_value(kernel, index, arg);
     /* OpenCL refuses local memory of no size. */

@@ -10,7 +10,8 @@ plugins_opencl_la_SOURCES = \
 	plugins/opencl/alignment.c plugins/opencl/attribute.c plugins/opencl/backend.c \
 	plugins/opencl/device.c plugins/opencl/error.c plugins/opencl/fence.c \
 	plugins/opencl/launch.c plugins/opencl/memory.c plugins/opencl/opencl.h \
-	plugins/opencl/plugin.c plugins/opencl/probe.c plugins/opencl/program.c \
+	plugins/opencl/plugin.c plugins/opencl/image.c \
+	plugins/opencl/probe.c plugins/opencl/program.c \
 	plugins/opencl/program.h plugins/opencl/queue.c plugins/opencl/signals.c \
 	plugins/opencl/signature.c plugins/opencl/source.c \
 	plugins/opencl/matmul.c plugins/opencl/matmul.h plugins/opencl/parts.c \

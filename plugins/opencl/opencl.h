@@ -4,6 +4,7 @@
 #define OPENCL_OPENCL_H
 
 #include "common/failure.h"
+#include "common/images.h"
 #include "common/text.h"
 #include "common/words.h"
 
@@ -77,6 +78,7 @@ struct yoke_plugin_device {
     yoke_plugin_queue *shared_queues; /* whose handles other libraries have */
     bool takes_turns;                 /* see parts.c */
     pthread_mutex_t turn_lock;
+    cl_sampler samplers[SAMPLER_LIMIT]; /* by their flags; made by the first launch with each */
 };
 
 /* Whether a CPU device's commands and the host see each other's writes to CL_MEM_USE_HOST_PTR
@@ -116,6 +118,7 @@ struct yoke_plugin_memory {
     unsigned char *host;    /* where the bytes are, on a device that works in place */
     unsigned char *staging; /* where they are, in staging memory */
     turn turn;
+    size_t image_size[3]; /* zeros, unless it is an image */
 };
 
 uint64_t next_serial(void);
@@ -190,6 +193,15 @@ yoke_status opencl_fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fen
                               uint64_t timeout_ns);
 yoke_status opencl_fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns);
 yoke_status opencl_queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence);
+
+/* ---- image.c ---- */
+
+yoke_status opencl_image_create(yoke_plugin_device *device, const yoke_plugin_image *image,
+                                yoke_plugin_memory **memory);
+/* Queues a copy of which one end is an image. */
+cl_int image_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
+                  yoke_plugin_memory *from, uint64_t from_offset);
+cl_int sampler_for(yoke_plugin_device *device, uint32_t flags, cl_sampler *sampler);
 
 /* ---- share.c ---- */
 

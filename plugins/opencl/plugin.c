@@ -39,6 +39,7 @@ static const yoke_plugin_ops ops = {
     .queue_wrap = opencl_queue_wrap,
     .queue_order = opencl_queue_order,
     .device_sync = opencl_device_sync,
+    .image_create = opencl_image_create,
     .extension = opencl_extension,
 };
 

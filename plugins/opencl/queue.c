@@ -93,7 +93,9 @@ yoke_status opencl_flush(yoke_plugin_queue *queue) {
 yoke_status opencl_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
                         yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
     cl_int code = parts_begin(queue->device, queue->handle, to, from);
-    if (code == CL_SUCCESS)
+    if (code == CL_SUCCESS && (to->image_size[0] || from->image_size[0]))
+        code = image_copy(queue, to, to_offset, from, from_offset);
+    else if (code == CL_SUCCESS)
         code = clEnqueueCopyBuffer(queue->handle, from->whole.handle, to->whole.handle, from_offset,
                                    to_offset, bytes, 0, NULL, queue_pace(queue));
     parts_end(queue->device);

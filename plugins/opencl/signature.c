@@ -11,8 +11,9 @@ const char *as_written(const yoke_plugin_device *device, const char *name) {
 
 /* Cuts "__global const float[4]*" down to "float", in place. */
 static void cut_to_element(char *spelled) {
-    static const char *const qualifiers[] = {"__global ",  "__constant ", "__local ",
-                                             "__private ", "const ",      "volatile "};
+    static const char *const qualifiers[] = {"__global ",     "__constant ",  "__local ",
+                                             "__private ",    "__read_only ", "__write_only ",
+                                             "__read_write ", "const ",       "volatile "};
     for (size_t i = 0; i < COUNT_OF(qualifiers);) {
         size_t length = strlen(qualifiers[i]);
         if (strncmp(spelled, qualifiers[i++], length) == 0) {
@@ -72,8 +73,9 @@ static cl_int add_param(const yoke_plugin_device *device, cl_kernel handle, cl_u
                         .type_name = element,
                         .kind = YOKE_PARAM_VALUE,
                         .width = 1};
-    bool is_data = image == CL_KERNEL_ARG_ACCESS_NONE && !(qualifiers & TYPE_PIPE) &&
-                   strcmp(element, "sampler_t") != 0 && strcmp(element, "queue_t") != 0;
+    bool is_image = opencl_c_match_image(&param, element, image != CL_KERNEL_ARG_ACCESS_READ_ONLY);
+    bool is_data = !is_image && image == CL_KERNEL_ARG_ACCESS_NONE && !(qualifiers & TYPE_PIPE) &&
+                   strcmp(element, "queue_t") != 0;
     if (is_data)
         opencl_c_match_type(&param, element);
     if (is_data && space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
@@ -86,7 +88,7 @@ static cl_int add_param(const yoke_plugin_device *device, cl_kernel handle, cl_u
         param.flags = is_constant ? OPENCL_C_PARAM_CONSTANT : 0;
     }
     bool added = signatures_add_param(list, kernel, &param) &&
-                 (is_data || opencl_c_refuse(list, kernel, index, OPENCL_C_NOT_DATA));
+                 (is_data || is_image || opencl_c_refuse(list, kernel, index, OPENCL_C_NOT_DATA));
     return added ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
@@ -134,7 +136,7 @@ static probed_type *find_type(probed_type *types, size_t count, const char *name
 
 static bool needs_probe(const signature *kernel, const yoke_param *param) {
     /* A struct with no name is described by its place, in brackets. */
-    return !kernel->problem && param->type == YOKE_UNKNOWN &&
+    return !kernel->problem && param->kind <= YOKE_PARAM_LOCAL && param->type == YOKE_UNKNOWN &&
            strcmp(param->type_name, "void") != 0 && !strpbrk(param->type_name, "(<*");
 }
 

@@ -11,6 +11,7 @@
 
 #define ALIAS_PREFIX "/proc/self/fd/"
 #define SOURCE_PREFIX "yoke-source-"
+#define NVIDIA_NAME "<kernel>:" /* its messages ignore #line */
 #define AWKWARD " \t\n\v\f\r\"'\\#"
 
 typedef struct alias {
@@ -26,6 +27,8 @@ typedef struct compilation {
     bool is_quiet;
     text options;
     alias *aliases;
+    const yoke_plugin_source *source;
+    unsigned long added_lines; /* before the source's first */
 } compilation;
 
 static void compilation_end(compilation *run) {
@@ -70,6 +73,9 @@ static void add_options(compilation *run, const yoke_plugin_source *source, bool
      * between spaces, and clang gets them split at tabs too. */
     if (is_text && run->device->entry->is_pocl)
         text_put(&run->options, " -DYOKE_QUIET\t-fno-caret-diagnostics");
+    /* NVIDIA's has no such flag, and prints "1 warning generated." unless it has none to count. */
+    if (is_text && run->device->entry->is_nvidia && !words_have(source->options, "-Werror"))
+        text_put(&run->options, " -w");
     for (const char *const *word = source->options; *word; word++) {
         if (is_option(*word, 'I') && is_text)
             add_folder(run, *word + 2);
@@ -90,7 +96,7 @@ static void add_macro(text *to, const char *word) {
         text_add(to, "#define %.*s %.*s\n\n", length, name, (int)strcspn(value, "\r\n"), value);
 }
 
-static void add_source(text *to, const yoke_plugin_source *source, size_t index) {
+static void add_preamble(text *to, const yoke_plugin_source *source, size_t index) {
     text_put(to, "#ifdef cl_khr_fp64\n"
                  "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
                  "#endif\n"
@@ -104,8 +110,6 @@ static void add_source(text *to, const yoke_plugin_source *source, size_t index)
         text_add(to, "#line 1 \"" SOURCE_PREFIX "%zu\"\n", index);
     else
         text_add(to, "#line 1 \"%s\"\n", source->name);
-    text_append(to, source->data, source->size);
-    text_put(to, "\n\n");
 }
 
 /* If `at` starts with an alias, gives the real name and where the alias ends. */
@@ -126,6 +130,13 @@ static const char *real_name(const compilation *run, const char *at, char **end)
 static void add_log(const compilation *run, const char *log, text *to) {
     while (*log) {
         char *end = NULL;
+        unsigned long line =
+            text_starts(log, NVIDIA_NAME) ? strtoul(log + strlen(NVIDIA_NAME), &end, 10) : 0;
+        if (run->source && end && line > run->added_lines) {
+            text_add(to, "%s:%lu", run->source->name, line - run->added_lines);
+            log = end;
+            continue;
+        }
         const char *name = real_name(run, log, &end);
         text_append(to, name ? name : log, name ? strlen(name) : 1);
         log = name ? end : log + 1;
@@ -191,7 +202,12 @@ static yoke_status translate(compilation run, size_t index, const char *suffix,
     const cl_device_id *id = &run.device->entry->id;
     const yoke_plugin_source *source = run.build->sources[index];
     text whole = {0};
-    add_source(&whole, source, index);
+    add_preamble(&whole, source, index);
+    run.source = source;
+    for (const char *at = text_string(&whole); *at; at++)
+        run.added_lines += *at == '\n';
+    text_append(&whole, source->data, source->size);
+    text_put(&whole, "\n\n");
     text_put(&whole, suffix ? suffix : "");
     add_options(&run, source, true);
 

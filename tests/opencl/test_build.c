@@ -134,16 +134,13 @@ static yoke_status launch_by_name(yoke_program *program, const char *name) {
     return status == YOKE_OK ? YOKE_LAUNCH(kernel, YOKE_SIZE(1), 0) : status;
 }
 
-static void images_and_samplers_are_refused_and_their_neighbours_run(void **state) {
+static void other_kinds_of_image_are_refused_and_their_neighbours_run(void **state) {
     yoke_program *program = program_of(*state,
-                                       "kernel void reads(read_only image2d_t picture) {}\n"
-                                       "kernel void samples(sampler_t how) {}\n"
+                                       "kernel void reads(read_only image1d_t line) {}\n"
                                        "kernel void f(global int *x) { x[0] = 5; }",
                                        NULL);
     assert_int_not_equal(launch_by_name(program, "reads"), YOKE_OK);
-    assert_non_null(strstr(yoke_last_error(), "'picture' is an image"));
-    assert_int_not_equal(launch_by_name(program, "samples"), YOKE_OK);
-    assert_non_null(strstr(yoke_last_error(), "'how' is an image, a sampler"));
+    assert_non_null(strstr(yoke_last_error(), "'line' is a pipe, a queue or an image of another"));
     assert_int_equal(result_of(kernel_of(program, "f")), 5);
 }
 
@@ -191,7 +188,7 @@ int main(void) {
         opencl_test(typedefs_are_resolved_and_come_back_from_the_cache),
         opencl_test(a_program_of_many_kernels_comes_back_from_the_cache),
         opencl_test(names_of_built_in_functions_stay_as_written),
-        opencl_test(images_and_samplers_are_refused_and_their_neighbours_run),
+        opencl_test(other_kinds_of_image_are_refused_and_their_neighbours_run),
         opencl_test(only_a_program_that_may_use_wide_types_asks_for_wide_alignment),
         opencl_test(sources_link),
     };

@@ -4,6 +4,8 @@ if(BUILD_OPENCL)
   yoke_test(opencl.build COMMAND ${here}/test_build)
   yoke_test(opencl.run COMMAND ${here}/test_run)
   yoke_test(opencl.run-copying ENV YOKE_OPENCL_ZERO_COPY=off COMMAND ${here}/test_run)
+  yoke_test(opencl.share ENV YOKE_OPENCL_ZERO_COPY=off COMMAND ${here}/test_share)
+  yoke_test(opencl.share-in-place COMMAND ${here}/test_share)
   yoke_test(opencl.il COMMAND sh ${SRC}/tests/opencl/with-modules.sh ${here}/test_il)
   if(BUILD_PYTHON)
     yoke_test(opencl.source ENV PYTHONPATH=${BUILD}/python PYTHONDONTWRITEBYTECODE=1

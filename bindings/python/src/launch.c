@@ -206,7 +206,8 @@ static yoke_status note_traits(kernel *self, const yoke_kernel *found) {
         if (status != YOKE_OK)
             return status;
         self->hidden_keywords |= keyword_hidden_by(param.name);
-        if (param.kind == YOKE_PARAM_VALUE || param.kind == YOKE_PARAM_LOCAL)
+        bool takes_image = param.flags & (YOKE_PARAM_2D | YOKE_PARAM_3D);
+        if (param.kind != YOKE_PARAM_BUFFER && param.kind != YOKE_PARAM_WORD && !takes_image)
             continue;
         bool plain = !param.layout && param.kind == YOKE_PARAM_BUFFER;
         self->traits[i] = plain ? TAKES_PLAIN_ARRAY : NEEDS_LAYOUT;

@@ -128,8 +128,8 @@ FUNCTION(kernel_param) {
         Py_RETURN_NONE;
     if (!CALL(yoke_kernel_param(kernel, index, &param)))
         return NULL;
-    return Py_BuildValue("NNiiIN", text_of(param.name), text_of(param.type_name), (int)param.kind,
-                         (int)param.access, param.type, layout_tuple(param.layout));
+    return Py_BuildValue("NNiiINI", text_of(param.name), text_of(param.type_name), (int)param.kind,
+                         (int)param.access, param.type, layout_tuple(param.layout), param.flags);
 }
 
 FUNCTION(kernel_occupancy) {

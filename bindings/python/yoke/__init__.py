@@ -28,6 +28,7 @@ from ._notebook import load_ipython_extension as load_ipython_extension
 from ._profile import Profile, Record
 from ._program import Program, Source
 from ._queue import Event, Graph, Queue
+from ._sampler import Sampler, sampler
 
 __all__ = [
     "CHUNK_SIZE",
@@ -51,6 +52,7 @@ __all__ = [
     "Program",
     "Queue",
     "Record",
+    "Sampler",
     "Setting",
     "Source",
     "backends",
@@ -62,6 +64,7 @@ __all__ = [
     "program",
     "raw",
     "readonly",
+    "sampler",
     "whole",
 ]
 

@@ -20,7 +20,9 @@ from ._copies import note_write
 from ._dlpack import Tensor, borrow
 from ._errors import ArgumentError, Error
 from ._layouts import layout_for
+from ._markers import _marked
 from ._producers import is_producer
+from ._sampler import Sampler
 from ._values import by_value
 from ._yoke import Argument
 
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from ._kernel import Kernel, Parameter
     from ._queue import Queue
 
+IMAGE = _yoke.PARAM_2D | _yoke.PARAM_3D
 _OVERLAP_EFFORT = 1_000_000  # the exact test can take exponential time
 
 
@@ -71,6 +74,18 @@ def _overlaps_itself(array: Array) -> bool:
     return False
 
 
+def attach_samplers(kernel: Kernel, args: tuple[object, ...]) -> tuple[object, ...]:
+    """Turn a sampler that follows an image which brings its own into a mark on that image."""
+    kept: list[object] = []
+    for value in args:
+        last = kernel._by_key.get(len(kept) - 1)
+        if isinstance(value, Sampler) and last and last._flags & _yoke.PARAM_SAMPLED:
+            kept[-1] = _marked(kept[-1], value._marks)
+        else:
+            kept.append(value)
+    return tuple(kept)
+
+
 class Arguments:
     """The arguments of one call, by position or name, as the extension takes them.
 
@@ -103,12 +118,15 @@ class Arguments:
             return 0  # the library says that it is one too many
         if isinstance(bare, (Buffer, _yoke.Array, Argument)) or (type(bare) is float and not marks):
             return value
+        if isinstance(bare, Sampler):
+            return Argument(_yoke.ARG_SAMPLER, None, bare._marks)
         if bare is None:
             return None
         what = f"{self._kernel.name}: parameter '{parameter.name}' ({parameter.type})"
         if isinstance(bare, Mapping) and parameter._kind == _yoke.PARAM_BUFFER:
             return self._block(parameter, bare, what)
-        memory = None if parameter._kind == _yoke.PARAM_VALUE else self._memory(bare, what)
+        takes_memory = parameter._kind != _yoke.PARAM_VALUE or parameter._flags & IMAGE
+        memory = self._memory(bare, what) if takes_memory else None
         if memory is not None:
             direct = not isinstance(memory, Tensor) and is_packed(memory)
             written = _writes(parameter, marks)

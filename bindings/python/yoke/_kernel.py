@@ -14,7 +14,7 @@ from keyword import iskeyword
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _process, _yoke
-from ._arguments import Arguments
+from ._arguments import IMAGE, Arguments, attach_samplers
 from ._base import Made, listed
 from ._device import Attributes, DeviceLike, resolve
 from ._errors import DeviceError
@@ -45,6 +45,7 @@ class Parameter:
     access: Literal["read", "read-write"] | None
     _kind: int = field(repr=False)
     _layout: Layout = field(repr=False)
+    _flags: int = field(repr=False)
 
     @property
     def dtype(self) -> DType | None:
@@ -53,13 +54,21 @@ class Parameter:
 
 
 def _parameter(
-    name: str, type_name: str, kind: int, access: int, element: int, layout: tuple[Any, ...] | None
+    name: str,
+    type_name: str,
+    kind: int,
+    access: int,
+    element: int,
+    layout: tuple[Any, ...] | None,
+    flags: int,
 ) -> Parameter:
     described = Layout(*layout) if layout else Layout.of_number(element)
-    if kind in (_yoke.PARAM_VALUE, _yoke.PARAM_LOCAL):
-        return Parameter(name, type_name, None, kind, described)
+    if kind in (_yoke.PARAM_VALUE, _yoke.PARAM_LOCAL, _yoke.PARAM_SAMPLER) and not flags & IMAGE:
+        return Parameter(name, type_name, None, kind, described, flags)
     reads_only = access == _yoke.READ
-    return Parameter(name, type_name, "read" if reads_only else "read-write", kind, described)
+    return Parameter(
+        name, type_name, "read" if reads_only else "read-write", kind, described, flags
+    )
 
 
 def _python_signature(parameters: tuple[Parameter, ...], keywords: frozenset[str]) -> Signature:
@@ -113,6 +122,7 @@ class Kernel(Made, _yoke.Kernel):
 
     def _prepare_and_launch(self, /, *args: object, **keywords: object) -> None:
         launch = {name: keywords.pop(name) for name in self._keywords & keywords.keys()}
+        args = attach_samplers(self, args)
         queue = launch.get("queue")
         theirs = isinstance(queue, Queue) and queue._stream and not self.context._recording.graph
         if theirs:

@@ -1,0 +1,18 @@
+if(NOT BUILD_PYTHON)
+  return()
+endif()
+
+# images_test(NAME OPTIONS FILE [LABELS ...]) runs a file of tests in a context with these options.
+function(images_test name options file)
+  yoke_test(images-${name} ${ARGN}
+    ENV PYTHONPATH=${BUILD}/python PYTHONDONTWRITEBYTECODE=1 "IMAGES_CONTEXT=${options}"
+    COMMAND ${PYTHON} -m pytest -q --basetemp=temp ${SRC}/tests/images/${file})
+endfunction()
+
+if(BUILD_OPENCL)
+  images_test(opencl "backend=opencl" test_opencl_c.py LABELS long)
+  images_test(opencl-gpu "backend=opencl device=gpu" test_opencl_c.py LABELS gpu)
+  if(BUILD_MOCK)
+    images_test(mock "backend=mock" test_opencl_c.py LABELS long)
+  endif()
+endif()
