@@ -114,6 +114,7 @@ def test_a_write_to_a_temporary_slice_warns(ctx, prog, part):
         ("bodies['f0'][:] = 5", True),
         ("u[1] += 5", False),
         ("u[0] = u[1]", False),
+        ("list(reversed(u))[0] = 5", False),
         ("a[:] = u[1]", False),
         ("a[u[1]] = 5", False),
         ("a[i] = u[1][2]", False),

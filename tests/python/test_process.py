@@ -80,6 +80,15 @@ def test_exit_runs_callbacks_and_is_quiet():
     assert output_of(script(body)) == "None 3.0\n"
 
 
+def test_the_default_context_reports_its_profile_at_exit():
+    body = f"""import yoke, yoke.array as xp
+x = xp.asarray([1.0, 2.0], xp.float32)
+yoke.load({str(KERNELS)!r}).add_index(x, size=2)"""
+    env = os.environ | {"YOKE_BACKEND": BACKEND, "YOKE_PROFILE": "on"}
+    done = subprocess.run([sys.executable, "-c", body], env=env, capture_output=True, text=True)
+    assert (done.returncode, "add_index" in done.stderr) == (0, True)
+
+
 def test_ctrl_c_ends_a_wait_that_lets_other_threads_run():
     body = """
 once_spinning(ctrl_c)

@@ -87,30 +87,6 @@ FUNCTION(buffer_set_label) {
                    CALL(yoke_buffer_set_label(buffer, label)));
 }
 
-/* (buffer, start, contiguous memory): as many whole elements as the memory holds. */
-static PyObject *transfer(PyObject *args, bool reading) {
-    yoke_buffer *buffer;
-    size_t start;
-    PyObject *object;
-    Py_buffer memory;
-    if (!PyArg_ParseTuple(args, "O&O&O", as_buffer, &buffer, as_size, &start, &object) ||
-        PyObject_GetBuffer(object, &memory, reading ? PyBUF_WRITABLE : PyBUF_SIMPLE) < 0)
-        return NULL;
-    size_t count = (size_t)memory.len / yoke_type_size(yoke_buffer_type(buffer));
-    bool ok = CALL(reading ? yoke_buffer_read(buffer, start, count, memory.buf)
-                           : yoke_buffer_write(buffer, start, count, memory.buf));
-    PyBuffer_Release(&memory);
-    return none_if(ok);
-}
-
-FUNCTION(buffer_read) {
-    return transfer(args, true);
-}
-
-FUNCTION(buffer_write) {
-    return transfer(args, false);
-}
-
 /* A tuple of (length, stride) pairs. */
 static int as_axes(PyObject *axes, yoke_block *block) {
     if (!PyTuple_Check(axes) || PyTuple_GET_SIZE(axes) > YOKE_MAX_AXES)
@@ -123,28 +99,35 @@ static int as_axes(PyObject *axes, yoke_block *block) {
     return true;
 }
 
-/* (buffer, start, axes, contiguous memory of the block's size) */
-static PyObject *transfer_block(PyObject *args, bool reading) {
+/* (buffer, start, contiguous memory, axes): a block with these axes or, without them, as many whole
+ * elements as the memory holds. */
+static PyObject *transfer(PyObject *args, bool reading) {
     yoke_buffer *buffer;
-    yoke_block block = {.struct_size = sizeof block};
+    yoke_block block = {.struct_size = sizeof block, .axes = 1, .strides = {1}};
+    size_t start;
     PyObject *object;
     Py_buffer memory;
-    if (!PyArg_ParseTuple(args, "O&KO&O", as_buffer, &buffer, &block.start, as_axes, &block,
-                          &object) ||
+    if (!PyArg_ParseTuple(args, "O&O&O|O&", as_buffer, &buffer, as_size, &start, &object, as_axes,
+                          &block) ||
         PyObject_GetBuffer(object, &memory, reading ? PyBUF_WRITABLE : PyBUF_SIMPLE) < 0)
         return NULL;
-    bool ok = CALL(reading ? yoke_buffer_read_block(buffer, &block, memory.buf)
-                           : yoke_buffer_write_block(buffer, &block, memory.buf));
+    block.start = start;
+    size_t count = (size_t)memory.len / yoke_type_size(yoke_buffer_type(buffer));
+    bool ok = block.axes == 0 || (block.axes == 1 && block.strides[0] == 1)
+                  ? CALL(reading ? yoke_buffer_read(buffer, start, count, memory.buf)
+                                 : yoke_buffer_write(buffer, start, count, memory.buf))
+                  : CALL(reading ? yoke_buffer_read_block(buffer, &block, memory.buf)
+                                 : yoke_buffer_write_block(buffer, &block, memory.buf));
     PyBuffer_Release(&memory);
     return none_if(ok);
 }
 
-FUNCTION(buffer_read_block) {
-    return transfer_block(args, true);
+FUNCTION(buffer_read) {
+    return transfer(args, true);
 }
 
-FUNCTION(buffer_write_block) {
-    return transfer_block(args, false);
+FUNCTION(buffer_write) {
+    return transfer(args, false);
 }
 
 /* (to, start, axes, from): all of `from`, in the block's shape. */
@@ -199,8 +182,6 @@ PyMethodDef buffer_functions[] = {ENTRY(buffer_new),
 
                                   ENTRY(buffer_read),
                                   ENTRY(buffer_write),
-                                  ENTRY(buffer_read_block),
-                                  ENTRY(buffer_write_block),
                                   ENTRY(buffer_copy_block),
                                   ENTRY(buffer_fill),
                                   ENTRY(buffer_copy),

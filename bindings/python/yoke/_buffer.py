@@ -130,7 +130,7 @@ class Buffer(ByValue, Made, Closable):
         if block is None:
             return as_copy(self.numpy()[index])
         part = new_copy(block.shape, self._dtype)
-        _yoke.buffer_read_block(self, block.start, block.axes, part)
+        _yoke.buffer_read(self, block.start, part, block.axes)
         return part[()] if gives_scalar(block, index) else part
 
     def _update(self, change: Callable[[Array], object]) -> None:
@@ -165,7 +165,7 @@ class Buffer(ByValue, Made, Closable):
             given, value = value, np.empty(block.shape, self._dtype)
             value[...] = given
         with self._lock:
-            _yoke.buffer_write_block(self, block.start, block.axes, value)
+            _yoke.buffer_write(self, block.start, value, block.axes)
 
     def write(self, data: ArrayLike) -> None:
         """Replace the contents: the same as buffer[...] = data."""

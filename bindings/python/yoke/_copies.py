@@ -79,6 +79,9 @@ def _is_assigned_into(bytecode: bytes, position: int) -> bool:
     The slice is a plain NumPy array, so it cannot tell. This follows the interpreter's stack
     instead, and answers False for anything that it does not recognise.
     """
+    names = [dis.opname[code] for code in bytecode[: position + 1 : 2]]
+    if next((name for name in reversed(names) if name != "CACHE"), "").startswith(("CALL", "PRE")):
+        return False  # the slice goes to a function written in C, and not to this code
     above = 0  # how many values lie on the slice
     for at in range(position + 2, len(bytecode), 2):
         code, argument = bytecode[at], bytecode[at + 1]

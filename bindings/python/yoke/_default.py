@@ -1,5 +1,6 @@
 """The default context, which yoke.load, yoke.program and yoke.array use."""
 
+import atexit
 import os
 from typing import Unpack
 
@@ -29,12 +30,14 @@ def default_device() -> Device:
     return device
 
 
-def _forget_the_parent() -> None:
+def _let_go() -> None:
+    """A forked child needs its own. At exit, the context closes and so reports its profile."""
     global _device
     _device = None
 
 
-os.register_at_fork(after_in_child=_forget_the_parent)
+os.register_at_fork(after_in_child=_let_go)
+atexit.register(_let_go)
 
 
 def load(*paths: PathLike | Source, **build: Unpack[BuildOptions]) -> Program:
