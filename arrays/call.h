@@ -21,10 +21,11 @@ typedef struct target {
     yoke_device *device;
     yoke_queue *queue;
     yoke_device_info info;
-    bool cuda;     /* it gets CUDA C, not OpenCL C */
-    bool serial;   /* its groups have one item, which takes a long run of elements */
-    bool signals;  /* its groups can hand each other results within one launch */
-    int64_t units; /* compute units */
+    bool cuda;       /* it gets CUDA C, not OpenCL C */
+    bool serial;     /* its groups have one item, which takes a long run of elements */
+    bool signals;    /* its groups can hand each other results within one launch */
+    int64_t units;   /* compute units */
+    uint64_t memory; /* bytes that it may use */
     array *zeros;  /* 16 bytes for a kernel's parameter that has nothing to read; see task_zeros */
     array *totals; /* where the groups of a reduction leave theirs */
 

@@ -5,7 +5,8 @@
 #include <string.h>
 
 /* A chain is evaluated once it weighs this much. That bounds a kernel's compile time and its
- * parameters, and the memory that a lazy array keeps alive. An operation or a number weighs 1. */
+ * parameters, and the memory that a lazy array keeps alive. An operation or a number weighs 1.
+ * A buffer weighs more the larger it is, so that a chain reads half the device's memory at most. */
 enum { MOST_WEIGHT = 96, LOAD_WEIGHT = 4 };
 
 static void drop_inputs(cell *self) {
@@ -73,7 +74,9 @@ void cell_settle(cell *self, yoke_buffer *buffer) {
     self->buffer = buffer;
     self->facts.aligned = true;
     self->op = NULL;
-    self->weight = LOAD_WEIGHT;
+    double share =
+        (double)self->count * element_of(self->type)->size / (double)self->target->memory;
+    self->weight = LOAD_WEIGHT + (share < 1 ? (int)(2 * MOST_WEIGHT * share) : MOST_WEIGHT);
     drop_inputs(self);
 }
 
@@ -159,7 +162,7 @@ static int weigh(cell *self, uint64_t visit) {
     if (self->visit == visit)
         return 0;
     self->visit = visit;
-    int weight = self->op ? 1 : LOAD_WEIGHT;
+    int weight = self->op ? 1 : self->weight;
     for (size_t i = 0; i < self->input_count; i++)
         weight += weigh(self->inputs[i].value->cell, visit);
     return weight;
@@ -194,7 +197,7 @@ void cell_redefine(call *c, cell *self, array *value) {
     drop_inputs(self);
     add_input(self, value);
     self->op = &operation_copy;
-    self->weight = 1 + LOAD_WEIGHT;
+    self->weight = 1 + value->cell->weight;
     if (value->cell->shared)
         (void)cell_watch(c, value->cell);
 }

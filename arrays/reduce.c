@@ -33,7 +33,7 @@ static void begin(task *work, call *c, const plan *expression, const pair *from,
 static pair add_totals(task *work, const pair *from, const combiner *how, const int64_t *shape) {
     pair made = {.count = from->count};
     for (size_t i = 0; i < from->count; i++) {
-        made.items[i] = array_new(work->call, work->target, from->items[i]->type, shape, 3);
+        made.items[i] = array_new(work->call, work->target, i ? YOKE_I64 : work->type, shape, 3);
         task_buffer(work, made.items[i], YOKE_WRITE);
     }
     task_number(work, how->identity, work->type);
@@ -163,6 +163,8 @@ array *array_fold(call *c, array *self, uint32_t axes, const combiner *how, bool
                           places ? YOKE_I64 : self->type, shape, self->ndim);
     pair totals = {{self, places ? number_places(c, self, axes) : NULL}, places ? 2 : 1};
     do {
+        if (places && self->count < INT32_MAX) /* they take half the registers */
+            totals.items[1] = array_as(c, totals.items[1], YOKE_I32);
         totals = reduce_chunks(c, &totals, axes, how, results);
         axes = 1U << 1;
     } while (!c->status && totals.items[0] && totals.items[0]->count > results);

@@ -13,6 +13,16 @@ static bool takes(const yoke_device_info *info, const char *language) {
     return false;
 }
 
+/* On NVIDIA's GPUs, CUDA C builds several times as fast, and has warps. */
+static bool prefers_cuda(yoke_context *context, const yoke_device_info *info) {
+    yoke_setting setting = {.struct_size = sizeof setting};
+    for (size_t i = 0; !yoke_context_setting(context, i, &setting); i++)
+        if (strcmp(setting.key, "array_language") == 0)
+            return strcmp(setting.value, "auto") == 0 ? info->dlpack_type == DLPACK_CUDA
+                                                      : strcmp(setting.value, "cuda") == 0;
+    return false;
+}
+
 static bool describe(call *self, target *made) {
     yoke_device_info *info = &made->info;
     info->struct_size = sizeof *info;
@@ -26,13 +36,13 @@ static bool describe(call *self, target *made) {
                   info->backend, info->index, info->name);
         return false;
     }
-    /* On NVIDIA's GPUs, CUDA C builds several times as fast, and has warps. */
-    made->cuda =
-        takes(info, "cuda") && (info->dlpack_type == DLPACK_CUDA || !takes(info, "opencl"));
+    made->cuda = takes(info, "cuda") &&
+                 (!takes(info, "opencl") || prefers_cuda(self->engine->context, info));
     /* Vulkan's CPU driver makes vectors of a group's items, and cuts long loops short. */
     made->serial = (info->kind == YOKE_DEVICE_CPU && !takes(info, "glsl")) ||
                    info->max_group_items < GROUP_ITEMS || info->local_bytes < GROUP_LOCAL_BYTES;
     made->signals = made->cuda && !made->serial && info->dlpack_type == DLPACK_CUDA;
+    made->memory = service_memory_of(made->device);
     made->units = info->compute_units ? info->compute_units : 1;
     return true;
 }

@@ -17,7 +17,7 @@ FUNCTION result merge(result a, result b) {
     a.r1 = first ? a.r1 : b.r1;
     return a;
 }
-#define NO_PLACE 0x7fffffffffffffffL
+#define NO_PLACE ((SECOND)(sizeof(SECOND) == 4 ? 0x7fffffffL : 0x7fffffffffffffffL))
 #define NOTHING {IDENTITY, NO_PLACE}
 #define PUT(at, total) (values[at] = (total).r0, places[at] = (total).r1)
 
@@ -120,7 +120,7 @@ FUNCTION result reduce_span(inputs in, INDEX first, INDEX end, result total) {
 #if PLACES
     for (INDEX column = first; column < end; column++) {
         result r = value_at(in, column);
-        long place = same(r.r0, total.r0) ? r.r1 : NO_PLACE;
+        SECOND place = same(r.r0, total.r0) ? r.r1 : NO_PLACE;
         total.r1 = LESSER(total.r1, place);
     }
 #endif

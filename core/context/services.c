@@ -2,6 +2,7 @@
 #include "base/thread.h"
 #include "memory/buffer.h"
 #include "memory/coherence.h"
+#include "memory/heap.h"
 #include "program/program.h"
 #include "run/matmul.h"
 
@@ -9,6 +10,10 @@
 
 yoke_context *service_context_of(const yoke_device *device) {
     return device->context;
+}
+
+uint64_t service_memory_of(const yoke_device *device) {
+    return device->heap->limit;
 }
 
 yoke_status service_enter(yoke_context *context, const char *call,

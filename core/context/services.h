@@ -10,6 +10,8 @@
 #include <yoke/plugin.h>
 
 yoke_context *service_context_of(const yoke_device *device);
+/* The most memory that a device in use may have: its own, or `memory_limit`. */
+uint64_t service_memory_of(const yoke_device *device);
 
 /* Begins a public call, which the context's close waits for. `create` makes the context's layer the
  * first time. `recording` tells whether the calling thread is. */

@@ -35,6 +35,11 @@ static const yoke_plugin_key main_keys[] = {
     KEY("cache_dir", KEY_CACHE_DIR, "on", "the folder for compiled kernels, or off"),
     KEY("cache_size", YOKE_KEY_SIZE, "512M", "the most that the cache keeps"),
     KEY("memory_limit", KEY_LIMIT, "off", "the most memory to use on each device, or off"),
+    {.name = "array_language",
+     .type = YOKE_KEY_CHOICE,
+     .default_value = "auto",
+     .help = "the language of the kernels of arrays, on a device that takes both",
+     .choices = (const char *const[]){"auto", "opencl", "cuda", NULL}},
 };
 
 /* Where some assignments come from. */

@@ -220,6 +220,10 @@ static void arrays_beyond_the_devices_memory_are_evicted(void **state) {
     }
     for (int i = 0; i < ARRAYS; i++)
         assert_holds(PART(all[i], YOKE_AT(-1)), i);
+    yoke_array *sum = all[0]; /* one kernel for it all would not fit */
+    for (int i = 1; i < ARRAYS; i++)
+        sum = OP(ADD, sum, all[i]);
+    assert_holds(PART(sum, YOKE_AT(-1)), 28);
     assert_true(stats_of(own).evictions > 0);
     assert_ok(yoke_context_close(own));
 }
