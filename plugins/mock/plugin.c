@@ -21,7 +21,7 @@ static void describe_device(yoke_plugin_backend *backend, size_t index) {
         .driver = PACKAGE_VERSION,
         .languages = languages,
         .kind = YOKE_DEVICE_GPU,
-        .flags = YOKE_DEVICE_FP64 |
+        .flags = (number(host, "fp64") ? YOKE_DEVICE_FP64 : 0) |
                  (backend->optional ? YOKE_DEVICE_QUEUED_TRANSFERS | YOKE_DEVICE_GRAPH_FILLS : 0) |
                  (number(host, "shared_memory") ? YOKE_DEVICE_SHARES_HOST_MEMORY : 0),
         .compute_units = 8,
@@ -118,6 +118,7 @@ static const yoke_plugin_key keys[] = {
      .help = "The program that `sanitize` needs for OpenCL C, by name or full path"},
     {KEY("optional", YOKE_KEY_SWITCH, "on"),
      .help = "Offer graphs, pinning, imported memory, and queued, strided and direct copies"},
+    {KEY("fp64", YOKE_KEY_SWITCH, "on"), .help = "Say that the devices have double precision"},
     {KEY("shared_memory", YOKE_KEY_SWITCH, "off"),
      .help = "Work on host memory in place, as an integrated GPU does"}};
 

@@ -57,6 +57,23 @@ static void null_and_foreign_handles_are_refused(void **state) {
     assert_ok(yoke_array_release(theirs));
 }
 
+static void doubles_are_refused_on_a_device_without_them(void **state) {
+    (void)state;
+    if (!strstr(options, "mock"))
+        skip(); /* only mock can be told to lack them */
+    yoke_context *other = open_context("backend=mock, mock.fp64=off");
+    yoke_device *single;
+    yoke_array *whole, *result;
+    assert_ok(yoke_context_device(other, NULL, &single));
+    assert_fails(yoke_array_zeros(single, YOKE_F64, NULL, 0, &result), YOKE_ERROR_UNSUPPORTED,
+                 "cannot hold float64; use float32");
+    assert_ok(yoke_array_zeros(single, YOKE_I32, NULL, 0, &whole));
+    assert_fails(yoke_array_convert(whole, YOKE_C128, 0, &result), YOKE_ERROR_UNSUPPORTED,
+                 "complex128");
+    assert_int_equal(yoke_array_type(OP(DIVIDE, whole, 2)), YOKE_F32);
+    assert_ok(yoke_context_close(other));
+}
+
 static void types_promote_as_in_numpy(void **state) {
     (void)state;
     static const yoke_type cases[][3] = {
@@ -104,6 +121,7 @@ static void empty_arrays_have_results_too(void **state) {
 
 int test_errors(void) {
     RUN("errors", SCOPED(mistakes_are_refused_with_both_shapes_or_types),
-        SCOPED(null_and_foreign_handles_are_refused), SCOPED(types_promote_as_in_numpy),
+        SCOPED(null_and_foreign_handles_are_refused),
+        SCOPED(doubles_are_refused_on_a_device_without_them), SCOPED(types_promote_as_in_numpy),
         SCOPED(views_stay_within_their_memory), SCOPED(empty_arrays_have_results_too));
 }
