@@ -16,8 +16,8 @@ FILE_NAME = re.compile(r"(?://|#) (\w+\.\w+)\n")
 EXPECTED = {
     "cc saxpy.c": r"\A600\n",
     "yoke-info": r"opencl",
-    "YOKE_BACKEND=mock YOKE_TRACE": r"(?s)upload.*skip.*download",
-    "YOKE_BACKEND=mock YOKE_PROFILE": r"saxpy +100\b",
+    "YOKE_BACKEND=mock YOKE_TRACE": r"(?s)skip.*download",
+    "YOKE_BACKEND=mock YOKE_PROFILE": r"relax +\d{4}\b",
 }
 
 
@@ -68,7 +68,8 @@ def test_command(run, line):
 
 
 def test_python(run):
-    assert run("python3", "saxpy.py").split() == ["[", "0.", "200.", "400.", "600.]"]
+    # By symmetry, each edge gives the centre a quarter of its temperature.
+    assert run("python3", "relax.py").split() == ["25.0"]
 
 
 @pytest.mark.skipif(not (BUILD / "octave").is_dir(), reason="the Octave binding is not built")
