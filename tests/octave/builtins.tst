@@ -39,11 +39,10 @@
 %! [u, G, k, q, answer] = deal (ctx.buffer (1:3), gpuArray (int8 (4:5), ctx), prog.saxpy, ctx.queue (), 42);
 %! for format = {"-text", "-binary", "-v7"}
 %!   u(1) += 1;
-%!   lastwarn ("");
+%!   warning ("error", "yoke:save", "local");
 %!   save (format{1}, "saved", "ctx", "prog", "u", "G", "k", "q", "answer");
 %!   loaded = load ("saved");
-%!   assert ({loaded.answer, gather(loaded.u), gather(loaded.G), lastwarn()},
-%!           {42, gather(u), int8(4:5), ""});
+%!   assert ({loaded.answer, gather(loaded.u), gather(loaded.G)}, {42, gather(u), int8(4:5)});
 %!   fails (@() loaded.ctx.zeros (1), "yoke:released", "loaded from a file");
 %! endfor
 

@@ -122,7 +122,7 @@ static yoke_array *with_octave_rank(yoke_array *array) {
 mxArray *gpu_array_new(yoke_array *array, bool is_nonnegative) {
     array = with_octave_rank(array);
     size_t rank = yoke_array_ndim(array);
-    mxArray *dims = mxCreateDoubleMatrix(1, (mwSize)rank, mxREAL);
+    mxArray *dims = matrix_new(YOKE_F64, 2, (const mwSize[]){1, (mwSize)rank});
     for (size_t i = 0; i < rank; i++)
         ((double *)mxGetData(dims))[i] = (double)yoke_array_shape(array)[rank - 1 - i];
     /* The slot takes over a temporary, and needs a handle of its own on anything else. */

@@ -120,7 +120,8 @@ yoke_arg value_arg(const mxArray *matrix, const char *what);
 
 /* A matrix of this size as the layout of a kernel's argument, valid until the call ends. */
 const yoke_layout *matrix_layout(yoke_type type, size_t rank, const mwSize *dims);
-/* Calls an Octave function for its one result. */
+/* Calls an Octave function for its one result. A matrix that the function keeps must come from
+ * matrix_new: Octave 10 only borrows the memory of one from mxCreateDoubleMatrix. */
 mxArray *call_octave(const char *name, size_t count, const mxArray *const *args);
 
 /* Sets a field of one element of a struct array, and adds the field if it is new. */

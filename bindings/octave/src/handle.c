@@ -118,15 +118,20 @@ mxArray *handle_add(kind what, void *object, const mxArray *parent) {
     return handle_add_under(what, object, parent ? live_slot_of(parent) : 0);
 }
 
+/* In Octave 10, mxGetClassName gives no string for a struct whose fields have been read. */
+static const char *octave_class(const mxArray *value) {
+    return mxIsStruct(value) ? "struct" : mxIsCell(value) ? "cell" : mxGetClassName(value);
+}
+
 bool is_handle(const mxArray *value, kind what) {
-    return strcmp(mxGetClassName(value), classes[what].name) == 0;
+    return strcmp(octave_class(value), classes[what].name) == 0;
 }
 
 const char *class_of(const mxArray *value) {
     for (kind what = CONTEXT; what < COUNT_OF(classes); what++)
         if (is_handle(value, what))
             return classes[what].shown;
-    return mxGetClassName(value);
+    return octave_class(value);
 }
 
 size_t slot_of(const mxArray *value, kind what) {
