@@ -173,6 +173,16 @@ static element element_of_param(const reader *r, const ir_symbol *kernel, size_t
     return element_of(node_at(r, item_of(types, index + 1))); /* the result comes first */
 }
 
+/* False if the parameter is no image or sampler. */
+static bool describe_image(const reader *r, const ir_symbol *kernel, size_t index,
+                           yoke_param *param) {
+    const char *item = attached(r, kernel, "!kernel_arg_base_type ", index);
+    char spelled[16] = "";
+    (void)sscanf(item, "!\"%15[^\"]", spelled);
+    const char *access = attached(r, kernel, "!kernel_arg_access_qual ", index);
+    return opencl_c_match_image(param, spelled, !text_starts(access, "!\"read_only"));
+}
+
 static bool add_param(reader *r, const ir_symbol *kernel, signature_list *list, signature *to) {
     size_t index = to->param_count;
     element of = element_of_param(r, kernel, index);
@@ -183,9 +193,9 @@ static bool add_param(reader *r, const ir_symbol *kernel, signature_list *list, 
                                         : YOKE_PARAM_BUFFER;
     if (param.kind == YOKE_PARAM_BUFFER)
         param.access = of.is_const || space == SPACE_CONSTANT ? YOKE_READ : YOKE_READ_WRITE;
-    if (!describe_type(r, of, &param))
+    if (!describe_image(r, kernel, index, &param) && !describe_type(r, of, &param))
         return false;
-    if (param.kind != YOKE_PARAM_VALUE)
+    if (param.kind == YOKE_PARAM_BUFFER || param.kind == YOKE_PARAM_LOCAL)
         param.alignment = alignment_of(&param, kernel);
 
     text name = {0};
@@ -203,10 +213,9 @@ static bool add_param(reader *r, const ir_symbol *kernel, signature_list *list, 
 }
 
 static const char *problem_of(const reader *r, const ir_symbol *kernel) {
-    if ((kernel->traits & IR_USES_IMAGES) ||
-        strstr(attached(r, kernel, "!kernel_arg_access_qual ", 0), "_only\"") ||
-        strstr(attached(r, kernel, "!kernel_arg_base_type ", 0), "\"sampler_t\""))
-        return "it uses images or samplers, which this backend does not have";
+    const char *types = attached(r, kernel, "!kernel_arg_base_type ", 0);
+    if (strstr(types, "\"image1d_") || strstr(types, "\"image2d_array_"))
+        return "it takes a 1-D image or an array of images; use image2d_t or image3d_t";
     if (*attached(r, kernel, "!kernel_arg_base_type ", YOKE_MAX_PARAMS))
         return "it has more than 256 parameters";
     return NULL;

@@ -8,7 +8,8 @@
 
 /* Appends one signature for each IR_KERNEL of the module, in their order. It has the parameters,
  * the required group, the flags YOKE_KERNEL_IGNORES_Y and _Z, and a `problem` for a kernel that
- * uses images or has too many parameters. False when memory runs out. */
+ * takes other images than 2-D and 3-D ones, or has too many parameters. False when memory runs out.
+ */
 bool ir_read_signatures(const ir_module *module, signature_list *list);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/failure.h"
 #include "common/words.h"
+#include "compilers/opencl_text/traits.h"
 #include "signature.h"
 
 /* More effects of an option, beside OPENCL_APPROXIMATES and its kin. */
@@ -128,6 +129,24 @@ static yoke_status read_dependencies(const workspace *space, text *paths) {
     return status;
 }
 
+/* The source's text tells what each image is read or written as. What else it tells, the IR has
+ * told better, so it gets copies of the kernels, which share their parameters. */
+static bool find_texel_types(const yoke_plugin_build *build, signature_list *kernels) {
+    bool has_images = false;
+    for (size_t k = 0; k < kernels->count; k++)
+        for (size_t i = 0; i < kernels->items[k].param_count; i++)
+            has_images |= kernels->items[k].params[i].kind == YOKE_PARAM_IMAGE;
+    if (!has_images)
+        return true;
+    signature_list copies = {.count = kernels->count};
+    copies.items = arena_array(&kernels->pool, copies.count, sizeof *copies.items);
+    for (size_t k = 0; copies.items && k < copies.count; k++) {
+        copies.items[k] = kernels->items[k];
+        copies.items[k].name = copies.items[k].entry;
+    }
+    return copies.items && traits_find(build, &copies);
+}
+
 yoke_status opencl_c_read(const workspace *space, const clang_program *clang, text *command,
                           const yoke_plugin_build *build, opencl_c_source *read,
                           compiler_output *output) {
@@ -147,7 +166,9 @@ yoke_status opencl_c_read(const workspace *space, const clang_program *clang, te
         status = read_dependencies(space, &output->dependencies);
     if (!status)
         status = workspace_read(space, "source.ll", &read->module.source);
-    if (!status && !(ir_read(&read->module) && ir_read_signatures(&read->module, &output->kernels)))
+    if (!status &&
+        !(ir_read(&read->module) && ir_read_signatures(&read->module, &output->kernels) &&
+          find_texel_types(build, &output->kernels)))
         status = host_out_of_memory(space->host);
     return status;
 }

@@ -110,6 +110,20 @@ static bool rename_param(signature_list *list, signature *kernel, size_t index, 
     return copy != NULL;
 }
 
+/* To the compiler these are plain integers, so only the name of their typedef tells. */
+static void describe_handle(const debug_node *type, yoke_param *param) {
+    for (int depth = 0; type && depth < MAX_TYPE_DEPTH; depth++, type = type->type) {
+        const char *name = type->tag == DEBUG_TYPEDEF && type->name ? type->name : "";
+        bool is_texture = strcmp(name, "cudaTextureObject_t") == 0;
+        if (is_texture || strcmp(name, "cudaSurfaceObject_t") == 0) {
+            param->type_name = is_texture ? "cudaTextureObject_t" : "cudaSurfaceObject_t";
+            param->access = is_texture ? YOKE_READ : YOKE_READ_WRITE;
+            param->flags |= YOKE_PARAM_2D | YOKE_PARAM_3D | (is_texture ? YOKE_PARAM_SAMPLED : 0);
+            return;
+        }
+    }
+}
+
 static bool describe_param(signature_list *list, signature *kernel, size_t index,
                            const debug_node *node) {
     c_type type = type_of(node->type, "struct", 0);
@@ -121,6 +135,8 @@ static bool describe_param(signature_list *list, signature *kernel, size_t index
         (!c_type_apply(&type, list, param) ||
          (YOKE_IS_STRUCT(type.type) && !add_layout(list, node->type, param))))
         return false;
+    if (param->kind == YOKE_PARAM_VALUE && param->type == YOKE_U64)
+        describe_handle(node->type, param);
     return rename_param(list, kernel, index, node->name);
 }
 

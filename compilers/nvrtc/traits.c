@@ -1,4 +1,4 @@
-/* Finds out what each kernel does, from the special registers that its PTX reads. */
+/* Finds out what each kernel does, from the special registers and the images that its PTX uses. */
 #include "ptx.h"
 #include "tokens.h"
 
@@ -11,7 +11,10 @@ enum {
      * in a cooperative launch, and counts there. A debug build reads it for any use of the grid. */
     FINDS_BARRIER = 1 << 2,
     HAS_ATOMICS = 1 << 3,
-    SYNCS_GRID = FINDS_BARRIER | HAS_ATOMICS
+    SYNCS_GRID = FINDS_BARRIER | HAS_ATOMICS,
+    /* The bits from these on are the flags of image_use, for all its textures and its surfaces. */
+    TEXTURES_SHIFT = 4,
+    SURFACES_SHIFT = 16
 };
 
 typedef struct function {
@@ -38,6 +41,32 @@ static unsigned traits_of_register(token word) {
             return ASKS_Y | ASKS_Z;
     }
     return 0;
+}
+
+enum {
+    DIMENSIONS = YOKE_PARAM_2D | YOKE_PARAM_3D,
+    TEXELS = YOKE_PARAM_FLOAT_TEXELS | YOKE_PARAM_INT_TEXELS | YOKE_PARAM_UINT_TEXELS,
+    OTHER_SHAPE = 1 /* 1-D, layers or a cube */
+};
+
+static bool is_texture_access(token word) {
+    return is(word, "tex") || is(word, "tld4");
+}
+
+/* The YOKE_PARAM_ flags that an instruction such as tex.2d.v4.f32.f32 shows, or 0 for any other. */
+static unsigned image_use(token word) {
+    bool is_texture = is_texture_access(word);
+    if ((!is_texture && !is(word, "suld") && !is(word, "sust")) || *next(word).text != '.')
+        return 0;
+    unsigned flags = 0;
+    for (word = next(word); *word.text == '.'; word = next(word)) {
+        flags |= is(word, ".2d") ? YOKE_PARAM_2D : is(word, ".3d") ? YOKE_PARAM_3D : 0;
+        if (is_texture && is(word, ".v4"))
+            flags |= is(next(word), ".s32")   ? YOKE_PARAM_INT_TEXELS
+                     : is(next(word), ".u32") ? YOKE_PARAM_UINT_TEXELS
+                                              : YOKE_PARAM_FLOAT_TEXELS;
+    }
+    return flags & DIMENSIONS ? flags : OTHER_SHAPE;
 }
 
 static int compare_names(token a, token b) {
@@ -99,12 +128,53 @@ static unsigned visit(const call_graph *graph, function *caller, unsigned depth)
             traits |= visit(graph, callee, depth + 1);
         else if (*word.text == '%')
             traits |= traits_of_register(word);
+        else if (image_use(word))
+            traits |= image_use(word)
+                      << (is_texture_access(word) ? TEXTURES_SHIFT : SURFACES_SHIFT);
         else if (is(word, "atom") || is(word, "red"))
             traits |= HAS_ATOMICS;
         else if (is(word, ".callprototype") || is(word, ".calltargets"))
             traits |= ASKS_Y | ASKS_Z;
     }
     return caller->traits = traits;
+}
+
+/* What the kernel's own instructions do with the register that parameter `index` is loaded into. */
+static unsigned direct_use(const function *entry, size_t index) {
+    char suffix[32];
+    size_t length = (size_t)snprintf(suffix, sizeof suffix, "_param_%zu", index);
+    token holder = {"", 0}, last_register = holder;
+    unsigned flags = 0, pending = 0;
+    token word = next((token){entry->body, 1});
+    for (; word.length && !is(word, ".entry") && !is(word, ".func"); word = next(word)) {
+        pending = is(word, ";") ? 0 : pending | image_use(word);
+        last_register = *word.text == '%' ? word : last_register;
+        if (!is(word, "["))
+            continue;
+        token inside = next(word);
+        if (inside.length > length && !memcmp(inside.text + inside.length - length, suffix, length))
+            holder = last_register;
+        else if (compare_names(inside, holder) == 0)
+            flags |= pending;
+    }
+    return flags;
+}
+
+/* A handle that is passed on may meet any instruction of the kernel and of its functions. One that
+ * is used in a shape that yoke has no image for takes only a number. */
+static void describe_images(const function *entry, unsigned traits, signature *kernel) {
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        yoke_param *param = &kernel->params[i];
+        if (!(param->flags & DIMENSIONS))
+            continue;
+        unsigned all =
+            traits >> (param->flags & YOKE_PARAM_SAMPLED ? TEXTURES_SHIFT : SURFACES_SHIFT);
+        unsigned direct = direct_use(entry, i), use = direct ? direct : all;
+        if (use & OTHER_SHAPE && !(use & DIMENSIONS))
+            param->flags &= ~(unsigned)(DIMENSIONS | YOKE_PARAM_SAMPLED);
+        else if (use & DIMENSIONS)
+            param->flags = (param->flags & ~(unsigned)DIMENSIONS) | (use & (DIMENSIONS | TEXELS));
+    }
 }
 
 bool ptx_read_traits(const char *ptx, signature_list *list) {
@@ -122,6 +192,8 @@ bool ptx_read_traits(const char *ptx, signature_list *list) {
         signature *kernel = &list->items[k];
         function *entry = find(&graph, (token){kernel->entry, strlen(kernel->entry)});
         unsigned traits = entry ? visit(&graph, entry, 0) : ASKS_Y | ASKS_Z;
+        if (entry && entry->body)
+            describe_images(entry, traits, kernel);
         kernel->flags |= (traits & ASKS_Y ? 0 : YOKE_KERNEL_IGNORES_Y) |
                          (traits & ASKS_Z ? 0 : YOKE_KERNEL_IGNORES_Z) |
                          ((traits & SYNCS_GRID) == SYNCS_GRID ? YOKE_KERNEL_NEEDS_COOPERATIVE : 0);

@@ -14,8 +14,8 @@
 
 #define LINK "-mlink-builtin-bitcode"
 
-/* builtins.cl, followed by a NUL. */
-extern const unsigned char opencl_ptx_builtins[];
+/* builtins.cl and images.cl, each followed by a NUL. */
+extern const unsigned char opencl_ptx_builtins[], opencl_ptx_images[];
 
 typedef struct compilation {
     const opencl_ptx_target *target;
@@ -51,6 +51,8 @@ static text start_command(const compilation *work) {
 static text start_opencl_command(const compilation *work, bool is_version_3) {
     text command = start_command(work);
     opencl_c_add_language(&command);
+    COMMAND_ADD(&command, "-D__IMAGE_SUPPORT__",
+                "-cl-ext=+cl_khr_3d_image_writes,+__opencl_c_3d_image_writes,+__opencl_c_images");
     if (is_version_3)
         COMMAND_ADD(&command, "-cl-std=CL3.0", "-D__opencl_c_atomic_scope_device",
                     "-cl-ext=+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst");
@@ -102,14 +104,16 @@ static yoke_status compile_program(compilation *work) {
 static yoke_status compile_builtins(const compilation *work) {
     const ir_module *module = &work->source.module;
     text source = {.failed = work->printf_source.failed};
+    bool uses_images = false;
     for (size_t i = 0; i < module->symbol_count; i++) {
         const ir_symbol *symbol = &module->symbols[i];
         span name = ir_plain_name(symbol->name);
         if (symbol->kind == IR_DECLARED && name.start != symbol->name.start)
             text_add(&source, "#define USES_%.*s(macro) , macro\n", SPAN(name));
+        uses_images |= (symbol->traits & IR_USES_IMAGES) != 0;
     }
-    text_add(&source, "#line 1 \"builtins.cl\"\n%s%s", (const char *)opencl_ptx_builtins,
-             text_string(&work->printf_source));
+    text_add(&source, "#line 1 \"builtins.cl\"\n%s%s%s", (const char *)opencl_ptx_builtins,
+             uses_images ? (const char *)opencl_ptx_images : "", text_string(&work->printf_source));
     text command = start_opencl_command(work, work->source.effects & OPENCL_VERSION_3);
     COMMAND_ADD(&command, "-fdeclare-opencl-builtins", "-emit-llvm-bc");
     if (work->target->tools->libdevice[0])

@@ -63,7 +63,11 @@ static bool add_param(entry *to, const ir_symbol *kernel, const yoke_param *para
         text_add(&to->params, "unsigned p%zu,", index);
         text_add(&to->kernel_params, "pointer<%lu>,", space);
         text_add(&to->arguments, "(pointer<%lu>)(yoke_shared + p%zu),", space, index);
-    } else if (param->kind == YOKE_PARAM_BUFFER) {
+    } else if (param->kind == YOKE_PARAM_SAMPLER) {
+        text_add(&to->params, "unsigned p%zu,", index);
+        text_add(&to->kernel_params, "pointer<%lu>,", space);
+        text_add(&to->arguments, "(pointer<%lu>)(unsigned long)p%zu,", space, index);
+    } else if (param->kind == YOKE_PARAM_BUFFER || param->kind == YOKE_PARAM_IMAGE) {
         /* rewrite.c tells why `restrict` does not hold across barriers. */
         bool restricts = span_find(declaration, " noalias ") &&
                          (param->access == YOKE_READ || !(kernel->traits & IR_SYNCS));

@@ -53,4 +53,16 @@ typedef struct opencl_range {
     uint64_t offset[3];
 } opencl_range;
 
+/* An entry takes an image as the address of one of these in device memory, and a sampler as its
+ * 32-bit CLK_ flags. images.cl has the same layout. */
+enum { OPENCL_ADDRESSINGS = YOKE_SAMPLER_MIRROR + YOKE_SAMPLER_NORMALIZED + 1 };
+typedef struct opencl_image {
+    /* Texture objects, nearest and then linear, by a sampler's other flags. */
+    unsigned long long textures[2][OPENCL_ADDRESSINGS];
+    unsigned long long surface; /* a writable image has only this */
+    int size[3], channels;
+    int type; /* a yoke_type */
+    int gives_floats;
+} opencl_image;
+
 #endif

@@ -38,6 +38,10 @@
     X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2)                                                      \
     X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)                                                       \
     X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                \
+    X(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH, 22)                                             \
+    X(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH, 24)                                             \
+    X(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH, 56)                                             \
+    X(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH, 58)                                             \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                            \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                            \
     X(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 95)                                                  \
@@ -91,6 +95,25 @@
     X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                         \
     X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                      \
     X(CU_MEMORYTYPE_DEVICE, 2)                                                                     \
+    X(CU_MEMORYTYPE_ARRAY, 3)                                                                      \
+    X(CU_RESOURCE_TYPE_ARRAY, 0)                                                                   \
+    X(CU_AD_FORMAT_UNSIGNED_INT8, 1)                                                               \
+    X(CU_AD_FORMAT_UNSIGNED_INT16, 2)                                                              \
+    X(CU_AD_FORMAT_UNSIGNED_INT32, 3)                                                              \
+    X(CU_AD_FORMAT_SIGNED_INT8, 8)                                                                 \
+    X(CU_AD_FORMAT_SIGNED_INT16, 9)                                                                \
+    X(CU_AD_FORMAT_SIGNED_INT32, 10)                                                               \
+    X(CU_AD_FORMAT_HALF, 16)                                                                       \
+    X(CU_AD_FORMAT_FLOAT, 32)                                                                      \
+    X(CUDA_ARRAY3D_SURFACE_LDST, 2)                                                                \
+    X(CU_TR_ADDRESS_MODE_WRAP, 0)                                                                  \
+    X(CU_TR_ADDRESS_MODE_CLAMP, 1)                                                                 \
+    X(CU_TR_ADDRESS_MODE_MIRROR, 2)                                                                \
+    X(CU_TR_ADDRESS_MODE_BORDER, 3)                                                                \
+    X(CU_TR_FILTER_MODE_POINT, 0)                                                                  \
+    X(CU_TR_FILTER_MODE_LINEAR, 1)                                                                 \
+    X(CU_TRSF_READ_AS_INTEGER, 1)                                                                  \
+    X(CU_TRSF_NORMALIZED_COORDINATES, 2)                                                           \
     X(CU_STREAM_NON_BLOCKING, 1)                                                                   \
     X(CU_EVENT_DEFAULT, 0)                                                                         \
     X(CU_EVENT_DISABLE_TIMING, 2)                                                                  \
@@ -154,6 +177,15 @@
     X(MemsetD8Async, , (CUdeviceptr, unsigned char, size_t, CUstream))                             \
     X(MemsetD16Async, , (CUdeviceptr, unsigned short, size_t, CUstream))                           \
     X(MemsetD32Async, , (CUdeviceptr, unsigned, size_t, CUstream))                                 \
+    X(Memcpy3DAsync, _v2, (const CUDA_MEMCPY3D *, CUstream))                                       \
+    X(Array3DCreate, _v2, (CUarray *, const CUDA_ARRAY3D_DESCRIPTOR *))                            \
+    X(ArrayDestroy, , (CUarray))                                                                   \
+    X(TexObjectCreate, ,                                                                           \
+      (CUtexObject *, const CUDA_RESOURCE_DESC *, const CUDA_TEXTURE_DESC *,                       \
+       const CUDA_RESOURCE_VIEW_DESC *))                                                           \
+    X(TexObjectDestroy, , (CUtexObject))                                                           \
+    X(SurfObjectCreate, , (CUsurfObject *, const CUDA_RESOURCE_DESC *))                            \
+    X(SurfObjectDestroy, , (CUsurfObject))                                                         \
     X(StreamCreateWithPriority, , (CUstream *, unsigned, int))                                     \
     X(StreamDestroy, _v2, (CUstream))                                                              \
     X(StreamSynchronize, , (CUstream))                                                             \
@@ -215,6 +247,38 @@ typedef struct launch_config {
     unsigned attribute_count;
 } launch_config;
 
+typedef struct copy_end {
+    size_t x_bytes, y, z, level;
+    unsigned memory_type;
+    void *host;
+    unsigned long long device;
+    struct CUarray_st *array;
+    void *reserved;
+    size_t pitch, height;
+} copy_end;
+
+typedef struct copy_3d {
+    copy_end from, to;
+    size_t row_bytes, rows, slices;
+} copy_3d;
+
+typedef struct array_description {
+    size_t size[3]; /* a depth of 0 makes two dimensions */
+    unsigned format, channels, flags;
+} array_description;
+
+typedef struct resource_description {
+    unsigned type;
+    struct CUarray_st *array; /* the start of a union */
+    int rest_of_union[30];
+    unsigned flags;
+} resource_description;
+
+typedef struct texture_description {
+    unsigned address_modes[3], filter_mode, flags;
+    int rest[21]; /* for mipmaps, and the border's colour */
+} texture_description;
+
 /* The test that compares has NVIDIA's own. */
 #ifndef CUDA_VERSION
 #define DECLARE_CONSTANT(name, value) name = (value),
@@ -234,6 +298,13 @@ typedef struct CUlinkState_st *CUlinkState;
 typedef struct CUgraph_st *CUgraph;
 typedef struct CUgraphNode_st *CUgraphNode;
 typedef struct CUgraphExec_st *CUgraphExec;
+typedef unsigned long long CUtexObject, CUsurfObject;
+typedef struct CUarray_st *CUarray;
+typedef struct CUDA_RESOURCE_VIEW_DESC_st CUDA_RESOURCE_VIEW_DESC;
+typedef copy_3d CUDA_MEMCPY3D;
+typedef array_description CUDA_ARRAY3D_DESCRIPTOR;
+typedef resource_description CUDA_RESOURCE_DESC;
+typedef texture_description CUDA_TEXTURE_DESC;
 typedef launch_config CUlaunchConfig;
 typedef kernel_node_params CUDA_KERNEL_NODE_PARAMS;
 #endif

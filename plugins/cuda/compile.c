@@ -1,7 +1,7 @@
 /* Builds a program: runs the compiler of each source's language, and then the driver's linker. All
  * but a fatbin end as a cubin for the device, so that loading a cached program starts no compiler.
  */
-#include "image.h"
+#include "binary.h"
 #include "jit.h"
 
 #include "compilers/nvrtc/ptx.h"
@@ -27,7 +27,7 @@ static int newest_ptx(int cuda_version) {
 /* Moves the code that a compiler has just made to `input`. */
 static yoke_status take_code(program_build *work, jit_input *input) {
     text *code = &work->output.code;
-    bool is_cubin = image_identify(code->data, code->size) == IMAGE_CUBIN;
+    bool is_cubin = binary_identify(code->data, code->size) == BINARY_CUBIN;
     input->type = is_cubin ? CU_JIT_INPUT_CUBIN : CU_JIT_INPUT_PTX;
     input->size = code->size;
     input->data = arena_take(&work->pool, code);
@@ -57,7 +57,7 @@ static yoke_status add_ptx(program_build *work, const yoke_plugin_source *source
                            jit_input *input) {
     const yoke_host *host = work->device->host;
     signature_list *kernels = &work->output.kernels;
-    if (image_identify(source->data, source->size) != IMAGE_UNKNOWN)
+    if (binary_identify(source->data, source->size) != BINARY_UNKNOWN)
         return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
                                 "%s is compiled code, not PTX text: give it the language 'cubin'",
                                 source->name);
@@ -77,14 +77,14 @@ static yoke_status add_ptx(program_build *work, const yoke_plugin_source *source
 
 static yoke_status add_binary(program_build *work, const yoke_plugin_source *source,
                               jit_input *input) {
-    static const CUjitInputType types[] = {[IMAGE_CUBIN] = CU_JIT_INPUT_CUBIN,
-                                           [IMAGE_FATBIN] = CU_JIT_INPUT_FATBINARY,
-                                           [IMAGE_OBJECT] = CU_JIT_INPUT_OBJECT,
-                                           [IMAGE_LIBRARY] = CU_JIT_INPUT_LIBRARY};
-    image_kind kind = image_identify(source->data, source->size);
-    if (kind == IMAGE_UNKNOWN || kind == IMAGE_TRUNCATED)
+    static const CUjitInputType types[] = {[BINARY_CUBIN] = CU_JIT_INPUT_CUBIN,
+                                           [BINARY_FATBIN] = CU_JIT_INPUT_FATBINARY,
+                                           [BINARY_OBJECT] = CU_JIT_INPUT_OBJECT,
+                                           [BINARY_LIBRARY] = CU_JIT_INPUT_LIBRARY};
+    binary_kind kind = binary_identify(source->data, source->size);
+    if (kind == BINARY_UNKNOWN || kind == BINARY_TRUNCATED)
         return yoke_plugin_fail(work->device->host, YOKE_ERROR_BUILD, 0,
-                                kind == IMAGE_UNKNOWN
+                                kind == BINARY_UNKNOWN
                                     ? "%s (%zu bytes) is no cubin or fatbin: make one with nvcc "
                                       "-cubin or -fatbin"
                                     : "%s is cut short: its header describes more than its %zu "

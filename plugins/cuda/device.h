@@ -48,6 +48,7 @@ struct yoke_plugin_device {
 struct yoke_plugin_memory {
     CUdeviceptr address;
     bool owned, staging;
+    struct image *image; /* NULL for ordinary memory */
 };
 
 struct yoke_plugin_queue {
@@ -127,6 +128,10 @@ void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory);
 yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes);
 yoke_status host_pin(yoke_plugin_device *device, void *host, uint64_t bytes);
 void host_unpin(yoke_plugin_device *device, void *host);
+
+/* image.c */
+yoke_status image_create(yoke_plugin_device *device, const yoke_plugin_image *format,
+                         yoke_plugin_memory **memory);
 
 /* transfer.c. The first returns NULL when memory runs out. */
 struct staging *transfer_create_staging(yoke_plugin_device *device);

@@ -1,19 +1,21 @@
-/* Tells compiled inputs apart. The driver takes them without a size, so a file that was cut short
- * must be caught before it reads past the end. */
+/* Images, which are CUDA arrays with texture and surface objects over them. */
 #ifndef CUDA_IMAGE_H
 #define CUDA_IMAGE_H
 
-#include <stddef.h>
+#include "device.h"
 
-typedef enum image_kind {
-    IMAGE_UNKNOWN,
-    IMAGE_TRUNCATED,
-    IMAGE_CUBIN,
-    IMAGE_FATBIN,
-    IMAGE_OBJECT, /* a host object file, which may hold device code */
-    IMAGE_LIBRARY /* an archive of those */
-} image_kind;
+/* A kernel in CUDA C gets `handle`. One in OpenCL C gets the address of a copy of `table` in device
+ * memory, because its sampler is a parameter of its own, or a constant in the code. */
+typedef struct image {
+    CUarray array;
+    yoke_plugin_image format;
+    unsigned long long handle; /* the texture object, or for a writable image the surface object */
+    opencl_image table;
+} image;
 
-image_kind image_identify(const void *data, size_t size);
+/* Both need the device's context current. */
+void image_free(image *self);
+/* Copies all of an image from rows at `address` or, unless `to_image`, the other way. */
+CUresult image_copy(const image *self, CUdeviceptr address, bool to_image, CUstream stream);
 
 #endif

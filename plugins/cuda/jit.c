@@ -57,7 +57,7 @@ yoke_status jit_link(yoke_plugin_device *device, const yoke_plugin_build *build,
     return status;
 }
 
-yoke_status jit_load(yoke_plugin_device *device, const yoke_plugin_build *build, const void *image,
+yoke_status jit_load(yoke_plugin_device *device, const yoke_plugin_build *build, const void *code,
                      CUmodule *module) {
     jit_options options;
     yoke_status status = jit_options_read(device->host, build, &options);
@@ -65,7 +65,7 @@ yoke_status jit_load(yoke_plugin_device *device, const yoke_plugin_build *build,
         return status;
     CUmodule loaded = NULL;
     CUresult result =
-        cu.ModuleLoadDataEx(&loaded, image, options.count, options.keys, options.values);
+        cu.ModuleLoadDataEx(&loaded, code, options.count, options.keys, options.values);
     *module = result == CUDA_SUCCESS ? loaded : NULL;
     text log = {0};
     status = conclude(device, &options, result, build->sources[0]->name, &log);

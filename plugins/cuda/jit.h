@@ -33,7 +33,7 @@ yoke_status jit_link(yoke_plugin_device *device, const yoke_plugin_build *build,
                      const jit_input *inputs, compiler_output *output);
 /* Emits the driver's messages. It needs the device's context current, and leaves a `*module` to
  * unload unless that is NULL. */
-yoke_status jit_load(yoke_plugin_device *device, const yoke_plugin_build *build, const void *image,
+yoke_status jit_load(yoke_plugin_device *device, const yoke_plugin_build *build, const void *code,
                      CUmodule *module);
 
 #endif

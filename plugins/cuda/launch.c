@@ -2,6 +2,7 @@
 #include "cooperation.h"
 #include "device.h"
 #include "grid.h"
+#include "image.h"
 
 #include <stdlib.h>
 
@@ -51,6 +52,8 @@ static yoke_status prepare(const yoke_plugin_device *device, const yoke_plugin_l
         const yoke_plugin_arg *arg = &launch->args[i];
         if (arg->kind == YOKE_PARAM_BUFFER) {
             prepared->addresses[i] = arg->memory ? arg->memory->address + arg->offset : 0;
+            if (arg->memory && arg->memory->image && !launch->kernel->is_opencl)
+                prepared->addresses[i] = arg->memory->image->handle;
             prepared->params[i] = &prepared->addresses[i];
         } else {
             prepared->params[i] = (void *)arg->value;

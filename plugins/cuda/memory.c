@@ -1,5 +1,6 @@
 /* Device memory, and the pinning of host memory. */
 #include "device.h"
+#include "image.h"
 
 #include <stdlib.h>
 
@@ -20,6 +21,8 @@ yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugi
 void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     if (memory->owned || memory->staging) {
         CUcontext previous = device_enter(device);
+        if (memory->image)
+            image_free(memory->image);
         (void)(memory->owned ? cu.MemFree(memory->address)
                              : cu.MemFreeHost(as_pointer(memory->address)));
         device_leave(device, previous);

@@ -45,6 +45,7 @@ static const yoke_plugin_ops ops = {
     .device_sync = device_sync,
     .program_global = program_global,
     .extension = device_extension,
+    .image_create = image_create,
     .staging_create = staging_memory_create,
     .copy_rect = queue_copy_rect,
     .memory_locate = memory_locate,

@@ -1,5 +1,6 @@
 /* Queues, which are streams that do not wait for the default one, and their copies and fills. */
 #include "device.h"
+#include "image.h"
 
 #include <stdlib.h>
 
@@ -72,8 +73,10 @@ yoke_status queue_flush(yoke_plugin_queue *queue) {
 yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
                        yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
     CUcontext previous = device_enter(queue->device);
-    CUresult result = cu.MemcpyDtoDAsync(to->address + to_offset, from->address + from_offset,
-                                         bytes, queue->stream);
+    CUdeviceptr target = to->address + to_offset, source = from->address + from_offset;
+    CUresult result = to->image     ? image_copy(to->image, source, true, queue->stream)
+                      : from->image ? image_copy(from->image, target, false, queue->stream)
+                                    : cu.MemcpyDtoDAsync(target, source, bytes, queue->stream);
     return device_done(queue->device, previous, result, "copy device memory");
 }
 

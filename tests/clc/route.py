@@ -17,7 +17,7 @@ Tools = namedtuple("Tools", "usable version clang libclc libdevice id advice")
 Nvrtc = namedtuple("Nvrtc", "version include advice")
 Kernel = namedtuple("Kernel", "flags group problem params fields")
 MASKS, IGNORES_Y, IGNORES_Z, NEEDS_COOPERATIVE = 1 << 1, 1 << 5, 1 << 6, 1 << 8
-Param = namedtuple("Param", "type_name kind access type width size alignment")
+Param = namedtuple("Param", "type_name kind access type width size alignment flags")
 
 
 class Built:

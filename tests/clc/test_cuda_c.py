@@ -104,6 +104,22 @@ def test_flags_follow_the_calls_of_each_kernel(tmp_path, options):
     assert flags == {"ranks": 0, "line": IGNORES_Y | IGNORES_Z, "plane": IGNORES_Z}
 
 
+def test_a_texture_or_surface_is_what_the_kernel_uses_it_as(tmp_path):
+    is_2d, is_3d, sampled, floats, uints = 1 << 2, 1 << 3, 1 << 4, 1 << 6, 1 << 8
+    source = """
+    __noinline__ __device__ float corner(cudaTextureObject_t of) { return tex2D<float>(of, 0, 0); }
+    __global__ void k(cudaTextureObject_t a, cudaTextureObject_t b, cudaSurfaceObject_t out,
+                      cudaTextureObject_t line, unsigned long long n) {
+        float sum = tex2D<float>(a, 1, n) + tex3D<uchar4>(b, 1, 2, 3).y + tex1Dfetch<int>(line, 0);
+        surf2Dwrite(sum, out, 0, 0);
+    }
+    __global__ void passes(float *out, cudaTextureObject_t on) { *out = corner(on); }"""
+    found = kernels(tmp_path, source)
+    want = [is_2d | sampled | floats, is_3d | sampled | uints, is_2d, 0, 0]
+    assert [param.flags for param in found["k"].params.values()] == want
+    assert found["passes"].params["on"].flags == want[0]
+
+
 def test_a_gpu_that_nvrtc_has_dropped_is_named_with_the_cure(tmp_path):
     built = Built(tmp_path, "__global__ void k() {}", name="user.cu", keys=["sm=30"])
     assert built.status == BUILD_ERROR

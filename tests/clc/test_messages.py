@@ -66,7 +66,7 @@ def test_the_standard_options_and_macros(tmp_path):
     source = """
     #if N != 4 || defined GONE || __OPENCL_C_VERSION__ != 110 || __OPENCL_VERSION__ != 120
     #error an option was lost
-    #elif !__FAST_RELAXED_MATH__ || !__ENDIAN_LITTLE__ || !cl_khr_fp64 || __IMAGE_SUPPORT__
+    #elif !__FAST_RELAXED_MATH__ || !__ENDIAN_LITTLE__ || !cl_khr_fp64 || !__IMAGE_SUPPORT__
     #error a macro is wrong
     #endif
     kernel void k(global float *x) { *x = sin(*x) * 0.1; }"""

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from route import IGNORES_Y, IGNORES_Z, MASKS, Built
 
-BUFFER, VALUE, LOCAL = 1, 2, 3
+BUFFER, VALUE, LOCAL, IMAGE, SAMPLER = 1, 2, 3, 5, 6
+IS_2D, IS_3D, INT_TEXELS, UINT_TEXELS = 1 << 2, 1 << 3, 1 << 7, 1 << 8
 READ, READ_WRITE = 1, 3
 UNKNOWN, I8, U8, I16, U16, I32, U32, I64, F16, F32, F64 = 0, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12
 STRUCT = 2**31
@@ -46,7 +47,10 @@ kernel void loads(global float *out) { vstore4((float4)1, 0, out); }
 kernel void samples(global float4 *out, read_only image2d_t in) {
     *out = read_imagef(in, CLK_FILTER_NEAREST, (int2)0);
 }
-kernel void takes_a_sampler(sampler_t sampler) {}
+kernel void stores(write_only image3d_t out, image2d_t in, sampler_t how) {
+    write_imageui(out, get_image_dim(out) / 2, as_uint4(read_imagei(in, how, (float2)1)));
+}
+kernel void takes_a_line(image1d_t line) {}
 """
 
 
@@ -179,11 +183,20 @@ def test_a_private_tile_stays_in_registers_without_a_pragma(tmp_path, tools):
     assert ".local" not in Built(tmp_path, source.replace('_Pragma("unroll")', "")).assembled().ptx
 
 
-@pytest.mark.parametrize("name", ["samples", "takes_a_sampler"])
-def test_a_kernel_with_images_is_refused_alone(built, name):
-    assert "images or samplers" in built.kernels[name].problem
-    assert f".entry {name}(" not in built.ptx
-    assert not built.kernels["alone"].problem
+def test_images_have_their_dimensions_and_texel_types(built):
+    params = built.kernels["stores"].params.values()
+    assert [(p.type_name, p.kind, p.flags) for p in params] == [
+        ("write_only image3d_t", IMAGE, IS_3D | UINT_TEXELS),
+        ("image2d_t", IMAGE, IS_2D | INT_TEXELS),
+        ("sampler_t", SAMPLER, 0),
+    ]
+    assert "tex.2d.v4.s32.f32" in built.ptx and "sust.b.3d" in built.ptx
+
+
+def test_a_kernel_with_another_kind_of_image_is_refused_alone(built):
+    assert "use image2d_t or image3d_t" in built.kernels["takes_a_line"].problem
+    assert ".entry takes_a_line(" not in built.ptx
+    assert not built.kernels["samples"].problem
 
 
 def test_included_files_are_dependencies(tmp_path, tools):

@@ -55,8 +55,8 @@ static void print_kernel(const signature *kernel) {
            kernel->problem ? kernel->problem : "");
     for (size_t i = 0; i < kernel->param_count; i++) {
         const yoke_param *p = &kernel->params[i];
-        printf("param\t%s\t%s\t%u\t%u\t%u\t%u\t%u\t%" PRIu64 "\n", p->name, p->type_name, p->kind,
-               p->access, p->type, p->width, p->size, p->alignment);
+        printf("param\t%s\t%s\t%u\t%u\t%u\t%u\t%u\t%" PRIu64 "\t%u\n", p->name, p->type_name,
+               p->kind, p->access, p->type, p->width, p->size, p->alignment, p->flags);
         print_fields(p->name, p->layout);
     }
 }

@@ -1,6 +1,6 @@
 /* CUDA C through NVRTC, with no driver. */
+#include "binary.h"
 #include "compilers/nvrtc/nvrtc.h"
-#include "image.h"
 #include "native.h"
 
 #include <signal.h>
@@ -120,7 +120,7 @@ static void the_result_is_a_cubin_or_else_ptx_for_a_newer_device(void **state) {
     static const char code[] = "__global__ void k(T *y) { *y = 1; }";
     const char *const options[] = {"-DT=int", "-O3", "-lineinfo", "--dopt=on", NULL};
     compile(code, options, none);
-    assert_int_equal(image_identify(output.code.data, output.code.size), IMAGE_CUBIN);
+    assert_int_equal(binary_identify(output.code.data, output.code.size), BINARY_CUBIN);
     assert_contains(output.listing.data, ".target sm_80");
     assert_params(&output.kernels, "k", "y: int* = write int32 x1 (4)");
 

@@ -76,6 +76,20 @@ _Static_assert(sizeof(launch_config) == sizeof(CUlaunchConfig) &&
                    offsetof(launch_attribute, value) == offsetof(CUlaunchAttribute, value),
                "launch attributes");
 
+#define SAME_FIELD(our_type, ours, their_type, theirs)                                             \
+    _Static_assert(sizeof(our_type) == sizeof(their_type) &&                                       \
+                       offsetof(our_type, ours) == offsetof(their_type, theirs),                   \
+                   #ours);
+SAME_FIELD(copy_3d, from.memory_type, CUDA_MEMCPY3D, srcMemoryType)
+SAME_FIELD(copy_3d, from.device, CUDA_MEMCPY3D, srcDevice)
+SAME_FIELD(copy_3d, to.array, CUDA_MEMCPY3D, dstArray)
+SAME_FIELD(copy_3d, to.pitch, CUDA_MEMCPY3D, dstPitch)
+SAME_FIELD(copy_3d, row_bytes, CUDA_MEMCPY3D, WidthInBytes)
+SAME_FIELD(array_description, flags, CUDA_ARRAY3D_DESCRIPTOR, Flags)
+SAME_FIELD(resource_description, array, CUDA_RESOURCE_DESC, res.array.hArray)
+SAME_FIELD(resource_description, flags, CUDA_RESOURCE_DESC, flags)
+SAME_FIELD(texture_description, flags, CUDA_TEXTURE_DESC, flags)
+
 #define TEXT(word) #word
 #define EXPANDED(word) TEXT(word)
 

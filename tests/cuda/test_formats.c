@@ -1,8 +1,8 @@
-/* PTX, C++ symbols, images, blobs and JIT options, with no driver and no compiler. */
+/* PTX, C++ symbols, binaries, blobs and JIT options, with no driver and no compiler. */
+#include "binary.h"
 #include "compilers/cpp/mangled.h"
 #include "compilers/cpp/types.h"
 #include "compilers/nvrtc/ptx.h"
-#include "image.h"
 #include "jit.h"
 #include "native.h"
 
@@ -138,7 +138,7 @@ static void a_blob_carries_signatures_and_an_aligned_image(void **state) {
     text_free(&blob);
 }
 
-static void images_that_are_cut_short_are_caught(void **state) {
+static void binaries_that_are_cut_short_are_caught(void **state) {
     (void)state;
     struct {
         Elf64_Ehdr header;
@@ -153,13 +153,13 @@ static void images_that_are_cut_short_are_caught(void **state) {
         .section = {.sh_type = SHT_PROGBITS, .sh_offset = 128, .sh_size = 16},
     };
     static const unsigned char fatbin[24] = {0x50, 0xed, 0x55, 0xba, 1, 0, 16, 0, 8};
-    assert_int_equal(image_identify(&cubin, sizeof cubin), IMAGE_CUBIN);
-    assert_int_equal(image_identify(fatbin, sizeof fatbin), IMAGE_FATBIN);
+    assert_int_equal(binary_identify(&cubin, sizeof cubin), BINARY_CUBIN);
+    assert_int_equal(binary_identify(fatbin, sizeof fatbin), BINARY_FATBIN);
     for (size_t size = 4; size < sizeof cubin; size++)
-        assert_int_equal(image_identify(&cubin, size), IMAGE_TRUNCATED);
+        assert_int_equal(binary_identify(&cubin, size), BINARY_TRUNCATED);
     for (size_t size = 4; size < sizeof fatbin; size++)
-        assert_int_equal(image_identify(fatbin, size), IMAGE_TRUNCATED);
-    assert_int_equal(image_identify(".version 8.0", 12), IMAGE_UNKNOWN);
+        assert_int_equal(binary_identify(fatbin, size), BINARY_TRUNCATED);
+    assert_int_equal(binary_identify(".version 8.0", 12), BINARY_UNKNOWN);
 }
 
 static yoke_status read_jit_options(const char *language, const char *const *words,
@@ -205,7 +205,7 @@ int main(void) {
         cmocka_unit_test(a_symbol_that_is_not_understood_changes_nothing),
         cmocka_unit_test(overloads_keep_their_symbols),
         cmocka_unit_test(a_blob_carries_signatures_and_an_aligned_image),
-        cmocka_unit_test(images_that_are_cut_short_are_caught),
+        cmocka_unit_test(binaries_that_are_cut_short_are_caught),
         cmocka_unit_test(jit_options_are_read_and_unknown_ones_refused),
         cmocka_unit_test(without_a_gpu_the_plugin_loads_and_says_why),
     };

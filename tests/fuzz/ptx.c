@@ -2,11 +2,11 @@
 /* fuzz: compilers/nvrtc/traits.c */
 /* fuzz: compilers/nvrtc/ptx.c compilers/cpp/dwarf.c compilers/cpp/parameters.c */
 /* fuzz: compilers/cpp/mangled.c compilers/cpp/types.c compilers/cpp/names.c */
-/* fuzz: compilers/debug_info.c plugins/cuda/image.c common/words.c common/spelling.c */
+/* fuzz: compilers/debug_info.c plugins/cuda/binary.c common/words.c common/spelling.c */
 /* fuzz: common/signature.c common/layout.c common/arena.c common/blob.c common/text.c */
 #include "compilers/nvrtc/ptx.h"
 #include "compilers/cpp/names.h"
-#include "plugins/cuda/image.h"
+#include "plugins/cuda/binary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    (void)image_identify(data, size);
+    (void)binary_identify(data, size);
     char *ptx = strndup((const char *)data, size);
     signature_list kernels = {0};
     if (ptx && ptx_read_kernels(ptx, &kernels) == YOKE_OK) {
