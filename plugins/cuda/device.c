@@ -96,7 +96,7 @@ static yoke_status list_devices(yoke_plugin_backend *backend, int count) {
     backend->infos = calloc((size_t)count, sizeof *backend->infos);
     backend->names = calloc((size_t)count, sizeof *backend->names);
     if (!backend->infos || !backend->names)
-        return out_of_memory(backend->host);
+        return host_out_of_memory(backend->host);
     CUresult result = cu.DriverGetVersion(&backend->version);
     (void)snprintf(backend->driver, sizeof backend->driver, "CUDA %d.%d", backend->version / 1000,
                    backend->version % 1000 / 10);
@@ -118,7 +118,7 @@ yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
 
     yoke_plugin_backend *opened = calloc(1, sizeof *opened);
     if (!opened)
-        return out_of_memory(host);
+        return host_out_of_memory(host);
     opened->host = host;
     yoke_status status = list_devices(opened, devices);
     if (status != YOKE_OK) {
@@ -141,7 +141,7 @@ void backend_close(yoke_plugin_backend *backend) {
 yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_device **device) {
     yoke_plugin_device *opened = calloc(1, sizeof *opened);
     if (!opened)
-        return out_of_memory(backend->host);
+        return host_out_of_memory(backend->host);
     *opened = (yoke_plugin_device){.host = backend->host,
                                    .backend = backend,
                                    .info = &backend->infos[index],
@@ -161,7 +161,7 @@ yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_
     opened->staging = transfer_create_staging(opened);
     if (!opened->staging) {
         device_close(opened);
-        return out_of_memory(backend->host);
+        return host_out_of_memory(backend->host);
     }
     copy_kernel_load(opened);
     *device = opened;

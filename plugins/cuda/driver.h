@@ -36,11 +36,6 @@ static inline yoke_status driver_check(const yoke_host *host, CUresult result, c
     return result == CUDA_SUCCESS ? YOKE_OK : driver_fail(host, result, action);
 }
 
-static inline yoke_status out_of_memory(const yoke_host *host) {
-    (void)host->fail(YOKE_ERROR_HOST_MEMORY, 0, "cuda: the host is out of memory");
-    return YOKE_ERROR_HOST_MEMORY;
-}
-
 /* The driver carries numbers in pointers, and yoke carries device addresses in them. */
 static inline void *as_pointer(uint64_t number) {
     return (void *)(uintptr_t)number; /* NOLINT(performance-no-int-to-ptr) */

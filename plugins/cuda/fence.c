@@ -55,7 +55,7 @@ yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_f
     if (!made)
         made = calloc(1, sizeof *made);
     if (!made)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     CUevent event = made->event;
     CUcontext previous = device_enter(device);
     CUresult result = CUDA_SUCCESS;

@@ -172,7 +172,7 @@ yoke_status graph_create(yoke_plugin_queue *queue, const yoke_plugin_launch *con
     /* `launches` holds `count` pointers already, so the size cannot overflow. */
     yoke_plugin_graph *made = calloc(1, sizeof *made + count * sizeof *made->nodes);
     if (!made)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     made->device = device;
     CUcontext previous = device_enter(device);
     yoke_status status =

@@ -7,7 +7,7 @@
 yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory) {
     yoke_plugin_memory *made = malloc(sizeof *made);
     if (!made)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     *made = (yoke_plugin_memory){.owned = true};
     CUcontext previous = device_enter(device);
     CUresult result = cu.MemAlloc(&made->address, bytes);
@@ -63,7 +63,7 @@ yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t byte
         return status;
     yoke_plugin_memory *made = malloc(sizeof *made);
     if (!made)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     *made = (yoke_plugin_memory){.address = (uintptr_t)pointer};
     *memory = made;
     return YOKE_OK;

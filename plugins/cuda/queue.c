@@ -9,7 +9,7 @@ enum { DEFAULT_STREAM = 1, PER_THREAD_STREAM = 2, FIRST_ADDRESS = 1 << 16 };
 yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **queue) {
     yoke_plugin_queue *made = calloc(1, sizeof *made);
     if (!made)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     made->device = device;
     CUcontext previous = device_enter(device);
     /* CUDA's lower numbers run sooner, and it clamps them to the device's range. */
@@ -40,7 +40,7 @@ yoke_status queue_wrap(yoke_plugin_device *device, intptr_t stream, yoke_plugin_
                                 device->info->dlpack_id);
     *queue = malloc(sizeof **queue);
     if (!*queue)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     **queue = (yoke_plugin_queue){
         .device = device, .stream = as_pointer((uint64_t)stream), .borrowed = true};
     return YOKE_OK;

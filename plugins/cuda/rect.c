@@ -82,7 +82,7 @@ yoke_status staging_memory_create(yoke_plugin_device *device, uint64_t bytes,
                                   yoke_plugin_memory **memory, void **host) {
     yoke_plugin_memory *made = malloc(sizeof *made);
     if (!made)
-        return out_of_memory(device->host);
+        return host_out_of_memory(device->host);
     CUcontext previous = device_enter(device);
     CUresult result = cu.MemHostAlloc(host, bytes, 0);
     if (result == CUDA_SUCCESS) {
