@@ -9,7 +9,7 @@ plugin_flags = $(AM_LDFLAGS) -module -avoid-version -shared -export-symbols-rege
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = yoke.pc
 pkginclude_HEADERS = include/yoke/yoke.h include/yoke/types.h include/yoke/launch.h \
-	include/yoke/plugin.h include/yoke/array.h
+	include/yoke/plugin.h include/yoke/array.h include/yoke/yoke.hpp bindings/fortran/yoke.f90
 plugin_LTLIBRARIES =
 noinst_LTLIBRARIES =
 check_LTLIBRARIES =
@@ -58,6 +58,8 @@ include tools/local.mk
 include tools/conform/local.mk
 include bindings/python/local.mk
 include bindings/octave/local.mk
+include bindings/cmake/local.mk
+include docs/local.mk
 include examples/local.mk
 include bench/local.mk
 include tests/local.mk

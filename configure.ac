@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([yoke], [1.0.0])
+AC_INIT([yoke], [1.1.0])
 AC_CONFIG_SRCDIR([include/yoke/yoke.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -17,12 +17,16 @@ rm() {
 }
 
 AC_PROG_CC
-dnl Only a test of the headers needs it, and AC_PROG_CXX would have libtool probe it at length.
+dnl Only tests need these, and AC_PROG_CXX would have libtool probe its compiler at length.
+AC_ARG_VAR([FC], [a Fortran compiler, for the tests])
+AC_CHECK_TOOLS([FC], [gfortran])
 AC_ARG_VAR([CXX], [a C++ compiler, for the tests])
 AC_CHECK_TOOLS([CXX], [c++ g++ clang++])
 AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT([disable-static dlopen])
+AS_IF([test "$enable_static" != no || test "$enable_shared" = no],
+  [AC_MSG_ERROR([yoke cannot be a static library: it finds its plugins beside libyoke.so])])
 PKG_PROG_PKG_CONFIG
 AC_PATH_PROG([CTEST], [ctest], [ctest])
 

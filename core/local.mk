@@ -2,7 +2,7 @@ lib_LTLIBRARIES = libyoke.la
 libyoke_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/core -DYOKE_SYSCONFDIR='"$(sysconfdir)"'
 libyoke_la_LIBADD = $(opencl_spirv_libs) common/libcommon.la $(CORE_LIBS)
 # nodelete: the library's own threads may outlive a dlclose.
-libyoke_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:0 \
+libyoke_la_LDFLAGS = $(AM_LDFLAGS) -version-info 2:0:1 \
 	-Wl,--version-script=$(top_srcdir)/core/yoke.map \
 	-Wl,-z,nodelete
 EXTRA_libyoke_la_DEPENDENCIES = core/yoke.map

@@ -1,4 +1,4 @@
-EXTRA_DIST += examples/example.h examples/plate.h examples/heat.cl examples/heat.comp \
+EXTRA_DIST += examples/example.h examples/plate.h examples/heat.cl examples/heat.f90 examples/heat.comp \
 	examples/heat_rows.cl examples/heat_rows.comp examples/mandelbrot.cl examples/life.cl \
 	examples/black_scholes.cl examples/nbody.cl examples/matmul.cl \
 	examples/conjugate_gradients.cl

@@ -11,8 +11,9 @@
 #define NAME "yoke-run"
 
 static const char help[] =
-    "Usage: " NAME " FILE [KERNEL] --size X[,Y[,Z]] [OPTION]... [PARAMETER=VALUE]...\n"
+    "Usage: " NAME " FILE... [KERNEL] --size X[,Y[,Z]] [OPTION]... [PARAMETER=VALUE]...\n"
     "Builds FILE and runs KERNEL once. KERNEL may be left out if FILE has just one.\n"
+    "Several FILEs hold the same kernels in other languages; the first that fits is built.\n"
     "\n"
     "Each parameter is given by name:\n"
     "  x=data.npy           a buffer from a NumPy file, which is not changed\n"
@@ -49,7 +50,9 @@ typedef struct output {
 } output;
 
 typedef struct request {
-    const char *path, *kernel_name;
+    char **paths;
+    size_t path_count;
+    const char *kernel_name;
     text build_options;
     char **words; /* NAME=VALUE; ends with NULL */
     yoke_geometry geometry;
@@ -127,7 +130,10 @@ static bool parse_option(request *self, int option, char *value) {
 static bool parse_operands(request *self, char **words) {
     if (!*words)
         return tool_fail("expected a kernel's file");
-    self->path = *words++;
+    /* A kernel's name has no dot, unless among a template's arguments. */
+    for (self->paths = words++; *words && !strpbrk(*words, "=<") && strchr(*words, '.');)
+        words++;
+    self->path_count = (size_t)(words - self->paths);
     if (*words && !strchr(*words, '='))
         self->kernel_name = *words++;
     for (self->words = words; *words; words++)
@@ -148,20 +154,31 @@ static bool parse_operands(request *self, char **words) {
 static bool find_only_kernel(request *self, yoke_program *program) {
     const char *name = NULL;
     if (yoke_program_kernel_name(program, 0, &self->kernel_name) != YOKE_OK)
-        return tool_fail("%s has no kernel", self->path);
+        return tool_fail("%s has no kernel", *self->paths);
     if (yoke_program_kernel_name(program, 1, &name) != YOKE_OK)
         return true;
-    tool_complain("%s has several kernels; name one after the file:", self->path);
+    tool_complain("%s has several kernels; name one after the file:", *self->paths);
     for (size_t i = 0; yoke_program_kernel_name(program, i, &name) == YOKE_OK; i++)
         (void)fprintf(stderr, "  %s\n", name);
     return false;
 }
 
+static bool load_program(const request *self, yoke_program **program) {
+    yoke_source *sources = tool_allocate(self->path_count * sizeof *sources);
+    for (size_t i = 0; i < self->path_count; i++)
+        sources[i] = (yoke_source){.struct_size = sizeof *sources, .path = self->paths[i]};
+    yoke_program_params params = {.struct_size = sizeof params,
+                                  .sources = sources,
+                                  .source_count = self->path_count,
+                                  .options = self->build_options.data};
+    yoke_status status = yoke_program_create(self->context, &params, program);
+    free(sources);
+    return tool_check(status);
+}
+
 static bool load_kernel(request *self) {
     yoke_program *program = NULL;
-    if (!tool_check(yoke_context_open(NULL, &self->context)) ||
-        !tool_check(
-            yoke_program_load(self->context, self->path, self->build_options.data, &program)) ||
+    if (!tool_check(yoke_context_open(NULL, &self->context)) || !load_program(self, &program) ||
         (!self->kernel_name && !find_only_kernel(self, program)) ||
         !tool_check(yoke_program_kernel(program, self->kernel_name, &self->kernel)))
         return false;

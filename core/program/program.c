@@ -176,8 +176,8 @@ static yoke_status create(yoke_context *context, const yoke_program_params *para
     recipe *from = NULL;
     yoke_device *home = NULL;
     bool defer = params && (params->flags & YOKE_PROGRAM_DEFER);
-    yoke_status status =
-        params ? recipe_from_params(params, &from) : recipe_from_functions(functions, count, &from);
+    yoke_status status = params ? recipe_from_params(context, params, &from)
+                                : recipe_from_functions(functions, count, &from);
     if (status == YOKE_OK)
         status = find_home(context, from, defer, &home);
     context_lock(context);

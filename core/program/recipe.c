@@ -3,6 +3,7 @@
 #include "base/abi.h"
 #include "names.h"
 #include "options.h"
+#include "setup/setup.h"
 #include "signature.h"
 #include <stdlib.h>
 
@@ -69,7 +70,8 @@ static yoke_status check_constants(const char *const *constants) {
     return YOKE_OK;
 }
 
-static yoke_status fill_from_params(recipe *self, const yoke_program_params *params,
+static yoke_status fill_from_params(recipe *self, const yoke_context *context,
+                                    const yoke_program_params *params,
                                     yoke_plugin_source *sources) {
     self->link = params->flags & YOKE_PROGRAM_LINK;
     TRY(recipe_copy_words(&self->memory, params->name_expressions, &self->name_expressions));
@@ -78,19 +80,22 @@ static yoke_status fill_from_params(recipe *self, const yoke_program_params *par
     for (size_t i = 0; i < self->count; i++) {
         yoke_source given;
         TRY(ABI_READ(yoke_source, &given, abi_element(params->sources, i)));
+        if (!given.language && given.path && !source_language_of(given.path))
+            given.language = setup_language_of(context, given.path);
         TRY(source_prepare(&self->memory, &given, params->options, &sources[i]));
     }
     return YOKE_OK;
 }
 
-yoke_status recipe_from_params(const yoke_program_params *params, recipe **made) {
+yoke_status recipe_from_params(const yoke_context *context, const yoke_program_params *params,
+                               recipe **made) {
     if (!params->sources || params->source_count == 0)
         return error_set(YOKE_ERROR_ARGUMENT, "a program needs at least one source, and has none");
     yoke_plugin_source *sources;
     recipe *self = recipe_new(params->source_count, &sources);
     if (!self)
         return error_host_memory();
-    return hand_over(self, fill_from_params(self, params, sources), made);
+    return hand_over(self, fill_from_params(self, context, params, sources), made);
 }
 
 yoke_status recipe_redefine(recipe *parent, const char *const *defines, recipe **made) {

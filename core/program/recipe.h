@@ -19,7 +19,8 @@ typedef struct recipe {
 } recipe;
 
 /* Both read files or parse, so call them with the context unlocked. */
-yoke_status recipe_from_params(const yoke_program_params *params, recipe **made);
+yoke_status recipe_from_params(const yoke_context *context, const yoke_program_params *params,
+                               recipe **made);
 yoke_status recipe_from_functions(const yoke_function *functions, size_t count, recipe **made);
 /* The same recipe with these macros, "NAME=VALUE". Call it with the context locked. */
 yoke_status recipe_redefine(recipe *parent, const char *const *defines, recipe **made);

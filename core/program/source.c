@@ -41,7 +41,7 @@ static const char *file_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-static const char *language_by_ending(const char *path) {
+const char *source_language_of(const char *path) {
     const char *ending = strrchr(file_name(path), '.');
     for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
         if (strcasecmp(ending, endings[i].ending) == 0)
@@ -53,13 +53,14 @@ static yoke_status choose_language(arena *memory, const yoke_source *given,
                                    yoke_plugin_source *source) {
     const char *language = given->language;
     if (!language && given->path)
-        language = language_by_ending(given->path);
+        language = source_language_of(given->path);
     if (!language && !given->data)
-        return error_set(YOKE_ERROR_ARGUMENT,
-                         "%s: the file's ending tells no language; expected .cl, .cu, .ptx, "
-                         ".cubin, .fatbin, .spv, .spvasm, .comp or .glsl. Rename the file, or "
-                         "name its language",
-                         given->path);
+        return error_set(
+            YOKE_ERROR_ARGUMENT,
+            "%s: the file's ending tells no language; expected .cl, .cu, .ptx, "
+            ".cubin, .fatbin, .spv, .spvasm, .comp, .glsl or a plugin's own. Rename the file, or "
+            "name its language",
+            given->path);
     char *copy = arena_copy(memory, language ? language : "opencl");
     if (!copy)
         return error_host_memory();

@@ -13,6 +13,8 @@
 yoke_status source_prepare(arena *memory, const yoke_source *given, const char *options,
                            yoke_plugin_source *source);
 
+/* By the ending of the path, if that is one of yoke's own; else NULL. */
+const char *source_language_of(const char *path);
 bool source_is_host(const yoke_plugin_source *source);
 /* False for machine code and host functions, and for a vendor's language with a NUL in it. */
 bool source_is_text(const yoke_plugin_source *source);

@@ -54,6 +54,7 @@ typedef struct assignment {
     list link;
     layer layer;
     const char *section, *key, *value, *place;
+    bool adds; /* "key += value" */
 } assignment;
 
 static yoke_status add_assignment(void *user, const char *section, const char *key,
@@ -65,6 +66,12 @@ static yoke_status add_assignment(void *user, const char *section, const char *k
     if (!item || !name)
         return error_host_memory();
     name = text_lower(text_trim(name));
+    char *plus = strrchr(name, '+');
+    bool adds = plus && !plus[1];
+    if (adds) {
+        *plus = '\0';
+        name = text_trim(name);
+    }
     if (!*section)
         section = MAIN_SECTION;
     char *dot = strchr(name, '.');
@@ -77,6 +84,7 @@ static yoke_status add_assignment(void *user, const char *section, const char *k
         .layer = *from,
         .section = arena_copy(pool, section),
         .key = name,
+        .adds = adds,
         .value = arena_copy(pool, value),
         .place = line ? arena_format(pool, "%s:%u", from->origin, line) : from->origin,
     };
@@ -163,11 +171,20 @@ static yoke_status assign(config *self, config_section *section, const assignmen
     config_setting *setting = (config_setting *)config_find(section, item->key);
     if (!setting)
         return refuse_key(self, section, item);
+    const char *earlier = setting->value.text;
     yoke_status status =
-        value_parse(&self->pool, setting->key, item->value, item->layer.folder, &setting->value);
+        item->adds && setting->key->type != KEY_FOLDERS
+            ? error_set(YOKE_ERROR_CONFIG, "only plugin_path can be added to with +=; use =")
+            : value_parse(&self->pool, setting->key, item->value, item->layer.folder,
+                          &setting->value);
     if (status != YOKE_OK)
         return error_wrap(status, "%s: [%s] %s: %s", item->place, section->name, item->key,
                           yoke_last_error());
+    if (item->adds && *earlier)
+        setting->value.text = arena_format(&self->pool, "%s%s%s", earlier,
+                                           *setting->value.text ? ":" : "", setting->value.text);
+    if (!setting->value.text)
+        return error_host_memory();
     setting->origin = item->layer.origin;
     setting->place = item->place;
     return YOKE_OK;

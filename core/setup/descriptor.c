@@ -114,6 +114,18 @@ static yoke_status check_name(const char *name) {
     return YOKE_OK;
 }
 
+static yoke_status check_endings(const yoke_plugin *plugin) {
+    for (size_t i = 0; i < words_count(plugin->endings); i++) {
+        const char *ending = plugin->endings[i], *equals = strchr(ending, '=');
+        if (*ending != '.' || !equals || !words_have(plugin->languages, equals + 1))
+            return error_set(YOKE_ERROR_UNSUPPORTED,
+                             "each of its endings must be like '.toy=toy', with one of its "
+                             "languages, but one is '%.80s'",
+                             ending);
+    }
+    return YOKE_OK;
+}
+
 yoke_status descriptor_read(arena *pool, const yoke_plugin *theirs, yoke_plugin *ours) {
     if (!theirs)
         return error_set(YOKE_ERROR_UNSUPPORTED, "its yoke_plugin_entry returned NULL");
@@ -133,6 +145,7 @@ yoke_status descriptor_read(arena *pool, const yoke_plugin *theirs, yoke_plugin 
     if (!ours->languages)
         ours->languages = no_words;
     TRY(check_name(ours->name ? ours->name : ""));
+    TRY(check_endings(ours));
     TRY(read_ops(pool, ours));
     return read_keys(pool, ours);
 }

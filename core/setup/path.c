@@ -1,15 +1,19 @@
 #include "path.h"
 
+#include "common/text.h"
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static yoke_status keep(const char *text, const char **kept) {
-    *kept = text;
-    return text ? YOKE_OK : error_host_memory();
+#define VARIABLE_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789"
+
+static yoke_status keep(const char *path, const char **kept) {
+    *kept = path;
+    return path ? YOKE_OK : error_host_memory();
 }
 
 static const char *absolute_variable(const char *name) {
@@ -32,6 +36,37 @@ yoke_status path_absolute(arena *pool, const char *path, const char *folder,
         return error_set(YOKE_ERROR_CONFIG, "'%s' needs the current folder: %s", path,
                          strerror(errno));
     return keep(arena_format(pool, "%s/%s", folder, path), absolute);
+}
+
+/* The value of the variable at `at`, "$NAME" or "${NAME}", or NULL if there is none or it is empty.
+ */
+static const char *variable_at(const char *at, size_t *length) {
+    bool braced = at[0] == '$' && at[1] == '{';
+    size_t letters = *at == '$' ? strspn(at + 1 + braced, VARIABLE_CHARACTERS) : 0;
+    char name[128];
+    if (letters == 0 || letters >= sizeof name || (braced && at[2 + letters] != '}'))
+        return NULL;
+    (void)snprintf(name, sizeof name, "%.*s", (int)letters, at + 1 + braced);
+    *length = 1 + letters + (braced ? 2 : 0);
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+yoke_status path_from_file(arena *pool, const char *path, const char *folder,
+                           const char **absolute) {
+    TRY(path_absolute(pool, path, folder, absolute));
+    /* Release 1.0.0 expanded nothing, so a path that exists as it is written keeps its meaning. */
+    if (!folder || !strchr(path, '$') || access(*absolute, F_OK) == 0)
+        return YOKE_OK;
+    text expanded = {0};
+    while (*path) {
+        size_t length;
+        const char *value = variable_at(path, &length);
+        text_append(&expanded, value ? value : path, value ? strlen(value) : 1);
+        path += value ? length : 1;
+    }
+    TRY(keep(arena_take(pool, &expanded), &path));
+    return path_absolute(pool, path, folder, absolute);
 }
 
 yoke_status path_of_user(arena *pool, const char *variable, const char *usual, const char *name,

@@ -8,6 +8,10 @@
 
 /* `path` made absolute from `folder`, or the current one if that is NULL. ~/ is the home folder. */
 yoke_status path_absolute(arena *pool, const char *path, const char *folder, const char **absolute);
+/* The same for a setting. In a config file, whose folder `folder` is, $NAME and ${NAME} are
+ * replaced if that variable is set. */
+yoke_status path_from_file(arena *pool, const char *path, const char *folder,
+                           const char **absolute);
 /* `name` in the XDG folder that `variable` gives, which is ~/`usual` by default. NULL if the user
  * has no such folder. */
 yoke_status path_of_user(arena *pool, const char *variable, const char *usual, const char *name,

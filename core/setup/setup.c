@@ -164,6 +164,20 @@ uint64_t setup_size(const yoke_context *context, const char *key) {
     return (uint64_t)main_setting(context, key)->value.number;
 }
 
+const char *setup_language_of(const yoke_context *context, const char *path) {
+    const registry *all = registry_of(context);
+    for (size_t i = 0; i < all->ranked_count; i++) {
+        const char *const *endings = all->ranked[i]->plugin->endings;
+        for (; endings && *endings; endings++) {
+            size_t length = strcspn(*endings, "=");
+            if (length <= strlen(path) &&
+                strncasecmp(path + strlen(path) - length, *endings, length) == 0)
+                return *endings + length + 1;
+        }
+    }
+    return NULL;
+}
+
 const char *setup_reason(const yoke_context *context) {
     return context->setup->reason.text;
 }

@@ -53,6 +53,8 @@ yoke_status setup_refuse_sources(yoke_device *device, const yoke_plugin_source *
 const char *setup_text(const yoke_context *context, const char *key);
 /* In bytes; an unset `memory_limit` is 0. */
 uint64_t setup_size(const yoke_context *context, const char *key);
+/* The language that a plugin declares for the ending of this path, or NULL. */
+const char *setup_language_of(const yoke_context *context, const char *path);
 /* Why the context's device was chosen, for `info`. */
 const char *setup_reason(const yoke_context *context);
 /* The plugin's file, for the cache's key. */

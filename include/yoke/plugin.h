@@ -535,6 +535,8 @@ typedef struct yoke_plugin {
     const yoke_plugin_key *keys;
     size_t key_count;
     const yoke_plugin_ops *ops;
+    const char *const
+        *endings; /* of files in its own languages, ".toy=toy"; NULL, or ends with NULL */
 } yoke_plugin;
 
 /* The one function that a plugin exports. It must not start the driver. */

@@ -14,6 +14,13 @@
 extern "C" {
 #endif
 
+/* The release of these headers. yoke_version() gives that of the library. */
+#define YOKE_VERSION_MAJOR 1
+#define YOKE_VERSION_MINOR 1
+#define YOKE_VERSION_PATCH 0
+#define YOKE_VERSION_AT_LEAST(major, minor)                                                        \
+    (YOKE_VERSION_MAJOR * 1000 + YOKE_VERSION_MINOR >= (major)*1000 + (minor))
+
 #define YOKE_API __attribute__((visibility("default")))
 
 /* A timeout that never passes. Timeouts are in nanoseconds. */

@@ -107,6 +107,54 @@ static yoke_status device_open(yoke_plugin_backend *backend, size_t index,
     return status;
 }
 
+/* With TOY set, the plugin takes only the language "toy", whose one program is the word "churn". */
+static const char *const toy_languages[] = {"toy", NULL}, *const toy_endings[] = {".toy=toy", NULL};
+
+static yoke_status toy_open(const yoke_host *host, yoke_plugin_backend **backend,
+                            const yoke_device_info **infos, size_t *count) {
+    static yoke_device_info info;
+    yoke_status status = backend_open(host, backend, infos, count);
+    if (status == YOKE_OK) {
+        info = **infos;
+        info.languages = toy_languages;
+        *infos = &info;
+    }
+    return status;
+}
+
+static int toy_churn(const yoke_call *call) {
+    for (uint32_t i = 0; i < *(const uint32_t *)call->args[2]; i++) {
+        uint32_t value = ((const uint32_t *)call->args[1])[i];
+        for (uint32_t round = 0; round < *(const uint32_t *)call->args[3]; round++)
+            value = value * 1664525U + 1013904223U;
+        ((uint32_t *)call->args[0])[i] = value + i;
+    }
+    return 0;
+}
+
+static yoke_status toy_load(yoke_plugin_device *device, const yoke_plugin_build *build,
+                            const void *blob, size_t blob_size, yoke_plugin_program **program,
+                            const yoke_plugin_kernel_info **kernels, size_t *count) {
+#define WORDS(label, sort)                                                                         \
+    {                                                                                              \
+        .struct_size = sizeof(yoke_param), .name = (label), .type_name = "uint", .kind = (sort),   \
+        .type = YOKE_U32, .size = 4                                                                \
+    }
+    static const yoke_param params[] = {WORDS("y", YOKE_PARAM_BUFFER),
+                                        WORDS("x", YOKE_PARAM_BUFFER), WORDS("n", YOKE_PARAM_VALUE),
+                                        WORDS("rounds", YOKE_PARAM_VALUE)};
+    static const yoke_plugin_function churn = {sizeof churn, "churn", params, 4, toy_churn, NULL};
+    yoke_plugin_source source = *build->sources[0];
+    if (strcmp(source.language, "toy") != 0 || strcmp(source.data, "churn\n") != 0)
+        return YOKE_ERROR_BUILD;
+    source.language = "host";
+    source.data = &churn;
+    source.size = sizeof churn;
+    yoke_plugin_build functions = *build;
+    functions.sources = &(const yoke_plugin_source *){&source};
+    return sound->load(device, &functions, blob, blob_size, program, kernels, count);
+}
+
 const yoke_plugin *yoke_plugin_entry(void) {
     static yoke_plugin plugin;
     static yoke_plugin_ops ops;
@@ -133,5 +181,11 @@ const yoke_plugin *yoke_plugin_entry(void) {
     plugin.keys = keys;
     plugin.key_count = 2;
     plugin.ops = &ops;
+    if (getenv("TOY")) {
+        plugin.languages = toy_languages;
+        plugin.endings = toy_endings;
+        ops.open = toy_open;
+        ops.load = toy_load;
+    }
     return &plugin;
 }

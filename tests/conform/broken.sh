@@ -43,6 +43,15 @@ expect 77 'no card is plugged in' env YOKE_BROKEN_FAULT=no-device "$conform" "$b
 expect 77 'no device' "$conform" --device 5 "$broken"
 expect 0 '^unsupported  *memory/large' env YOKE_BROKEN_MEMORY=1M "$conform" --case 'mem*' "$broken"
 
+echo churn >churn.toy
+expect 2 '^broken: NOT CHECKED, since no kernel ran' env TOY=1 YOKE_BROKEN_FAULT=crash "$conform" "$broken"
+expect 0 '^passed  *toy/buffers' env TOY=1 "$conform" --kernels toy=churn.toy --case toy/buffers "$broken"
+expect 1 '^FAILED  *toy/buffers: .*crashed' env TOY=1 YOKE_BROKEN_FAULT=crash \
+    "$conform" --kernels toy=churn.toy --case toy/buffers "$broken"
+expect 2 "declares no language 'toy'" "$conform" --kernels toy=churn.toy "$broken"
+expect 0 '^y: uint32.2. 0 1' env TOY=1 YOKE_PLUGIN_PATH="${broken%/*}" YOKE_BACKEND=broken \
+    "$TOP_BUILDDIR/tools/yoke-run" churn.toy --size 2 y=zeros:2 x=zeros:2 n=2 rounds=0
+
 echo 'not a library' >text.so
 expect 2 'text.so: .*does not load' "$conform" text.so
 expect 2 'absent.so: No such file' "$conform" ./absent.so

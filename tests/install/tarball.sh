@@ -18,6 +18,7 @@ if ../dist/configure --enable-opencl PKG_CONFIG_LIBDIR=/nowhere --enable-tests 2
   exit 1
 fi
 grep -e '--enable-.* needs' refused.log
+[[ $(../dist/configure --enable-static 2>&1 || true) == *'cannot be a static library'* ]]
 ../dist/configure --prefix="$prefix" CFLAGS=-O0 --enable-{opencl,tools} \
   --disable-{cuda,spirv,python,octave,examples,tests} | grep -E '^  opencl +yes'
 make -j2 >make.log
@@ -38,3 +39,12 @@ cc -std=c11 -Wall -Wextra -pedantic -Werror "$TOP_SRCDIR/tests/install/outside.c
 # The edited yoke.conf has survived the second install, and chooses the backend.
 [[ $(YOKE_TRACE=copies ./outside 2>&1) == *mock:0*'2 4 42' ]]
 [[ $(YOKE_BACKEND=opencl ./outside) == '2 4 42' ]]
+
+cmake -S "$TOP_SRCDIR/tests/languages" -B users -DCMAKE_PREFIX_PATH="$prefix" >cmake.log
+cmake --build users -j2 >>cmake.log
+users/classes
+[[ $(users/heat "$TOP_SRCDIR/examples") == *right* ]]
+[[ -f $prefix/share/doc/yoke/docs/c-api.md ]]
+nm -D --defined-only "$prefix/lib/libyoke.so" | grep -o 'yoke_[a-z0-9_]*' | while read -r name; do
+  grep -q "$name(" "$prefix/share/man/$(cut -d' ' -f2 "$prefix/share/man/man3/$name.3")"
+done

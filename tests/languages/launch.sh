@@ -1,6 +1,5 @@
 #!/bin/sh
-# Usage: launch.sh pointers|conversions
-# What launch.h lets through, as C and as C++. CC and CXX may be several words each.
+# Which pointers YOKE_ARRAY lets through, as C and as C++. CC and CXX may be several words each.
 set -eu
 flags="-Wall -Wextra -Wpedantic -Werror -I$TOP_SRCDIR/include"
 
@@ -39,11 +38,4 @@ taken|double *x|given
 CASES
 }
 
-conversions() {
-    # shellcheck disable=SC2086
-    $CXX -std=c++11 -Wall -Wextra -Werror -I"$TOP_SRCDIR/include" -o conversions \
-        "$TOP_SRCDIR/tests/languages/conversions.cpp" -L"$TOP_BUILDDIR/.libs" -lyoke
-    LD_LIBRARY_PATH=$TOP_BUILDDIR/.libs ./conversions
-}
-
-"$1"
+pointers

@@ -209,6 +209,26 @@ static void a_backslash_in_a_value_is_kept(void **state) {
     }
 }
 
+static void paths_in_a_file_can_name_variables_and_add_folders(void **state) {
+    (void)state;
+    setenv("USER", "ada", 1);
+    setenv("SCRATCH", "/scratch", 1);
+    unsetenv("UNSET");
+    write_file("site/$USER/kept", "");
+    write_file("site/a.conf", "cache_dir = $SCRATCH/${USER}_1/$UNSET/$\nplugin_path = /a/$USER\n"
+                              "plugin_path += $USER:/c\nplugin_path+=../plugins\n");
+    unsetenv("YOKE_PLUGIN_PATH");
+    yoke_context *context =
+        open_context("config=site/a.conf, profile_file=/$USER.json, profile=off");
+    setenv("YOKE_PLUGIN_PATH", "plugins", 1);
+    assert_string_equal(setting_of(context, "cache_dir").value, "/scratch/ada_1/$UNSET/$");
+    assert_string_equal(setting_of(context, "plugin_path").value,
+                        text_of("/a/ada:%s:/c:%s", here("site/$USER"), here("site/../plugins")));
+    assert_string_equal(setting_of(context, "profile_file").value, "/$USER.json");
+    assert_ok(yoke_context_close(context));
+    assert_refused("cache_size+=1G", YOKE_ERROR_CONFIG, "only plugin_path can be added to");
+}
+
 static void variables_set_keys_and_others_are_ignored(void **state) {
     (void)state;
     setenv("YOKE_ALPHA_HEAP_SIZE", "3k", 1);
@@ -240,6 +260,7 @@ int main(void) {
         cmocka_unit_test(bad_files_name_the_line),
         cmocka_unit_test(paths_start_at_the_file_that_names_them),
         cmocka_unit_test(a_backslash_in_a_value_is_kept),
+        cmocka_unit_test(paths_in_a_file_can_name_variables_and_add_folders),
         cmocka_unit_test(variables_set_keys_and_others_are_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

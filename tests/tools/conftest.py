@@ -17,7 +17,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 def tool():
     """Runs a command line, checks its exit status, and gives its output or its complaint."""
 
-    def run(line, *words, status=0, env=None, **options):
+    def run(line, *words, status=0, env=None, errors_too=False, **options):
         name, *rest = line.split()
         rest = [KERNELS if word == "KERNELS" else word for word in rest]
         done = subprocess.run(
@@ -29,6 +29,6 @@ def tool():
             **options,
         )
         assert done.returncode == status, done.stderr
-        return done.stderr if status else done.stdout
+        return done.stderr if status else done.stdout + (done.stderr if errors_too else "")
 
     return run

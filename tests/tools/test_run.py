@@ -178,3 +178,36 @@ def test_points_of_three_floats_are_padded_and_null_is_null(tool):
     np.save("p.npy", points)
     tool("yoke-run k.cl --size 4 p=p.npy bias=null --save p=out.npy")
     assert np.load("out.npy").tolist() == (points[:, ::-1] + 100).tolist()
+
+
+def test_the_variant_that_the_device_takes_is_built(tool):
+    Path("k.ptx").write_text("no device here takes this")
+    Path("k.cl").write_text("kernel void k(global int *y) { y[0] = 7; }")
+    assert tool("yoke-run k.ptx k.cl k --size 1 y=zeros:1") == "y: int32[1] 7\n"
+
+
+def test_records_with_other_fields_are_refused(tool):
+    Path("k.cl").write_text(
+        "typedef struct { int count; float weight; } item;"
+        "kernel void k(global item *all, item one) { all[0] = one; }"
+    )
+    np.save("right.npy", np.zeros(1, [("n", "i4"), ("w", "f4")]))
+    np.save("wrong.npy", np.zeros(1, [("weight", "f4"), ("count", "i4")]))
+    tool("yoke-run k.cl --size 1 all=right.npy one=right.npy")
+    for words in ("all=wrong.npy one=right.npy", "all=right.npy one=wrong.npy"):
+        assert "differs at the field 'count'" in tool(f"yoke-run k.cl --size 1 {words}", status=1)
+    assert "at 4    float32 weight" in tool("yoke-info --kernel k.cl")
+
+
+def test_tuning_prints_a_table_and_later_runs_use_the_group(tool):
+    Path("k.cl").write_text(
+        "#ifndef STEP\n#define STEP 1\n#endif\n"
+        "kernel void k(global int *y) { y[get_global_id(0)] += STEP == 3 ? 9 : 1; }"
+    )
+    line = "yoke-run k.cl --size 2 y=zeros:2"
+    text = tool(f"{line} --tune --try STEP=2,3")
+    assert "-D STEP=3: its results in 'y' differ" in text
+    assert text.endswith("y: int32[2] 1 1\n")
+    group = text.split("best: --group ")[1].split(" -D STEP=2, ")[0]
+    env = {"YOKE_TRACE": "launches"}
+    assert f"size 2, group {group} " in tool(f"{line} -D STEP=2", env=env, errors_too=True)

@@ -169,7 +169,7 @@ static void clusters(void) {
 
 static void local_memory(void) {
     enum { GROUP = 16, BYTES = GROUP * WORD_BYTES };
-    if (!case_language->has_turn)
+    if (!case_language->has_turn && !kernel_exists("turn"))
         conclude(UNSUPPORTED, "yoke-conform has no such kernel in %s", case_language->name);
     yoke_plugin_kernel_info kernel = kernel_named("turn");
     bool shared = kernel.param_count == 1;

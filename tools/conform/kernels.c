@@ -89,9 +89,9 @@ static bool find_kernel(const char *name, yoke_plugin_kernel_info *info) {
 }
 
 static bool load_language(const language *chosen) {
-    yoke_plugin_kernel_info last;
-    for (size_t i = 0; i < SAMPLES && chosen->samples[i].name && !find_kernel("place", &last);
-         i++) {
+    bool is_vendors = chosen == &languages[LANGUAGE_COUNT - 1];
+    for (size_t i = 0;
+         i < SAMPLES && chosen->samples[i].name && (is_vendors || !kernel_exists("place")); i++) {
         build work;
         build_init(&work, chosen, &chosen->samples[i], &blobs[(chosen - languages) * SAMPLES + i]);
         if (!is_accepted(&work))
@@ -129,6 +129,11 @@ yoke_status kernels_build_nonsense(const language *chosen) {
         conclude(UNSUPPORTED, "accepts turns the source away before any build");
     program made = {0};
     return build_run(&work, &made);
+}
+
+bool kernel_exists(const char *name) {
+    yoke_plugin_kernel_info info;
+    return find_kernel(name, &info);
 }
 
 yoke_plugin_kernel_info kernel_named(const char *name) {

@@ -19,11 +19,14 @@ typedef struct language {
     const char *name;
     /* Each a program of its own. The device builds those that it accepts. */
     sample samples[3];
-    bool has_turn;
+    bool has_turn; /* surely; a vendor may leave it out */
 } language;
 
-enum { LANGUAGE_COUNT = 7 };
-extern const language languages[LANGUAGE_COUNT];
+/* The last is the vendor's own, whose name is NULL until languages_add_file has been called. */
+enum { LANGUAGE_COUNT = 8 };
+extern language languages[LANGUAGE_COUNT];
+/* Takes "LANGUAGE=FILE". Returns NULL, or what is wrong. */
+const char *languages_add_file(char *word);
 extern atomic_bool gate_open;
 
 /* Call it before the first case, so that all share the blobs that any of them compiles. */
@@ -33,6 +36,7 @@ void kernels_load(const language *chosen);
 void kernels_unload(void);
 /* Builds text that is no program, and gives what the plugin returns. */
 yoke_status kernels_build_nonsense(const language *chosen);
+bool kernel_exists(const char *name);
 yoke_plugin_kernel_info kernel_named(const char *name);
 /* The most items that a group of this kernel can have along x. */
 uint64_t kernel_max_group(const yoke_plugin_kernel_info *kernel);

@@ -1,6 +1,8 @@
 /* The kernels' sources: host functions, and the files in kernels/. */
 #include "kernels.h"
 
+#include "common/text.h"
+
 enum { STRICTEST_ALIGNMENT = 256 };
 
 atomic_bool gate_open;
@@ -112,7 +114,7 @@ EMBED(place_spvasm, "place.spvasm");
 #define SAMPLE(symbol, kernel_name)                                                                \
     { "<" #symbol ">", kernel_name, symbol, symbol##_end }
 
-const language languages[LANGUAGE_COUNT] = {
+language languages[LANGUAGE_COUNT] = {
     {"host",
      {{"<functions>", "main", (const char *)functions,
        (const char *)&functions[COUNT_OF(functions) - 1]}},
@@ -125,3 +127,27 @@ const language languages[LANGUAGE_COUNT] = {
      false},
     {"spirv-asm", {SAMPLE(churn_spvasm, "churn"), SAMPLE(place_spvasm, "place")}, false},
     {"glsl", {SAMPLE(churn_comp, "churn"), SAMPLE(place_comp, "place")}, false}};
+
+/* What it allocates lasts as long as the process. */
+const char *languages_add_file(char *word) {
+    language *own = &languages[LANGUAGE_COUNT - 1];
+    char *path = word, *name = strsep(&path, "=");
+    if (!path || !*name)
+        return "expected LANGUAGE=FILE";
+    size_t index = 0;
+    while (index < COUNT_OF(own->samples) && own->samples[index].name)
+        index++;
+    if (index == COUNT_OF(own->samples) || (own->name && strcmp(own->name, name) != 0))
+        return "expected up to three files, in one language";
+    text contents = {0};
+    int problem = text_load(&contents, path, YOKE_MAX_SOURCE_BYTES);
+    if (problem) {
+        text_free(&contents);
+        return strerror(problem);
+    }
+    const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    own->name = name;
+    own->samples[index] = (sample){path, strndup(file, strcspn(file, ".")), contents.data,
+                                   contents.data + contents.size};
+    return NULL;
+}

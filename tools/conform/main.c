@@ -13,6 +13,7 @@ static const char usage[] =
     "\n"
     "  --device WHICH     the device to check: an index, gpu, cpu or part of a name\n"
     "  --case PATTERN     only the cases that match, such as 'memory/*'\n"
+    "  --kernels L=FILE   the test kernels in the plugin's own language L; see the man page\n"
     "  --timeout SECONDS  the time limit of each case (default 60)\n"
     "  --help             show this text\n"
     "  --version          show the version\n"
@@ -23,6 +24,7 @@ static const char usage[] =
 static const char *pattern = "*";
 static unsigned timeout = 60;
 static size_t totals[RESULTS];
+static bool kernels_ran;
 
 static void perform(const void *argument) {
     const conform_case *self = argument;
@@ -47,6 +49,7 @@ static result run_case(const conform_case *self, const char *name) {
     verdict found = run_isolated(perform, self, timeout);
     printf("%-12s %s%s%s\n", words[found.result], name, *found.reason ? ": " : "", found.reason);
     totals[found.result]++;
+    kernels_ran |= self->needs >= NEEDS_KERNELS && found.result == PASSED;
     return found.result;
 }
 
@@ -71,7 +74,7 @@ static size_t run_the_rest(void) {
         count += fnmatch(pattern, each->name, 0) == 0;
     for (size_t i = 0; i < LANGUAGE_COUNT; i++) {
         case_language = &languages[i];
-        if (words_have(rig.plugin->languages, case_language->name))
+        if (case_language->name && words_have(rig.plugin->languages, case_language->name))
             count += run_matching(kernel_cases);
     }
     case_language = NULL;
@@ -81,7 +84,25 @@ static size_t run_the_rest(void) {
     return count + run_matching(transfer_cases);
 }
 
+static void name_untested_languages(void) {
+    for (size_t i = 0; i < words_count(rig.plugin->languages); i++) {
+        const char *name = rig.plugin->languages[i];
+        bool has_kernels = false;
+        for (size_t known = 0; known < LANGUAGE_COUNT; known++)
+            has_kernels |= languages[known].name && strcmp(languages[known].name, name) == 0;
+        if (!has_kernels)
+            printf("%-12s %s/*: there are no test kernels in it; give --kernels %s=FILE\n",
+                   "not checked", name, name);
+    }
+}
+
 static int run_all(void) {
+    const char *own = languages[LANGUAGE_COUNT - 1].name;
+    if (own && !words_have(rig.plugin->languages, own)) {
+        (void)fprintf(stderr, "yoke-conform: --kernels: %s declares no language '%s'\n",
+                      rig.plugin->name, own);
+        return EXIT_TROUBLE;
+    }
     rig.device_index = shared_memory(sizeof *rig.device_index);
     kernels_init();
     result last = PASSED;
@@ -91,6 +112,13 @@ static int run_all(void) {
         return EXIT_NO_DEVICE;
     if (last == PASSED && run_the_rest() == 0) {
         (void)fprintf(stderr, "yoke-conform: no case matches '%s'\n", pattern);
+        return EXIT_TROUBLE;
+    }
+    bool is_whole_run = strcmp(pattern, "*") == 0;
+    if (is_whole_run)
+        name_untested_languages();
+    if (is_whole_run && !kernels_ran && !totals[FAILED]) {
+        printf("%s: NOT CHECKED, since no kernel ran\n", rig.plugin->name);
         return EXIT_TROUBLE;
     }
     printf("%s: %zu passed, %zu unsupported, %zu failed\n", rig.plugin->name, totals[PASSED],
@@ -109,11 +137,22 @@ static void read_timeout(const char *text) {
     timeout = (unsigned)seconds;
 }
 
+static void read_kernels(char *word) {
+    const char *problem = languages_add_file(word);
+    if (problem) {
+        (void)fprintf(stderr, "yoke-conform: --kernels %s: %s\n", word, problem);
+        exit(EXIT_TROUBLE);
+    }
+}
+
 static void read_options(int argc, char **argv) {
-    static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'},  {"case", required_argument, NULL, 'c'},
-        {"timeout", required_argument, NULL, 't'}, {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},       {0}};
+    static const struct option options[] = {{"device", required_argument, NULL, 'd'},
+                                            {"case", required_argument, NULL, 'c'},
+                                            {"timeout", required_argument, NULL, 't'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {"kernels", required_argument, NULL, 'k'},
+                                            {0}};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;)
         switch (option) {
         case 'd':
@@ -121,6 +160,9 @@ static void read_options(int argc, char **argv) {
             break;
         case 'c':
             pattern = optarg;
+            break;
+        case 'k':
+            read_kernels(optarg);
             break;
         case 't':
             read_timeout(optarg);
