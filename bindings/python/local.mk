@@ -19,6 +19,7 @@ python_files = \
 	bindings/python/yoke/_progress.py bindings/python/yoke/_protocols.py \
 	bindings/python/yoke/_queue.py bindings/python/yoke/_sampler.py \
 	bindings/python/yoke/_values.py \
+	bindings/python/yoke/_tune.py \
 	bindings/python/yoke/_yoke.pyi bindings/python/yoke/py.typed
 
 python_array_files = \
@@ -51,6 +52,7 @@ bindings_python__yoke_la_SOURCES = \
 	bindings/python/src/keywords.h bindings/python/src/launch.c bindings/python/src/layout.c \
 	bindings/python/src/module.c bindings/python/src/plain.c bindings/python/src/program.c \
 	bindings/python/src/queue.c bindings/python/src/tensor.c bindings/python/src/tensor.h \
+	bindings/python/src/tune.c \
 	bindings/python/src/text.c
 
 # With PYTHONPATH=python, the package runs from the build tree.

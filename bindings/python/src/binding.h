@@ -190,6 +190,13 @@ bool any_thread_records(void);
 extern PyTypeObject kernel_type;
 int keywords_init(void);
 
+/* ---- tune.c ---- */
+
+/* `settings` is (defines, groups as bytes, seconds, tolerance, report). Returns (the best trial,
+ * dims, the untuned time). */
+PyObject *tune_kernel(yoke_kernel *kernel, PyObject *settings, yoke_queue *queue,
+                      const yoke_geometry *geometry, const yoke_arg *args, size_t count);
+
 extern PyMethodDef call_functions[], handle_functions[], context_functions[], device_functions[],
     program_functions[], launch_functions[], buffer_functions[], queue_functions[],
     dlpack_functions[], layout_functions[], array_functions[], array_call_functions[];

@@ -145,6 +145,22 @@ static PyObject *kernel_launch(PyObject *self, PyObject *const *values, Py_ssize
     return none_if(ok);
 }
 
+/* _tune(settings, *arguments, **keywords) */
+static PyObject *kernel_tune(PyObject *self, PyObject *const *values, Py_ssize_t count,
+                             PyObject *names) {
+    launch call;
+    yoke_geometry geometry = {.struct_size = sizeof geometry, .size = {1, 1, 1}};
+    yoke_queue *queue = NULL;
+    bool ok = start_call(&call, self) && (count > 0 || refuse("expected the tuning's settings")) &&
+              argument_converted(read_call(&call, values + 1, (size_t)count - 1, names)) &&
+              read_geometry(&call.keywords, &geometry) &&
+              (!call.keywords.given[QUEUE] || as_queue(call.keywords.given[QUEUE], &queue));
+    PyObject *result =
+        ok ? tune_kernel(call.kernel, values[0], queue, &geometry, call.args, call.count) : NULL;
+    return_tensors(&call);
+    return result;
+}
+
 /* Ctrl-C ends the wait and not the kernel, which goes on using the arrays. */
 static void keep_in_flight(PyObject *self, PyObject *const *values, size_t count) {
     PyObject *type, *value, *traceback;
@@ -195,6 +211,8 @@ PyTypeObject kernel_type = {
     .tp_vectorcall_offset = offsetof(kernel, call),
     .tp_call = PyVectorcall_Call,
     .tp_methods = (PyMethodDef[]){{"_launch", (PyCFunction)(void (*)(void))kernel_launch,
+                                   METH_FASTCALL | METH_KEYWORDS, NULL},
+                                  {"_tune", (PyCFunction)(void (*)(void))kernel_tune,
                                    METH_FASTCALL | METH_KEYWORDS, NULL},
                                   {0}},
 };

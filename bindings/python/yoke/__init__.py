@@ -29,6 +29,7 @@ from ._profile import Profile, Record
 from ._program import Program, Source
 from ._queue import Event, Graph, Queue
 from ._sampler import Sampler, sampler
+from ._tune import Trial, Tuned
 
 __all__ = [
     "CHUNK_SIZE",
@@ -55,6 +56,8 @@ __all__ = [
     "Sampler",
     "Setting",
     "Source",
+    "Trial",
+    "Tuned",
     "backends",
     "default_context",
     "inout",

@@ -21,6 +21,7 @@ from ._errors import DeviceError
 from ._layouts import DType, Layout, dtype_of
 from ._progress import Bar
 from ._queue import Queue
+from ._tune import SETTINGS, Tuned, tune
 
 if TYPE_CHECKING:
     from ._context import Context
@@ -171,6 +172,21 @@ class Kernel(Made, _yoke.Kernel):
         finally:
             if bar:
                 bar.close()
+
+    def tune(self, /, *args: object, **keywords: Any) -> Tuned:
+        """Time this launch with other groups, and return the fastest. No data changes.
+
+        Later launches of about this size that have no group= use the result. It takes the
+        arguments of a launch, and these keywords unless a parameter has the name:
+            defines={"TILE": [8, 16]}   also try these values of macros
+            groups=[(8, 8), (32, 4)]    try these groups, in place of yoke's choice
+            seconds=    when to stop trying more
+            tolerance=  how far floating-point results may differ, relatively
+            progress=   True for a bar, or a function of (candidates done, their number)
+        """
+        names = SETTINGS.difference(self._by_key) & keywords.keys()
+        settings = {name: keywords.pop(name) for name in names}
+        return tune(self, args, keywords, **settings)
 
     @property
     def attributes(self) -> Attributes:

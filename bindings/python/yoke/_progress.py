@@ -1,4 +1,4 @@
-"""The progress bar of Kernel.stream."""
+"""The progress bar of Kernel.stream and Kernel.tune."""
 
 import sys
 import time

@@ -110,6 +110,9 @@ class Kernel(Handle):
         cooperative: object = None,
         **named: object,
     ) -> None: ...
+    def _tune(
+        self, settings: object, /, *args: object, **keywords: object
+    ) -> tuple[tuple[tuple[int, ...], tuple[str, ...], float, str | None], int, float]: ...
     def _launch(self, /, *args: object, **keywords: object) -> None: ...
 
 @final
