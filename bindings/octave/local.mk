@@ -13,7 +13,8 @@ octave_sources = \
 	bindings/octave/src/program.c \
 	bindings/octave/src/queue.c \
 	bindings/octave/src/reduction.c \
-	bindings/octave/src/structs.c
+	bindings/octave/src/structs.c \
+	bindings/octave/src/tune.c
 octave_interpreter = $(srcdir)/bindings/octave/src/interpreter.cpp
 octave_package = yoke-octave-$(VERSION)
 EXTRA_DIST += bindings/octave/DESCRIPTION.in bindings/octave/inst bindings/octave/src/package.mk \

@@ -130,3 +130,12 @@
 %! fails (@() ctx.program ("\nkernel void f() { 100 %s; }"), "yoke:build", ":2:");
 %! fails (@() ctx.load ("absent %d.cl"), "yoke:io", "absent %d.cl");
 %! fails (@() ctx.program ("", "option", "-DN"), "yoke:argument", "the options are 'options'");
+
+%!test  # tuning rejects a value that changes the results, and changes no data
+%! source = "kernel void k(global float *y, int seconds) { y[get_global_id(0)] += seconds + (STEP == 3); }";
+%! k = ctx.program (source, "options", "-DSTEP=1").k;
+%! u = ctx.buffer (x);
+%! best = k.tune (u, "seconds", 5, "size", 6, "groups", [4, 3], "defines", struct ("STEP", [3, 7]));
+%! assert ({best.group, best.defines, gather(u)}, {3, struct("STEP", 7), x});
+%! assert (best.kernel (x, 5, "size", 6), x + 5);
+%! assert (k.tune (x, 5, "size", [6, 1], "groups", [2, 1]).group, [2, 1]);

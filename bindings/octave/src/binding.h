@@ -139,6 +139,16 @@ mxArray *structs_pack(const yoke_layout *layout, const mxArray *structs, const c
 mxArray *structs_unpack(const yoke_layout *layout, const void *bytes, size_t rank,
                         const mwSize *dims);
 
+/* ---- tune.c ---- */
+
+/* Each is NULL if it was not given. */
+typedef struct tune_options {
+    const mxArray *queue, *defines, *groups, *seconds, *tolerance;
+} tune_options;
+
+mxArray *tune_kernel(const mxArray *object, tune_options given, const yoke_geometry *geometry,
+                     const yoke_arg *args, size_t count);
+
 /* ---- array.c ---- */
 
 /* A gpuArray has the array's axes in reverse, so that its elements are in Octave's order. No call

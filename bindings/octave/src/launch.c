@@ -16,10 +16,15 @@ typedef enum setting {
     SHARED,
     COOPERATIVE,
     CLUSTER,
+    DEFINES, /* from here on, only for a tuning */
+    GROUPS,
+    SECONDS,
+    TOLERANCE,
     SETTINGS
 } setting;
 static const char *const setting_names[SETTINGS] = {
-    "size", "group", "offset", "queue", "grid", "block", "shared", "cooperative", "cluster"};
+    "size",        "group",   "offset",  "queue",  "grid",    "block",    "shared",
+    "cooperative", "cluster", "defines", "groups", "seconds", "tolerance"};
 
 /* What the call returns for a parameter. All is NULL if the kernel does not write it. */
 typedef struct result {
@@ -34,7 +39,7 @@ typedef struct launch {
     size_t param_count;
     const mxArray *settings[SETTINGS];
     size_t arg_count;
-    bool has_matrix;
+    bool has_matrix, is_tuning;
     yoke_arg args[YOKE_MAX_PARAMS];
     result results[YOKE_MAX_PARAMS]; /* per parameter */
 } launch;
@@ -249,7 +254,8 @@ static void read_arguments(launch *self, const mxArray *list) {
         setting which = SIZE;
         while (which < SETTINGS && strcmp(setting_names[which], name) != 0)
             which++;
-        if (which == SETTINGS || (which >= COOPERATIVE && has_param(self, name)))
+        if (which >= (self->is_tuning ? SETTINGS : DEFINES) ||
+            (which >= COOPERATIVE && has_param(self, name)))
             add_arg(self, name, mxGetCell(list, at + 1));
         else if (self->settings[which])
             refuse("%s: '%s' is given twice", yoke_kernel_name(self->kernel), name);
@@ -315,15 +321,31 @@ static mxArray *value_of(const result *made) {
     return made->value;
 }
 
+static yoke_geometry read_launch(launch *self, yoke_kernel *kernel, const mxArray *list,
+                                 bool is_tuning) {
+    memset(self, 0, offsetof(launch, args));
+    self->kernel = kernel;
+    self->is_tuning = is_tuning;
+    self->param_count = yoke_kernel_param_count(kernel);
+    memset(self->results, 0, self->param_count * sizeof *self->results);
+    read_arguments(self, list);
+    return read_geometry(self);
+}
+
+/* (kernel, a cell of the arguments) */
+static void run_tune(const call *with) {
+    launch self;
+    yoke_geometry geometry = read_launch(&self, handle_of(with->in[0], KERNEL), with->in[1], true);
+    const mxArray *const *given = self.settings;
+    tune_options own = {given[ON_QUEUE], given[DEFINES], given[GROUPS], given[SECONDS],
+                        given[TOLERANCE]};
+    with->out[0] = tune_kernel(with->in[0], own, &geometry, self.args, self.arg_count);
+}
+
 /* Gives subsref's varargout for a caller who wants so many results, or WANTED_UNKNOWN. */
 static mxArray *run_kernel(yoke_kernel *kernel, const mxArray *list, size_t wanted) {
     launch self;
-    memset(&self, 0, offsetof(launch, args));
-    self.kernel = kernel;
-    self.param_count = yoke_kernel_param_count(kernel);
-    memset(self.results, 0, self.param_count * sizeof *self.results);
-    read_arguments(&self, list);
-    yoke_geometry geometry = read_geometry(&self);
+    yoke_geometry geometry = read_launch(&self, kernel, list, false);
 
     size_t written = 0;
     for (size_t i = 0; i < self.param_count; i++)
@@ -390,5 +412,7 @@ static void run_kernel_index(const call *with) {
                         : call_octave("member", 3, with->in);
 }
 
-const command launch_commands[] = {
-    {"program_subsref", 4, run_program_index}, {"kernel_subsref", 4, run_kernel_index}, {0}};
+const command launch_commands[] = {{"program_subsref", 4, run_program_index},
+                                   {"kernel_subsref", 4, run_kernel_index},
+                                   {"kernel_tune", 2, run_tune},
+                                   {0}};
