@@ -6,7 +6,7 @@ libyoke_la_SOURCES += \
 	core/run/fast_path.h core/run/geometry.c core/run/geometry.h core/run/graph.c \
 	core/run/launch.c \
 	core/run/matmul.c core/run/matmul.h core/run/native.c core/run/native.h core/run/padding.c \
-	core/run/padding.h core/run/plain_arrays.c core/run/record.c core/run/record.h \
+	core/run/padding.h core/run/plain_arrays.c core/run/struct_value.c core/run/struct_value.h \
 	core/run/recording.c core/run/recording.h core/run/scalar.c core/run/scalar.h \
 	core/run/stream.c core/run/tune.c core/run/tune.h core/run/tune_data.c \
 	core/run/tune_data.h core/run/tune_groups.c core/run/tune_groups.h core/run/tune_search.c \

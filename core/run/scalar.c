@@ -1,7 +1,7 @@
 #include "run/scalar.h"
 
 #include "common/small_float.h"
-#include "run/record.h"
+#include "run/struct_value.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -236,7 +236,7 @@ static yoke_status convert_record(const yoke_param *param, const yoke_arg *arg, 
     memset(value, 0, param->size);
     yoke_layout bytes = layout_of(YOKE_STRUCT(param->size));
     bool is_known = param->layout && fields_end(param->layout) <= param->size;
-    return record_store(is_known ? param->layout : &bytes, arg, value);
+    return struct_value_store(is_known ? param->layout : &bytes, arg, value);
 }
 
 yoke_status scalar_convert(const yoke_param *param, const yoke_arg *arg, void *value, size_t room,

@@ -1,4 +1,4 @@
-#include "run/record.h"
+#include "run/struct_value.h"
 #include "base/abi.h"
 #include "common/spelling.h"
 #include "run/scalar.h"
@@ -51,7 +51,7 @@ static yoke_status store_fields(const yoke_layout *record, const yoke_arg *list,
         if (given[index])
             return error_set(YOKE_ERROR_ARGUMENT, "got the field '%s' twice", field_name(field));
         given[index] = true;
-        yoke_status status = record_store(field, &item, to + field->offset);
+        yoke_status status = struct_value_store(field, &item, to + field->offset);
         if (status)
             return blame_field(field, status);
     }
@@ -93,7 +93,7 @@ static yoke_status store_structs(const yoke_layout *array, const yoke_arg *list,
         yoke_arg item;
         TRY(read_item(list, index, &item));
         yoke_status status =
-            record_store(&element, &item, to + layout_element_offset(array, index));
+            struct_value_store(&element, &item, to + layout_element_offset(array, index));
         if (status)
             return error_wrap(status, "at index %zu, %s", index, yoke_last_error());
     }
@@ -114,7 +114,7 @@ static yoke_status store_bytes(const yoke_layout *layout, const yoke_arg *value,
     return YOKE_OK;
 }
 
-yoke_status record_store(const yoke_layout *layout, const yoke_arg *value, char *to) {
+yoke_status struct_value_store(const yoke_layout *layout, const yoke_arg *value, char *to) {
     if (value->kind == YOKE_ARG_BYTES)
         return store_bytes(layout, value, to);
     if (!YOKE_IS_STRUCT(layout->type))
@@ -130,7 +130,7 @@ yoke_status yoke_layout_store(const yoke_layout *layout, const yoke_arg *value, 
     yoke_status status = fields_validate(layout);
     if (!status) {
         memset(to, 0, layout_size(layout));
-        status = record_store(layout, &ours, to);
+        status = struct_value_store(layout, &ours, to);
     }
     const char *name = layout->type_name && *layout->type_name ? layout->type_name : "the value";
     return status ? error_wrap(status, "cannot store %s, %s", name, yoke_last_error()) : YOKE_OK;
