@@ -3,9 +3,12 @@
  * the mock backend, and counts only the calling thread's time, which is yoke's own. */
 #include "harness.h"
 
+#include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 static yoke_context *context;
 static yoke_kernel *add;
@@ -106,6 +109,61 @@ static double copy_8_bytes_between_devices(size_t count) {
     return thread_seconds() - start;
 }
 
+static double host_functions(size_t count) {
+    yoke_function *functions = bench_alloc(count * sizeof *functions);
+    char(*names)[24] = bench_alloc(count * sizeof *names);
+    for (size_t i = 0; i < count; i++) {
+        (void)snprintf(names[i], sizeof *names, "f%zu", i);
+        functions[i] = (yoke_function){sizeof *functions, names[i], "int *y", run_add, NULL};
+    }
+    yoke_program *program;
+    yoke_kernel *kernel;
+    double start = thread_seconds();
+    bench_check(yoke_program_from_functions(context, functions, count, &program));
+    for (size_t i = 0; i < count; i++)
+        bench_check(yoke_program_kernel(program, names[i], &kernel));
+    double seconds = thread_seconds() - start;
+    free(names);
+    free(functions);
+    return seconds / (double)count;
+}
+
+static int remove_file(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+/* Empty files of an entry's size stand for earlier builds, and fill the cache. The shaders that are
+ * then built replace a quarter of them. This needs the spirv backend. */
+static double builds_with_a_full_cache(size_t count) {
+    enum { ENTRY_BYTES = 2560 };
+    char folder[] = P_tmpdir "/yoke-growth-XXXXXX", words[160];
+    bench_expect(mkdtemp(folder), "cannot make a folder");
+    for (size_t i = 0; i < count; i++) {
+        (void)snprintf(words, sizeof words, "%s/%032zx.yoke", folder, i);
+        int file = creat(words, 0600);
+        bench_expect(file >= 0 && !ftruncate(file, ENTRY_BYTES) && !close(file), "cannot write");
+    }
+    yoke_context *own;
+    (void)snprintf(words, sizeof words, "backend=spirv, cache_dir=%s, cache_size=%zu", folder,
+                   count * ENTRY_BYTES);
+    bench_check(yoke_context_open(words, &own));
+    size_t builds = count / 4;
+    double start = thread_seconds();
+    for (size_t i = 0; i < builds; i++) {
+        yoke_program *program;
+        (void)snprintf(
+            words, sizeof words,
+            "#version 450\nlayout(binding = 0) buffer Y { uint y; }; void main() { y = %zuu; }", i);
+        bench_check(yoke_program_from_source(own, words, "glsl", NULL, &program));
+        bench_check(yoke_program_close(program));
+    }
+    double seconds = thread_seconds() - start;
+    bench_check(yoke_context_close(own));
+    bench_expect(nftw(folder, remove_file, 2, FTW_DEPTH | FTW_PHYS) == 0, "cannot clean up");
+    return seconds / (double)builds;
+}
+
 typedef struct workload {
     const char *title;
     double (*run)(size_t count); /* gives the seconds of one step */
@@ -118,6 +176,7 @@ static const workload workloads[] = {
     {"a map among open mappings", open_mappings, 2000},
     {"a finish, for each open queue", finish_with_open_queues, 200},
     {"8 bytes between devices, by source", copy_8_bytes_between_devices, 1000000},
+    {"a host function, in a program of many", host_functions, 1000},
 };
 
 static double run_in_scope(void *user) {
@@ -129,6 +188,16 @@ static double run_in_scope(void *user) {
     return seconds;
 }
 
+static void compare_sizes(workload small) {
+    workload large = small;
+    large.count *= 10;
+    char names[2][32];
+    (void)snprintf(names[0], sizeof names[0], "%zu", large.count);
+    (void)snprintf(names[1], sizeof names[1], "%zu", small.count);
+    bench_compare(small.title, (bench_side){names[0], run_in_scope, &large},
+                  (bench_side){names[1], run_in_scope, &small});
+}
+
 int main(int argc, char **argv) {
     bench_start(argc, argv);
     context = bench_open("backend=mock, mock.devices=2, mock.checks=off");
@@ -138,15 +207,13 @@ int main(int argc, char **argv) {
     yoke_program *program;
     bench_check(yoke_program_from_functions(context, &function, 1, &program));
     bench_check(yoke_program_kernel(program, "add", &add));
-    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++) {
-        workload small = workloads[i], large = small;
-        large.count *= 10;
-        char names[2][32];
-        (void)snprintf(names[0], sizeof names[0], "%zu", large.count);
-        (void)snprintf(names[1], sizeof names[1], "%zu", small.count);
-        bench_compare(small.title, (bench_side){names[0], run_in_scope, &large},
-                      (bench_side){names[1], run_in_scope, &small});
-    }
+    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
+        compare_sizes(workloads[i]);
+    yoke_context *vulkan = bench_open("backend=spirv");
+    if (vulkan)
+        compare_sizes(
+            (workload){"a build, by the full cache's entries", builds_with_a_full_cache, 200});
+    bench_check(yoke_context_close(vulkan));
     bench_check(yoke_context_close(context));
     return 0;
 }
