@@ -60,7 +60,7 @@ static user_code *intern(call *c, const char *code, yoke_type type, const text *
     if (self || !(self = call_allocate(c, 1, sizeof *self + rest->size + 128)))
         return self;
     (void)sprintf(self->definition, "#line 1 \"operands\"\nFUNCTION %s %s%s",
-                  element_of(type)->c_name, function, rest->data);
+                  type == YOKE_BOOL ? "bool" : element_of(type)->c_name, function, rest->data);
     memcpy(self->function, function, sizeof function);
     write_title(self->title, code);
     self->op =
@@ -78,8 +78,7 @@ static user_code *define(call *c, const char *code, yoke_type type, const char *
     text rest = {0};
     for (size_t i = 0; i < count; i++)
         text_add(&rest, "%s%s %s", i ? ", " : "(", element_of(types[i])->c_name, names[i]);
-    /* The code starts a line and ends one, so columns are the user's and a comment can end it. A
-     * bool is true for any value but 0, as in C. */
+    /* The code starts a line and ends one, so columns are the user's and a comment can end it. */
     size_t size = strlen(code);
     bool statements = has_return(code);
     while (!statements && size && (code[size - 1] == ';' || isspace((unsigned char)code[size - 1])))

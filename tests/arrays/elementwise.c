@@ -101,6 +101,8 @@ static void the_users_code_is_typed_from_its_operands(void **state) {
                        YOKE_UNKNOWN, &result));
     assert_int_equal(yoke_array_type(result), YOKE_F32);
     assert_near(result, VALUES(0.25, 3, 9), 3, 1e-6);
+    assert_ok(yoke_array_map("(x + 1) / 8", YOKE_OPERANDS(YOKE_NAMED("x", x)), YOKE_BOOL, &result));
+    assert_holds(result, 0, 1, 1);
     assert_fails(yoke_array_map("float y = x;\nreturn y + z;", YOKE_OPERANDS(YOKE_NAMED("x", x)),
                                 YOKE_UNKNOWN, &result),
                  YOKE_ERROR_BUILD, "does not compile");

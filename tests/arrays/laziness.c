@@ -2,6 +2,8 @@
  * tests keep to a few expressions, since each new one costs a build. */
 #include "suite.h"
 
+#include <pthread.h>
+
 static yoke_kernel *scale_kernel(void) {
     const yoke_source variants[] = {
         {.struct_size = sizeof *variants,
@@ -180,6 +182,33 @@ static void a_bracket_batches_array_code(void **state) {
         assert_true(stats_of(context).batched_launches > 0);
 }
 
+/* Reads a shared array lazily, and writes one of its own. Returns NULL if all was right. */
+static void *count_up(void *shared) {
+    yoke_array *own = NULL, *seen = NULL;
+    float found[2];
+    bool right =
+        !yoke_scope_begin(context) && !YOKE_APPLY(YOKE_OP_ADD, &own, (yoke_array *)shared, 0);
+    for (int i = 0; i < 100 && right; i++)
+        right = !YOKE_APPLY(YOKE_OP_ADD, &seen, own, 10) &&
+                !yoke_array_update(own, YOKE_OP_ADD, YOKE_OPERAND(1)) &&
+                !yoke_array_read(seen, found) && found[1] == (float)(12 + i) &&
+                !yoke_array_close(seen);
+    return !yoke_scope_end(context) && right ? NULL : shared;
+}
+
+static void threads_share_a_context(void **state) {
+    (void)state;
+    yoke_array *shared = ROW(YOKE_F32, 1, 2);
+    pthread_t threads[4];
+    void *wrong[4];
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, count_up, shared), 0);
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(pthread_join(threads[i], &wrong[i]), 0);
+    for (size_t i = 0; i < 4; i++)
+        assert_null(wrong[i]);
+}
+
 static void a_kept_result_outlives_the_scope_of_its_inputs(void **state) {
     (void)state;
     assert_ok(yoke_scope_begin(context));
@@ -237,7 +266,7 @@ int test_laziness(void) {
         SCOPED(an_endless_chain_is_cut_and_builds_nothing_new),
         SCOPED(a_loop_that_sums_what_it_changes_stops_building),
         SCOPED(a_replay_brings_recorded_results_up_to_date), SCOPED(a_bracket_batches_array_code),
-        SCOPED(a_kept_result_outlives_the_scope_of_its_inputs),
+        SCOPED(threads_share_a_context), SCOPED(a_kept_result_outlives_the_scope_of_its_inputs),
         SCOPED(the_profile_names_a_kernel_by_its_expression),
         SCOPED(arrays_beyond_the_devices_memory_are_evicted));
 }
