@@ -1,7 +1,7 @@
 # The benchmarks that run from Python, beside CuPy and PyOpenCL.
 python_benchmarks = bench/tuning.py \
 	bench/launch.py bench/loops.py bench/transfers.py bench/streaming.py \
-	bench/kernels.py bench/timing.py bench/arrays.py bench/real_loops.py bench/textures.py
+	bench/kernels.py bench/cpu.py bench/timing.py bench/arrays.py bench/real_loops.py bench/textures.py
 EXTRA_DIST += bench/harness.py bench/kernels.cl bench/kernels.cu $(python_benchmarks)
 
 if BUILD_PYTHON
