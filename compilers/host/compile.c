@@ -49,7 +49,7 @@ static yoke_status write_input(host_build *self, size_t number) {
         add_line_marker(&input, "<name expression>");
         text_add(&input,
                  "__attribute__((__used__)) static const auto __yoke_named_%zu __yoke_symbol("
-                 "\"" EXPORT_PREFIX "named_%zu\") = ::__yoke::export_kernel<%s, " TEMPLATES_WAIT
+                 "\"" EXPORT_PREFIX "named_%zu\") = ::__yoke::export_kernel<%s, " TEMPLATES_LOOP
                  ">();",
                  i, i, self->build->name_expressions[i]);
     }
@@ -125,9 +125,9 @@ static void add_dialect(const host_build *self, text *command) {
         COMMAND_ADD(command, "-Werror=frame-larger-than", "-Wno-gnu-line-marker",
                     "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument",
                     "-Wno-inline-new-delete", "-fstandalone-debug");
-    else
+    else /* with && left as branches, g++ can split a loop at `if (i < n)` */
         COMMAND_ADD(command, "-Werror=frame-larger-than=524288", "-fpermissive", "-fno-gnu-unique",
-                    "-fno-aggressive-loop-optimizations", "-fno-ipa-icf",
+                    "-fno-aggressive-loop-optimizations", "--param=logical-op-non-short-circuit=0", "-fno-ipa-icf",
                     "-fno-reorder-blocks-and-partition", "-fno-var-tracking",
                     "-femit-class-debug-always");
 }
@@ -139,7 +139,8 @@ static yoke_status compile(host_build *self) {
                 "-fvisibility=hidden", "-Wl,-z,defs", "-Wl,-z,now", "-g", "-gdwarf-4",
                 "-fsanitize=integer-divide-by-zero,return", "-fno-sanitize-recover=all");
 #ifdef __x86_64__
-    COMMAND_ADD(&command, "-march=native");
+    /* A block is often only 16 or 32 threads wide, too few for wider vectors. */
+    COMMAND_ADD(&command, "-march=native", "-mprefer-vector-width=256");
 #endif
     text_add(&command, "-fdebug-prefix-map=%s=" HOST_HEADER_FOLDER "%c", folder->folder, '\0');
     add_language(self, &command);

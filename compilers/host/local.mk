@@ -10,6 +10,7 @@ host_headers = \
 	compilers/host/device/half.cuh \
 	compilers/host/device/hooks.cuh \
 	compilers/host/device/integers.cuh \
+	compilers/host/device/launch.cuh \
 	compilers/host/device/library.cuh \
 	compilers/host/device/maths.cuh \
 	compilers/host/device/short_float.cuh \

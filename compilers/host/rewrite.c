@@ -5,6 +5,7 @@
 #include "tokens.h"
 #include <yoke/plugin.h>
 
+#define NO_LOOP "::__yoke::CALLS"
 enum { IGNORES_BOTH = YOKE_KERNEL_IGNORES_Y | YOKE_KERNEL_IGNORES_Z };
 
 typedef struct rewriter {
@@ -16,7 +17,7 @@ typedef struct rewriter {
     unsigned others_ignore;  /* what holds for all code outside the kernels */
     unsigned serial;         /* makes new names unique */
     bool has_host_library;   /* the source includes the machine's C++ library */
-    bool has_plain_template; /* a kernel template has no barrier of its own */
+    const char *templates_loop; /* that of the first kernel template with no barrier */
 } rewriter;
 
 /* Frees `edit`, and gives a copy that lasts as long as the tokens. */
@@ -103,11 +104,16 @@ static token *rewrite_body(rewriter *self, token *body) {
     return end;
 }
 
-static bool has_barrier(token *first, const token *end) {
+/* Which of the loops in device/launch.cuh suits a kernel's body. Any would give the same result. */
+static const char *choose_loop(token *first, const token *end) {
     for (token *at = first; (at = find_token(at, end, "__yoke")); at++)
         if (at + 2 < end && text_starts(at[2].text.start, "barrier"))
-            return true;
-    return false;
+            return NO_LOOP;
+    const token *start = find_token(first, end, "blockDim");
+    while (start && !IS_ONE_OF(start - 1, ";", "{", "}"))
+        start--;
+    bool is_int = start && token_is(start + token_is(start, "const"), "int");
+    return is_int ? "::__yoke::SIGNED_LOOP" : "::__yoke::SMALL_LOOP";
 }
 
 /* The start of the name that ends at `last`, with its namespaces. */
@@ -128,10 +134,7 @@ static void export_kernel(rewriter *self, token *name, token *parameters, token 
              "%zu_%u\") = ::__yoke::export_kernel<static_cast<decltype(&__yoke_like_%u)>(&",
              serial, self->job->number, serial, serial);
     add_tokens(&edit, whole_name(self->statement, name), parameters);
-    text_add(&edit, "), %s>();",
-             !token_is(end, "}")            ? TEMPLATES_WAIT
-             : has_barrier(parameters, end) ? "true"
-                                            : "false");
+    text_add(&edit, "), %s>();", token_is(end, "}") ? choose_loop(parameters, end) : TEMPLATES_LOOP);
     end->after = keep(self, &edit);
 }
 
@@ -153,10 +156,12 @@ static void rewrite_kernel(rewriter *self, token *global) {
 
     const token *template = find_token(self->statement, global, "template");
     bool is_instance = template && !token_is(template + 1, "<");
-    if (template && !is_instance && !token_is(template + 2, ">"))
-        self->has_plain_template |= is_defined && !has_barrier(parameters, end);
-    else if (is_instance ? !find_token(self->statement, template, "extern") : is_defined)
+    if (template && !is_instance && !token_is(template + 2, ">")) {
+        if (is_defined && !strcmp(self->templates_loop, NO_LOOP))
+            self->templates_loop = choose_loop(parameters, end);
+    } else if (is_instance ? !find_token(self->statement, template, "extern") : is_defined) {
         export_kernel(self, name, parameters, end);
+    }
 }
 
 /* ---- Shared variables ----
@@ -272,13 +277,13 @@ static void rewrite_tokens(rewriter *self, token *first) {
 }
 
 void rewrite_source(rewrite_job *job, const char *source, text *result) {
-    rewriter self = {.job = job, .others_ignore = job->is_linked ? 0 : IGNORES_BOTH};
+    rewriter self = {.job = job, .others_ignore = job->is_linked ? 0 : IGNORES_BOTH, .templates_loop = NO_LOOP};
     text tokens = {0};
     tokens_split(source, &tokens);
     if (!tokens.failed) {
         rewrite_tokens(&self, (token *)tokens.data);
-        text_add(result, "#define YOKE_OTHERS_IGNORE %u\n#define " TEMPLATES_WAIT " %s\n",
-                 self.others_ignore, self.has_plain_template ? "false" : "true");
+        text_add(result, "#define YOKE_OTHERS_IGNORE %u\n#define " TEMPLATES_LOOP " %s\n",
+                 self.others_ignore, self.templates_loop);
         text_put(result, "#include \"device.cuh\"\n");
         if (!self.has_host_library)
             text_put(result, "#include \"standard.cuh\"\n");

@@ -9,8 +9,8 @@
 #define EXPORT_PREFIX "__yoke_export_"
 /* The name of a static variable in each kernel, which holds its kernel_traits. */
 #define TRAITS_NAME "__yoke_traits"
-/* A macro that says whether every kernel template has a barrier. */
-#define TEMPLATES_WAIT "YOKE_TEMPLATES_WAIT"
+/* A macro that names the loop for instances of kernel templates. */
+#define TEMPLATES_LOOP "YOKE_TEMPLATES_LOOP"
 
 typedef struct kernel_traits {
     unsigned max_threads; /* from __launch_bounds__; 0 for none */

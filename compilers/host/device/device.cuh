@@ -15,6 +15,7 @@
 #include "threads.cuh"
 
 #include "hooks.cuh"
+#include "launch.cuh"
 #include "library.cuh"
 #include "maths.cuh"
 
