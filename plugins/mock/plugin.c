@@ -4,6 +4,11 @@
 
 static const char *const languages[] = {"host", "opencl", "cuda", NULL};
 
+/* The values of the key `language`, and what a device then takes. */
+static const char *const language_choices[] = {"any", "opencl", "cuda", NULL};
+static const char *const *const languages_taken[] = {
+    languages, (const char *const[]){"host", "opencl", NULL}, (const char *const[]){"host", "cuda", NULL}};
+
 static uint64_t number(const yoke_host *host, const char *key) {
     return (uint64_t)host->setting_number(host, key);
 }
@@ -19,7 +24,7 @@ static void describe_device(yoke_plugin_backend *backend, size_t index) {
         .name = backend->names[index],
         .vendor = "yoke",
         .driver = PACKAGE_VERSION,
-        .languages = languages,
+        .languages = languages_taken[number(host, "language")],
         .kind = YOKE_DEVICE_GPU,
         .flags = (number(host, "fp64") ? YOKE_DEVICE_FP64 : 0) |
                  (backend->optional ? YOKE_DEVICE_QUEUED_TRANSFERS | YOKE_DEVICE_GRAPH_FILLS : 0) |
@@ -105,6 +110,8 @@ static const yoke_plugin_key keys[] = {
     {KEY("local_bytes", YOKE_KEY_SIZE, "64K"), .help = "The most local memory of a group"},
     {KEY("alignment", YOKE_KEY_INTEGER, "1"), .min = 1, .max = 4096, .check = check_alignment,
      .help = "A kernel's buffer starts at a multiple of this many bytes"},
+    {KEY("language", YOKE_KEY_CHOICE, "any"), .choices = language_choices,
+     .help = "Take only OpenCL C or only CUDA C, beside host functions"},
     {KEY("seed", YOKE_KEY_INTEGER, "0"), .max = INT64_MAX,
      .help = "Picks the order of independent work; with 0, all of it runs as late as it may"},
     {KEY("fail", YOKE_KEY_TEXT, "off"), .check = check_fail,
