@@ -7,7 +7,7 @@
 
 #define BUILT_IN ""
 #define C_LIBRARY "#include <c_library.cuh>\n"
-#define GROUPS "#pragma yoke include \"groups.cuh\"\n"
+#define GROUPS "#include <stdint.h>\n#include <limits.h>\n#pragma yoke include \"groups.cuh\"\n"
 #define CUDA_STD "extern \"C++\" { namespace cuda { namespace std { using namespace ::std; } } }\n"
 #define FROM_HOST(name) "cuda/std/" name, "#include <" name ">\n" CUDA_STD
 
@@ -41,6 +41,7 @@ static const struct {
     {"cstdlib", C_LIBRARY},
     {"cstring", C_LIBRARY},
     {"math.h", C_LIBRARY},
+    {"stdint.h", "#include <stdint.cuh>\n"},
     {"stdio.h", C_LIBRARY},
     {"stdlib.h", C_LIBRARY},
     {"string.h", C_LIBRARY},

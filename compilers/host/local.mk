@@ -23,6 +23,7 @@ host_headers = \
 	compilers/host/include/c_library.cuh \
 	compilers/host/include/cuda_bf16.cuh \
 	compilers/host/include/cuda_fp16.cuh \
+	compilers/host/include/stdint.cuh \
 	compilers/host/include/macros.cuh \
 	compilers/host/include/math_constants.cuh
 EXTRA_DIST += compilers/host/embed.sh $(host_headers)

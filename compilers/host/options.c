@@ -55,7 +55,7 @@ static const known_option *find_option(span name) {
     return NULL;
 }
 
-/* The toolkit's headers are written for NVIDIA's compilers, and would hide ours. */
+/* The toolkit's headers are written for NVIDIA's compilers, and must not hide ours. */
 static bool is_toolkit(const char *folder) {
     char path[PATH_MAX];
     return tool_file(path, "%s/crt/host_defines.h", folder) ||
@@ -65,8 +65,8 @@ static bool is_toolkit(const char *folder) {
 static void apply(effect what, const char *value, host_options *options, text *command) {
     if (what == DEFINE || what == UNDEFINE)
         COMMAND_ADD(command, what == DEFINE ? "-D" : "-U", value);
-    else if (what == FOLDER && !is_toolkit(value))
-        COMMAND_ADD(command, "-I", value);
+    else if (what == FOLDER)
+        COMMAND_ADD(command, is_toolkit(value) ? "-idirafter" : "-I", value);
     else if (what == PRE_INCLUDE)
         COMMAND_ADD(command, "-include", value);
     else if (what == ARCHITECTURE)

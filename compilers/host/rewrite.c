@@ -12,11 +12,12 @@ typedef struct rewriter {
     rewrite_job *job;
     arena pool;
     bool failed;
+    const token *first;
     token *statement;        /* the first token of the one that is being read */
     const token *body_end;   /* of the last kernel that was met */
     unsigned others_ignore;  /* what holds for all code outside the kernels */
     unsigned serial;         /* makes new names unique */
-    bool has_host_library;   /* the source includes the machine's C++ library */
+    bool has_std, has_new; /* the source includes the machine's C++ library, and its <new> */
     const char *templates_loop; /* that of the first kernel template with no barrier */
 } rewriter;
 
@@ -174,9 +175,22 @@ static void rewrite_kernel(rewriter *self, token *global) {
  * shared<decltype((tile_0))>::dynamic();
  */
 
+/* Whether an earlier declaration in the same scope has made a reference of this name. */
+static bool is_repeated(const rewriter *self, const token *name) {
+    int depth = 0;
+    for (const token *at = name; at-- > self->first && depth >= 0;) {
+        depth += token_is(at, "}") - token_is(at, "{");
+        if (depth == 0 && at->replacement && at->text.length == name->text.length &&
+            !memcmp(at->text.start, name->text.start, (size_t)name->text.length))
+            return true;
+    }
+    return false;
+}
+
 static void make_reference(rewriter *self, token *name, bool is_dynamic, text *references) {
     text renamed = {0};
     text_add(&renamed, "__yoke_%.*s_%u", SPAN(name->text), self->serial++);
+    if (!is_dynamic || !is_repeated(self, name))
     text_add(references,
              " static thread_local auto &%.*s = ::__yoke::shared<decltype((%s))>::%s(\"%.*s\");",
              SPAN(name->text), text_string(&renamed), is_dynamic ? "dynamic" : "fixed",
@@ -251,8 +265,13 @@ static void rewrite_pragma(rewriter *self, token *pragma) {
     }
 }
 
+static void note_library(rewriter *self, const token *at) {
+    self->has_std |= IS_ONE_OF(at, "initializer_list", "remove_reference");
+    self->has_new |= token_is(at, "nothrow_t");
+}
+
 static void rewrite_tokens(rewriter *self, token *first) {
-    self->statement = first;
+    self->first = self->statement = first;
     self->body_end = first;
     for (token *at = first; at->kind != TOKEN_END; at++) {
         if (at->kind == TOKEN_PRAGMA)
@@ -266,7 +285,7 @@ static void rewrite_tokens(rewriter *self, token *first) {
         else if (token_is(at, "__launch_bounds__"))
             erase(at, step(at) - 1);
         else if (at->is_system)
-            self->has_host_library |= token_is(at, "__gnu_cxx");
+            note_library(self, at);
         else if (IS_ONE_OF(at, "asm", "__asm", "__asm__"))
             at = rewrite_asm(at);
         else if (token_is(at, "volatile"))
@@ -284,9 +303,7 @@ void rewrite_source(rewrite_job *job, const char *source, text *result) {
         rewrite_tokens(&self, (token *)tokens.data);
         text_add(result, "#define YOKE_OTHERS_IGNORE %u\n#define " TEMPLATES_LOOP " %s\n",
                  self.others_ignore, self.templates_loop);
-        text_put(result, "#include \"device.cuh\"\n");
-        if (!self.has_host_library)
-            text_put(result, "#include \"standard.cuh\"\n");
+        text_add(result, "%s%s#include \"device.cuh\"\n", self.has_std ? "#define YOKE_HAS_STD\n" : "", self.has_new ? "#define YOKE_HAS_NEW\n" : "");
         tokens_join((token *)tokens.data, result);
     }
     result->failed |= tokens.failed || self.failed;

@@ -181,6 +181,8 @@ def test_every_function_agrees_with_the_gpu(ctx):
         agrees = np.isclose(ours, theirs, *tolerance(name, types), equal_nan=True).all(1)
         if re.match(r"__(sin|cos|tan|pow)f|h2?(sin|cos)|[jy][01n]f?$", name):
             agrees |= ~(abs(reals) < 20).all(1)  # the GPU's own error grows with the argument
+        if re.match("[jy]nf?$", name):
+            agrees |= reals[:, 1] == 0  # where the GPU gives a NaN, or the wrong sign
         for t in np.flatnonzero(~agrees)[:2]:
             given = reals[t].tolist(), integers[t].tolist()
             differences.append(f"{name}{types} x{(~agrees).sum()}: {ours[t]} for {theirs[t]}, of {given}")

@@ -1,19 +1,26 @@
 # cpu_test(NAME SETTINGS FILES [LABELS ...]): SETTINGS is JSON, and FILES a list of test_FILE.py.
 function(cpu_test name settings files)
+  set(python ${PYTHON})
+  if(settings MATCHES cuda)
+    set(python sh ${SRC}/tests/python/on-gpu.sh ${PYTHON})
+  endif()
   list(TRANSFORM files REPLACE ".+" "${SRC}/tests/cpu/test_\\0.py")
   yoke_test(${name} ${ARGN}
     ENV PYTHONPATH=${BUILD}/python PYTHONDONTWRITEBYTECODE=1 "YOKE_TEST_SETTINGS=${settings}"
-    COMMAND ${PYTHON} -m pytest -q --basetemp=temp ${files})
+    COMMAND ${python} -m pytest -q --basetemp=temp ${files})
 endfunction()
 
 if(BUILD_PYTHON AND BUILD_CPU AND BUILD_MOCK AND BUILD_OPENCL)
   set(clang [["cpu": {"compiler": "clang++"}]])
   set(sanitized [["backend": "mock", "mock": {"sanitize": true}]])
-  cpu_test(cpu [[{"backend": "cpu"}]] "language")
+  cpu_test(cpu [[{"backend": "cpu"}]] "language;functions;backend")
   cpu_test(cpu-sanitize "{${sanitized}}" "language;sanitize")
   cpu_test(cpu-mock [[{"backend": "mock"}]] "language" LABELS long)
-  cpu_test(cpu-clang "{\"backend\": \"cpu\", ${clang}}" "language" LABELS long)
+  cpu_test(cpu-clang "{\"backend\": \"cpu\", ${clang}}" "language;functions;backend" LABELS long)
   cpu_test(cpu-clang-sanitize "{${sanitized}, ${clang}}" "language;sanitize" LABELS long)
+  if(BUILD_CUDA)
+    cpu_test(cpu-beside-gpu [[{"backend": "cuda"}]] "language;functions" LABELS gpu)
+  endif()
 endif()
 
 if(BUILD_CPU AND BUILD_MOCK)

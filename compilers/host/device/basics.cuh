@@ -6,6 +6,20 @@ typedef __builtin_va_list va_list;
 typedef unsigned long long cudaTextureObject_t;
 typedef unsigned long long cudaSurfaceObject_t;
 
+/* Of the runtime API's types, those that kernels take as parameters. */
+typedef enum cudaError { cudaSuccess } cudaError_t;
+typedef struct CUstream_st *cudaStream_t;
+struct cudaExtent {
+    size_t width, height, depth;
+};
+struct cudaPos {
+    size_t x, y, z;
+};
+struct cudaPitchedPtr {
+    void *ptr;
+    size_t pitch, xsize, ysize;
+};
+
 namespace std {
 using ::ptrdiff_t;
 using ::size_t;

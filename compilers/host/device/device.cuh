@@ -18,6 +18,7 @@
 #include "launch.cuh"
 #include "library.cuh"
 #include "maths.cuh"
+#include "standard.cuh"
 
 #include "floats.cuh"
 

@@ -120,6 +120,16 @@ YOKE_TO_INTEGERS(double)
     inline Result name(T x) {                                                                      \
         return result;                                                                             \
     }
+
+/* Unlike the C library's, these saturate. */
+#define YOKE_TO_WHOLE(T, name, whole) \
+    YOKE_UNARY(T, name, double, __yoke::to_integer<T>(whole(x), __yoke::ROUND_TO_ZERO)) \
+    YOKE_UNARY(T, name##f, float, name(double(x)))
+YOKE_TO_WHOLE(long, lrint, rint)
+YOKE_TO_WHOLE(long, lround, round)
+YOKE_TO_WHOLE(long long, llrint, rint)
+YOKE_TO_WHOLE(long long, llround, round)
+
 YOKE_UNARY(double, __int2double_rn, int, x)
 YOKE_UNARY(double, __uint2double_rn, unsigned, x)
 YOKE_UNARY(int, __float_as_int, float, __yoke::bits_as<int>(x))

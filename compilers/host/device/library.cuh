@@ -85,6 +85,9 @@ YOKE_INLINE void operator delete[](void *memory) noexcept {
 YOKE_HOOK void __cxa_pure_virtual() {
     __yoke::fail(nullptr, __builtin_return_address(0), "called a pure virtual function");
 }
+extern "C" {
+__attribute__((weak, visibility("hidden"))) void *__dso_handle;
+}
 YOKE_HOOK int __cxa_thread_atexit(void (*)(void *), void *, void *) noexcept {
     return 0;
 }

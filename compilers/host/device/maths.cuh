@@ -1,6 +1,7 @@
 /* The maths library: the C library's functions, their C++ overloads, and those that CUDA adds. */
 
-/* From the float and double functions, the overloads for float and for other numbers. */
+/* From the float and double functions, the overloads for float and for other numbers. The empty
+ * pack makes a template of the user's own the better match. */
 #define YOKE_OVERLOAD1(Result, name)                                                               \
     inline Result name(float x) {                                                                  \
         return name##f(x);                                                                         \
@@ -9,11 +10,11 @@
     inline float name(float x, float y) {                                                          \
         return name##f(x, y);                                                                      \
     }                                                                                              \
-    template <class X, class Y> __yoke::if_numbers<double, X, Y> name(X x, Y y) {                  \
+    template <class X, class Y, class... None> __yoke::if_numbers<double, X, Y> name(X x, Y y, None...) {                  \
         return name(double(x), double(y));                                                         \
     }
 #define YOKE_FOR_INTEGERS(Result, name)                                                            \
-    template <class X> __yoke::if_numbers<Result, X> name(X x) {                                   \
+    template <class X, class... None> __yoke::if_numbers<Result, X> name(X x, None...) {                                   \
         return name(double(x));                                                                    \
     }
 
@@ -44,8 +45,7 @@ YOKE_LIBM1(lgamma) YOKE_LIBM1(log) YOKE_LIBM1(log10) YOKE_LIBM1(log1p) YOKE_LIBM
 YOKE_LIBM1(logb) YOKE_LIBM1(nearbyint) YOKE_LIBM1(rint) YOKE_LIBM1(round) YOKE_LIBM1(sin)
 YOKE_LIBM1(sinh) YOKE_LIBM1(sqrt) YOKE_LIBM1(tan) YOKE_LIBM1(tanh) YOKE_LIBM1(tgamma)
 YOKE_LIBM1(trunc) YOKE_LIBM1(y0) YOKE_LIBM1(y1)
-YOKE_LIBM_TO(int, int, ilogb) YOKE_LIBM_TO(long, long, lrint) YOKE_LIBM_TO(long, long, lround)
-YOKE_LIBM_TO(long long, long long, llrint) YOKE_LIBM_TO(long long, long long, llround)
+YOKE_LIBM_TO(int, int, ilogb)
 YOKE_LIBM2(atan2) YOKE_LIBM2(copysign) YOKE_LIBM2(fdim) YOKE_LIBM2(fmod) YOKE_LIBM2(hypot)
 YOKE_LIBM2(nextafter) YOKE_LIBM2(pow) YOKE_LIBM2(remainder)
 YOKE_LIBM_WITH(frexp, int *, int *) YOKE_LIBM_WITH(ldexp, int, int)

@@ -46,4 +46,12 @@ template <class T> YOKE_INLINE double before_narrowing(T x) {
     return x;
 }
 
+/* The same for x * y + z, of which only the sum can be inexact. */
+inline double fused_before_narrowing(double x, double y, double z) {
+    const double product = opaque(x * y), sum = product + z, part = sum - product;
+    const double lost = (product - (sum - part)) + (z - part);
+    const bool is_even = !(bits_as<long>(sum) & 1);
+    return is_even && fabs(lost) > 0 ? nextafter(sum, lost * __builtin_inf()) : sum;
+}
+
 } // namespace __yoke

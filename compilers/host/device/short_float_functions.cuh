@@ -135,7 +135,7 @@ YOKE_SATURATING(+, __hadd)
 YOKE_SATURATING(-, __hsub)
 YOKE_SATURATING(*, __hmul)
 YOKE_OPERATOR(/, __hdiv, __h2div)
-YOKE_FUSED(, double(x) * double(y) + double(z))
+YOKE_FUSED(, __yoke::fused_before_narrowing(x, y, z))
 YOKE_FUSED(_sat, __saturatef(__hfma(x, y, z)))
 YOKE_FUSED(_relu, float(__hfma(x, y, z)) < 0 ? YOKE_ONE(0) : __hfma(x, y, z))
 YOKE_FUNCTION(YOKE_TWO, __hcmadd, YOKE_222,

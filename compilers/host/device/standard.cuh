@@ -1,14 +1,15 @@
-/* The part of the C++ library that NVRTC has built in. It is left out if the source includes the
- * machine's own library, which has the same names. */
-#pragma GCC system_header
-
+/* The part of the C++ library that NVRTC has built in, less what the source has from the machine's
+ * own library. */
+#ifndef YOKE_HAS_NEW
 YOKE_INLINE void *operator new(size_t, void *place) noexcept {
     return place;
 }
 YOKE_INLINE void *operator new[](size_t, void *place) noexcept {
     return place;
 }
+#endif
 
+#ifndef YOKE_HAS_STD
 namespace std {
 template <class T> struct remove_reference { typedef T type; };
 template <class T> struct remove_reference<T &> : remove_reference<T> {};
@@ -44,3 +45,4 @@ template <class T> class initializer_list {
     }
 };
 } // namespace std
+#endif

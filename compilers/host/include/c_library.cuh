@@ -1,6 +1,7 @@
 /* <math.h>, <stdio.h> and the other headers of the C library whose functions are built in. The
  * machine's own would declare those functions differently. */
 #pragma once
+#include <float.h>
 
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")

@@ -24,6 +24,8 @@
 #define __noinline__
 #define __maxnreg__(registers)
 #define __nv_pure__
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __builtin_assume(condition) ((void)0)
@@ -40,6 +42,9 @@
 #define __syncthreads_count(...) __yoke::barrier_count((__VA_ARGS__), __yoke_here)
 #define __syncthreads_and(...) __yoke::barrier_and((__VA_ARGS__), __yoke_here)
 #define __syncthreads_or(...) __yoke::barrier_or((__VA_ARGS__), __yoke_here)
+#define syncthreads_count __syncthreads_count
+#define syncthreads_and __syncthreads_and
+#define syncthreads_or __syncthreads_or
 #define __barrier_sync(number) __yoke::barrier(__yoke_place(__LINE__), (number) | 1U << 30)
 #define __activemask() __yoke::active_mask(__LINE__)
 
