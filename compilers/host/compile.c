@@ -127,8 +127,8 @@ static void add_dialect(const host_build *self, text *command) {
                     "-Wno-inline-new-delete", "-fstandalone-debug");
     else /* with && left as branches, g++ can split a loop at `if (i < n)` */
         COMMAND_ADD(command, "-Werror=frame-larger-than=524288", "-fpermissive", "-fno-gnu-unique",
-                    "-fno-aggressive-loop-optimizations", "--param=logical-op-non-short-circuit=0", "-fno-ipa-icf",
-                    "-fno-reorder-blocks-and-partition", "-fno-var-tracking",
+                    "-fno-aggressive-loop-optimizations", "--param=logical-op-non-short-circuit=0",
+                    "-fno-ipa-icf", "-fno-reorder-blocks-and-partition", "-fno-var-tracking",
                     "-femit-class-debug-always");
 }
 

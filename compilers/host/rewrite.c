@@ -13,11 +13,11 @@ typedef struct rewriter {
     arena pool;
     bool failed;
     const token *first;
-    token *statement;        /* the first token of the one that is being read */
-    const token *body_end;   /* of the last kernel that was met */
-    unsigned others_ignore;  /* what holds for all code outside the kernels */
-    unsigned serial;         /* makes new names unique */
-    bool has_std, has_new; /* the source includes the machine's C++ library, and its <new> */
+    token *statement;           /* the first token of the one that is being read */
+    const token *body_end;      /* of the last kernel that was met */
+    unsigned others_ignore;     /* what holds for all code outside the kernels */
+    unsigned serial;            /* makes new names unique */
+    bool has_std, has_new;      /* the source includes the machine's C++ library, and its <new> */
     const char *templates_loop; /* that of the first kernel template with no barrier */
 } rewriter;
 
@@ -135,7 +135,8 @@ static void export_kernel(rewriter *self, token *name, token *parameters, token 
              "%zu_%u\") = ::__yoke::export_kernel<static_cast<decltype(&__yoke_like_%u)>(&",
              serial, self->job->number, serial, serial);
     add_tokens(&edit, whole_name(self->statement, name), parameters);
-    text_add(&edit, "), %s>();", token_is(end, "}") ? choose_loop(parameters, end) : TEMPLATES_LOOP);
+    text_add(&edit, "), %s>();",
+             token_is(end, "}") ? choose_loop(parameters, end) : TEMPLATES_LOOP);
     end->after = keep(self, &edit);
 }
 
@@ -191,10 +192,11 @@ static void make_reference(rewriter *self, token *name, bool is_dynamic, text *r
     text renamed = {0};
     text_add(&renamed, "__yoke_%.*s_%u", SPAN(name->text), self->serial++);
     if (!is_dynamic || !is_repeated(self, name))
-    text_add(references,
-             " static thread_local auto &%.*s = ::__yoke::shared<decltype((%s))>::%s(\"%.*s\");",
-             SPAN(name->text), text_string(&renamed), is_dynamic ? "dynamic" : "fixed",
-             SPAN(name->text));
+        text_add(
+            references,
+            " static thread_local auto &%.*s = ::__yoke::shared<decltype((%s))>::%s(\"%.*s\");",
+            SPAN(name->text), text_string(&renamed), is_dynamic ? "dynamic" : "fixed",
+            SPAN(name->text));
     /* Kernels may give dynamic shared memory different names, so each says its own as it runs. */
     if (is_dynamic && self->job->is_sanitized && name < self->body_end)
         text_add(references, " ::__yoke::shared<decltype((%s))>::dynamic(\"%.*s\");",
@@ -296,14 +298,17 @@ static void rewrite_tokens(rewriter *self, token *first) {
 }
 
 void rewrite_source(rewrite_job *job, const char *source, text *result) {
-    rewriter self = {.job = job, .others_ignore = job->is_linked ? 0 : IGNORES_BOTH, .templates_loop = NO_LOOP};
+    rewriter self = {
+        .job = job, .others_ignore = job->is_linked ? 0 : IGNORES_BOTH, .templates_loop = NO_LOOP};
     text tokens = {0};
     tokens_split(source, &tokens);
     if (!tokens.failed) {
         rewrite_tokens(&self, (token *)tokens.data);
         text_add(result, "#define YOKE_OTHERS_IGNORE %u\n#define " TEMPLATES_LOOP " %s\n",
                  self.others_ignore, self.templates_loop);
-        text_add(result, "%s%s#include \"device.cuh\"\n", self.has_std ? "#define YOKE_HAS_STD\n" : "", self.has_new ? "#define YOKE_HAS_NEW\n" : "");
+        text_add(result, "%s%s#include \"device.cuh\"\n",
+                 self.has_std ? "#define YOKE_HAS_STD\n" : "",
+                 self.has_new ? "#define YOKE_HAS_NEW\n" : "");
         tokens_join((token *)tokens.data, result);
     }
     result->failed |= tokens.failed || self.failed;

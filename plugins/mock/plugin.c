@@ -6,8 +6,9 @@ static const char *const languages[] = {"host", "opencl", "cuda", NULL};
 
 /* The values of the key `language`, and what a device then takes. */
 static const char *const language_choices[] = {"any", "opencl", "cuda", NULL};
-static const char *const *const languages_taken[] = {
-    languages, (const char *const[]){"host", "opencl", NULL}, (const char *const[]){"host", "cuda", NULL}};
+static const char *const *const languages_taken[] = {languages,
+                                                     (const char *const[]){"host", "opencl", NULL},
+                                                     (const char *const[]){"host", "cuda", NULL}};
 
 static uint64_t number(const yoke_host *host, const char *key) {
     return (uint64_t)host->setting_number(host, key);

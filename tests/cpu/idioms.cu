@@ -46,7 +46,7 @@ extern "C" __global__ void __launch_bounds__(UNROLL * 32) idioms(int *__restrict
         int whole;
         char parts[4];
     };
-    register int y1 = sqrt(time);
+    int y1 = sqrt(time);
     float2 narrowed = {y1, 2};
     const char *text = "__global__ void asm() { __shared__ ' }";
     int *typed = Dynamic<int>();
@@ -55,7 +55,7 @@ extern "C" __global__ void __launch_bounds__(UNROLL * 32) idioms(int *__restrict
     x[3] = one.cells[0], x[4] = parts[0], x[5] = text[2] == 'g' ? 6 : 0;
 #pragma unroll UNROLL
     for (uint i = 0; i < 7'000 / 1000; i++)
-        x[6] += pow(1.0f, 2) * min(i + 1, 1) * fmax(FLT_MIN, 1.0);
+        x[6] += pow(1.0f, 2) * min(i + 1, 1) * fmaxf(FLT_MIN, 1);
     asm volatile("" ::: "memory");
     x[7] = sizeof(uint64_t) + index;
 }

@@ -84,7 +84,9 @@ TYPES = {
     "__nv_bfloat16": "b", "__nv_bfloat162": "bb",
 }  # fmt: skip
 # What the headers declare only for other systems' C libraries, and what needs a whole warp or block.
-PASSED_OVER = re.compile(r"_[^_]|__[A-Z]|__(nv|cuda|internal|pm|is\w+d?$(?<!isnan)(?<!isinf))|__(shfl|ballot|syncthreads)")
+PASSED_OVER = re.compile(
+    r"_[^_]|__[A-Z]|__(nv|cuda|internal|pm|is\w+d?$(?<!isnan)(?<!isinf))|__(shfl|ballot|syncthreads)"
+)
 
 
 def pure_functions():
@@ -97,7 +99,12 @@ def pure_functions():
         for start, name, parameters in re.findall(r"^([^(\n]* )(\w+) *\(([\w ,]+)\)", text, re.M):
             words = [re.sub(r"const |\w+$", "", each).strip() for each in parameters.split(",")]
             is_device = re.search("__device__|_DECL__", start) and "void" not in start
-            if is_device and "long double" not in parameters and set(words) <= set(TYPES) and not PASSED_OVER.match(name):
+            if (
+                is_device
+                and "long double" not in parameters
+                and set(words) <= set(TYPES)
+                and not PASSED_OVER.match(name)
+            ):
                 found.add((name, tuple(words)))
     return sorted(found)
 
@@ -131,7 +138,9 @@ def calling_all(functions):
         # A Bessel function's order, or the bit from which __fns starts, must be small.
         small = " & 31" if name in ("jn", "jnf", "yn", "ynf", "__fns") else ""
         args = [
-            TYPES[each] + str(place % 3) + small * (TYPES[each] in "iu" and name + str(place) != "__fns0")
+            TYPES[each]
+            + str(place % 3)
+            + small * (TYPES[each] in "iu" and name + str(place) != "__fns0")
             for place, each in enumerate(types)
         ]
         lines.append(f"put(out + 2 * ({index} * threads + t), {name}({', '.join(args)}));\n")
@@ -141,7 +150,24 @@ def calling_all(functions):
 def operands(count):
     rng = np.random.default_rng(5)
     reals = rng.normal(size=(count, 3)) * rng.choice([0.3, 1, 4, 30], (count, 1))
-    awkward = [0, -0.0, 1, -1, 0.5, 1.5, 2.5, 2, 1e-7, 7e4, 3e9, -3e9, 1e19, np.inf, -np.inf, np.nan]
+    awkward = [
+        0,
+        -0.0,
+        1,
+        -1,
+        0.5,
+        1.5,
+        2.5,
+        2,
+        1e-7,
+        7e4,
+        3e9,
+        -3e9,
+        1e19,
+        np.inf,
+        -np.inf,
+        np.nan,
+    ]
     reals[: count // 4] = rng.choice(awkward, (count // 4, 3))
     integers = rng.integers(-(2**63), 2**63, (count, 3)) >> rng.integers(0, 64, (count, 3))
     integers[: count // 8] = rng.choice([0, 1, -1, 2**31 - 1, -(2**31), 32], (count // 8, 3))
@@ -185,5 +211,7 @@ def test_every_function_agrees_with_the_gpu(ctx):
             agrees |= reals[:, 1] == 0  # where the GPU gives a NaN, or the wrong sign
         for t in np.flatnonzero(~agrees)[:2]:
             given = reals[t].tolist(), integers[t].tolist()
-            differences.append(f"{name}{types} x{(~agrees).sum()}: {ours[t]} for {theirs[t]}, of {given}")
+            differences.append(
+                f"{name}{types} x{(~agrees).sum()}: {ours[t]} for {theirs[t]}, of {given}"
+            )
     assert not differences, "\n".join(differences)
