@@ -31,5 +31,6 @@ shared_opencl_c = $(srcdir)/compilers/clang/doubles.cl
 embed_opencl_c = $(MKDIR_P) $(@D) && \
 	{ echo "const unsigned char $$name[] = {" && \
 	  $(SED) -e '/^.include "doubles.cl"/{' -e 'r $(shared_opencl_c)' -e 'd' -e '}' \
-	    "$(srcdir)/$$from" | od -An -v -tu1 | $(SED) 's/[0-9][0-9]*/&,/g' && \
+	    $$(for file in $$from; do echo "$(srcdir)/$$file"; done) | \
+	    od -An -v -tu1 | $(SED) 's/[0-9][0-9]*/&,/g' && \
 	  echo '0};'; } >$@.tmp && mv $@.tmp $@

@@ -1,7 +1,7 @@
 EXTRA_DIST += examples/example.h examples/plate.h examples/heat.cl examples/heat.f90 examples/heat.comp \
 	examples/heat_rows.cl examples/heat_rows.comp examples/mandelbrot.cl examples/life.cl \
 	examples/black_scholes.cl examples/nbody.cl examples/matmul.cl \
-	examples/conjugate_gradients.cl
+	examples/conjugate_gradients.cl examples/rotate.cl
 EXTRA_DIST += examples/testing/CMakeLists.txt examples/testing/check_difference.c \
 	examples/testing/difference.cu examples/testing/test_difference.py
 
@@ -33,6 +33,9 @@ examples_matmul_LDADD = $(example_libs)
 noinst_PROGRAMS += examples/conjugate_gradients
 examples_conjugate_gradients_CPPFLAGS = $(example_cppflags)
 examples_conjugate_gradients_LDADD = $(example_libs)
+noinst_PROGRAMS += examples/rotate
+examples_rotate_CPPFLAGS = $(example_cppflags)
+examples_rotate_LDADD = $(example_libs)
 if BUILD_MPI
 noinst_PROGRAMS += examples/heat_mpi
 examples_heat_mpi_CPPFLAGS = $(example_cppflags) $(MPI_CFLAGS)

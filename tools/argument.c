@@ -1,6 +1,7 @@
 #include "argument.h"
 
 #include "common/small_float.h"
+#include "picture.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -40,6 +41,8 @@ static bool has_npy_ending(const char *word) {
 }
 
 static bool read_file(argument *self) {
+    if (picture_is_named(self->text))
+        return picture_read(self->text, &self->array);
     FILE *file = fopen(self->text, "rb");
     if (!file)
         return tool_fail("%s: %s", self->text, strerror(errno));
@@ -74,7 +77,7 @@ static bool shape_zeros(argument *self, const char *word) {
 /* yoke pads a plain array for a type such as float3, but never a buffer. */
 static bool may_need_padding(const argument *self) {
     const yoke_layout *element = self->param.layout;
-    return element && !YOKE_IS_STRUCT(element->type) &&
+    return element && self->param.kind != YOKE_PARAM_IMAGE && !YOKE_IS_STRUCT(element->type) &&
            element->size > layout_count(element) * type_size(element->type);
 }
 
@@ -193,8 +196,57 @@ static bool make_value_from_file(argument *self) {
     return true;
 }
 
+static const struct {
+    const char *name;
+    uint32_t flag, replaces;
+} sampler_words[] = {{"nearest", 0, YOKE_SAMPLER_LINEAR},
+                     {"linear", YOKE_SAMPLER_LINEAR, 0},
+                     {"normalized", YOKE_SAMPLER_NORMALIZED, 0},
+                     {"edge", YOKE_SAMPLER_EDGE, YOKE_SAMPLER_ADDRESS},
+                     {"border", YOKE_SAMPLER_BORDER, YOKE_SAMPLER_ADDRESS},
+                     {"repeat", YOKE_SAMPLER_REPEAT, YOKE_SAMPLER_ADDRESS},
+                     {"mirror", YOKE_SAMPLER_MIRROR, YOKE_SAMPLER_ADDRESS}};
+
+static bool add_sampler_word(const char *word, size_t length, uint32_t *flags) {
+    for (size_t i = 0; i < sizeof sampler_words / sizeof *sampler_words; i++)
+        if (strlen(sampler_words[i].name) == length && text_starts(word, sampler_words[i].name)) {
+            *flags = (*flags & ~sampler_words[i].replaces) | sampler_words[i].flag;
+            return true;
+        }
+    return false;
+}
+
+/* "sampler:linear,border", or "sampler:linear:photo.png" for an image that brings its own. */
+static bool make_sampler(argument *self, yoke_context *context) {
+    uint32_t flags = YOKE_SAMPLER_EDGE;
+    const char *word = after_prefix(self->text, "sampler:");
+    for (size_t length = 0;; word += length + 1) {
+        if (!word || !add_sampler_word(word, length = strcspn(word, ",:"), &flags))
+            return refuse(self, "sampler: and some of nearest, linear, edge, border, repeat, "
+                                "mirror and normalized");
+        if (word[length] != ',')
+            break;
+    }
+    const char *colon = strchr(word, ':');
+    if (!colon) {
+        self->arg = YOKE_SAMPLER(flags);
+        return true;
+    }
+    self->text = colon + 1;
+    bool good = make_buffer(self, context);
+    self->arg.marks |= YOKE_MARK_SAMPLER(flags);
+    return good;
+}
+
 bool argument_make(argument *self, yoke_context *context) {
-    bool array = has_npy_ending(self->text) || after_prefix(self->text, "zeros:");
+    bool array = has_npy_ending(self->text) || picture_is_named(self->text) ||
+                 after_prefix(self->text, "zeros:");
+    bool takes_image = self->param.flags & (YOKE_PARAM_2D | YOKE_PARAM_3D);
+    if (self->param.kind == YOKE_PARAM_SAMPLER ||
+        (takes_image && after_prefix(self->text, "sampler:")))
+        return make_sampler(self, context);
+    if (takes_image)
+        return make_buffer(self, context);
     if (self->param.kind == YOKE_PARAM_BUFFER || (self->param.kind == YOKE_PARAM_WORD && array))
         return make_buffer(self, context);
     if (self->param.kind == YOKE_PARAM_LOCAL)

@@ -1,5 +1,6 @@
 /* yoke-run: runs one kernel on .npy files. */
 #include "argument.h"
+#include "picture.h"
 #include "save.h"
 #include "tune.h"
 
@@ -18,6 +19,8 @@ static const char help[] =
     "Each parameter is given by name:\n"
     "  x=data.npy           a buffer from a NumPy file, which is not changed\n"
     "  y=zeros:1000         a new buffer; also zeros:500x700 and zeros:1000:float32\n"
+    "  in=photo.png         a picture, as uint8\n"
+    "  how=sampler:linear   a sampler; also sampler:linear,repeat,normalized\n"
     "  bias=null            a null pointer\n"
     "  a=2.5  v=1,2,3,4     a number; a vector\n"
     "  p=record.npy         a struct passed by value\n"
@@ -30,7 +33,7 @@ static const char help[] =
     "  --shared-bytes N     CUDA's dynamic shared memory\n"
     "  --cluster X[,Y[,Z]]  the groups in each of CUDA's thread block clusters\n"
     "  --cooperative        run all groups at the same time\n"
-    "  --save NAME=PATH     write a buffer to a .npy file; may be repeated\n"
+    "  --save NAME=PATH     write a buffer to a .npy or .png file; may be repeated\n"
     "  --tune               first find the fastest group, and remember it\n"
     "  --try NAME=A,B,...   with --tune, also try these values of a macro; may be repeated\n"
     "  -D NAME[=VALUE]      define a macro\n"
@@ -237,7 +240,9 @@ static bool prepare_outputs(request *self) {
         if (!has_data(each->argument))
             return tool_fail("--save %s: the parameter is no buffer", each->word);
         each->argument->saved = true;
-        if (!save_prepare(&each->file, strchr(each->word, '=') + 1))
+        const char *path = strchr(each->word, '=') + 1;
+        if ((picture_is_named(path) && !picture_check(path, &each->argument->array)) ||
+            !save_prepare(&each->file, path))
             return false;
         for (const output *other = self->outputs; each->file.destination && other < each; other++)
             if (other->file.destination && !strcmp(other->file.destination, each->file.destination))

@@ -1,5 +1,6 @@
 #include "save.h"
 
+#include "picture.h"
 #include "tool.h"
 #include <errno.h>
 #include <libgen.h>
@@ -66,7 +67,9 @@ bool save_write(save *self, const npy_array *array, const void *data) {
     FILE *file = self->destination ? open_draft(self) : fopen(self->path, "wb");
     if (!file)
         return refuse(self);
-    bool written = (npy_write(file, array, data) && fflush(file) == 0 &&
+    bool (*write_array)(FILE *, const npy_array *, const void *) =
+        picture_is_named(self->path) ? picture_write : npy_write;
+    bool written = (write_array(file, array, data) && fflush(file) == 0 &&
                     (!self->draft || fsync(fileno(file)) == 0)) ||
                    refuse(self);
     if (fclose(file) != 0 && written)

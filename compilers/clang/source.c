@@ -81,15 +81,16 @@ static yoke_status add_options(const workspace *space, const yoke_plugin_source 
 
 void opencl_c_add_language(text *command) {
     static const char extensions[] =
-        "-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+cl_khr_byte_addressable_store,"
+        "-cl-ext=-all,+cl_khr_3d_image_writes,+__opencl_c_3d_image_writes,+__opencl_c_images,"
+        "+cl_khr_fp64,+__opencl_c_fp64,+cl_khr_byte_addressable_store,"
         "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
         "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
         "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
         "+cl_clang_storage_class_specifiers";
     /* Kernels in the wild read memory through any type, so types say nothing of aliasing. */
-    COMMAND_ADD(command, "-x", "cl", "-cl-std=CL1.2", "-finclude-default-header", extensions,
-                "-D__OPENCL_VERSION__=120", "-relaxed-aliasing", "-funroll-loops",
-                "-discard-value-names", "-disable-llvm-passes");
+    COMMAND_ADD(command, "-x", "cl", "-cl-std=CL1.2", "-finclude-default-header",
+                "-D__IMAGE_SUPPORT__", extensions, "-D__OPENCL_VERSION__=120", "-relaxed-aliasing",
+                "-funroll-loops", "-discard-value-names", "-disable-llvm-passes");
 }
 
 static yoke_status write_source(const workspace *space, const yoke_plugin_source *source) {

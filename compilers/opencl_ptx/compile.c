@@ -51,8 +51,6 @@ static text start_command(const compilation *work) {
 static text start_opencl_command(const compilation *work, bool is_version_3) {
     text command = start_command(work);
     opencl_c_add_language(&command);
-    COMMAND_ADD(&command, "-D__IMAGE_SUPPORT__",
-                "-cl-ext=+cl_khr_3d_image_writes,+__opencl_c_3d_image_writes,+__opencl_c_images");
     if (is_version_3)
         COMMAND_ADD(&command, "-cl-std=CL3.0", "-D__opencl_c_atomic_scope_device",
                     "-cl-ext=+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst");

@@ -87,8 +87,11 @@ static yoke_status translate_all(compilation *work, const spirv_module *module) 
     yoke_status status = YOKE_OK;
     for (signature *kernel = kernels->items; !status && kernel < kernels->items + kernels->count;
          kernel++) {
-        for (size_t i = 0; i < kernel->param_count; i++)
-            kernel->params[i].flags &= ~OPENCL_C_PARAM_CONSTANT;
+        for (yoke_param *param = kernel->params; param < kernel->params + kernel->param_count;
+             param++) {
+            param->flags &= ~OPENCL_C_PARAM_CONSTANT;
+            param->flags |= param->kind == YOKE_PARAM_IMAGE ? YOKE_PARAM_FLAT : 0;
+        }
         status = translate_kernel(work, kernel);
     }
     return status;

@@ -1,4 +1,4 @@
-EXTRA_DIST += compilers/vulkan/library.cl
+EXTRA_DIST += compilers/vulkan/images.cl compilers/vulkan/library.cl
 CLEANFILES += compilers/vulkan/library_source.c
 
 # It needs libopencl_spirv and libspirv.
@@ -13,7 +13,8 @@ compilers_vulkan_libvulkan_compiler_la_SOURCES = \
 	compilers/vulkan/vulkan.h compilers/vulkan/read/built_ins.c \
 	compilers/vulkan/read/composites.c compilers/vulkan/read/conversions.c \
 	compilers/vulkan/read/floats.c compilers/vulkan/read/functions.c \
-	compilers/vulkan/read/ids.c compilers/vulkan/read/instructions.c \
+	compilers/vulkan/read/ids.c compilers/vulkan/read/images.c \
+	compilers/vulkan/read/instructions.c \
 	compilers/vulkan/read/integers.c compilers/vulkan/read/library.c \
 	compilers/vulkan/read/memory.c compilers/vulkan/read/printf.c \
 	compilers/vulkan/read/read.h compilers/vulkan/read/reader.h \
@@ -29,5 +30,7 @@ compilers_vulkan_libvulkan_compiler_la_SOURCES = \
 nodist_compilers_vulkan_libvulkan_compiler_la_SOURCES = compilers/vulkan/library_source.c
 endif
 
-compilers/vulkan/library_source.c: $(srcdir)/compilers/vulkan/library.cl $(shared_opencl_c)
-	$(AM_V_GEN)name=vulkan_library_source from=compilers/vulkan/library.cl; $(embed_opencl_c)
+compilers/vulkan/library_source.c: $(srcdir)/compilers/vulkan/library.cl $(shared_opencl_c) \
+		$(srcdir)/compilers/vulkan/images.cl
+	$(AM_V_GEN)name=vulkan_library_source from="compilers/vulkan/library.cl compilers/vulkan/images.cl"; \
+	 $(embed_opencl_c)

@@ -167,6 +167,8 @@ void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory) {
 /* A kernel gets one of the delegate's, so what the delegate would refuse is refused now. */
 yoke_status image_create(yoke_plugin_device *device, const yoke_plugin_image *image,
                          yoke_plugin_memory **memory) {
+    static const uint64_t most[3] = {1 << 16, 1 << 16, 1 << 14};
+    TRY(image_check_size(device->backend->host, "the mock device", image, most));
     const delegate *to = &device->backend->delegates[DELEGATE_OPENCL];
     if (to->ops.image_create) {
         yoke_plugin_memory *trial = NULL;

@@ -11,7 +11,11 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL hear(VkDebugUtilsMessageSeverityFlagBitsEX
                                            VkDebugUtilsMessageTypeFlagsEXT type,
                                            const VkDebugUtilsMessengerCallbackDataEXT *data,
                                            void *user) {
-    (void)severity, (void)type;
+    (void)severity;
+    /* Images keep one layout on purpose, so that no queue has to know what another did last. */
+    if (type == VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT &&
+        strstr(data->pMessage, "instead of GENERAL"))
+        return VK_FALSE;
     yoke_plugin_backend *backend = user;
     pthread_mutex_lock(&backend->lock);
     if (!backend->complaint[0])

@@ -34,7 +34,7 @@ static VkResult create_buffer(yoke_plugin_device *device, block *self,
 }
 
 static bool wants_mapping(const yoke_plugin_device *device, const block *self) {
-    return self->kind != BLOCK_DEVICE || device->adapter->host_visible;
+    return self->buffer && (self->kind != BLOCK_DEVICE || device->adapter->host_visible);
 }
 
 static int pick_type(const yoke_plugin_device *device, const block *self, uint32_t allowed) {
@@ -68,6 +68,8 @@ static VkResult allocate(yoke_plugin_device *device, block *self, const VkMemory
     self->memory = memory;
     if (self->kind == BLOCK_DEVICE)
         device->heap_bytes += self->bytes;
+    if (!self->buffer)
+        return VK_SUCCESS;
     result = device->vk.BindBufferMemory(device->handle, self->buffer, memory, 0);
     VkBufferDeviceAddressInfo asked = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                        .buffer = self->buffer};
@@ -114,6 +116,14 @@ VkResult block_import(yoke_plugin_device *device, void *host, uint64_t bytes, bl
     if (result)
         block_destroy(device, self);
     return result;
+}
+
+VkResult block_for_image(yoke_plugin_device *device, VkImage image, block *self) {
+    VkMemoryRequirements needs;
+    device->vk.GetImageMemoryRequirements(device->handle, image, &needs);
+    *self = (block){.bytes = needs.size, .kind = BLOCK_DEVICE};
+    VkResult result = allocate(device, self, &needs, NULL);
+    return result ? result : device->vk.BindImageMemory(device->handle, image, self->memory, 0);
 }
 
 void block_destroy(yoke_plugin_device *device, block *self) {

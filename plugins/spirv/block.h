@@ -22,6 +22,8 @@ typedef struct block {
 /* Both leave `self` zeroed on failure. An imported range meets the adapter's import_alignment. */
 VkResult block_create(yoke_plugin_device *device, block_kind kind, uint64_t bytes, block *self);
 VkResult block_import(yoke_plugin_device *device, void *host, uint64_t bytes, block *self);
+/* A block with no buffer, which is bound to the image. Destroy it after a failure too. */
+VkResult block_for_image(yoke_plugin_device *device, VkImage image, block *self);
 /* Takes a zeroed block too. */
 void block_destroy(yoke_plugin_device *device, block *self);
 

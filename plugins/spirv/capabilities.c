@@ -37,6 +37,9 @@ static const struct {
     ON(SampledBuffer, ALWAYS),
     ON(StorageImageExtendedFormats, ALWAYS),
 
+    ON(ImageGatherExtended, CORE(shaderImageGatherExtended)),
+    ON(StorageImageWriteWithoutFormat, CORE(shaderStorageImageWriteWithoutFormat)),
+    ON(StorageImageReadWithoutFormat, CORE(shaderStorageImageReadWithoutFormat)),
     ON(Float64, CORE(shaderFloat64)),
     ON(Int64, CORE(shaderInt64)),
     ON(Int16, CORE(shaderInt16)),

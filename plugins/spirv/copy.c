@@ -1,6 +1,7 @@
 #include "copy.h"
 
 #include "device.h"
+#include "image.h"
 #include "queue.h"
 
 #include <string.h>
@@ -25,7 +26,10 @@ yoke_status copy_memory(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64
     yoke_status status = queue_begin(queue);
     if (status)
         return status;
-    record_copy(&queue->open->recorder, to, to_offset, from, from_offset, bytes);
+    if (to->image || from->image)
+        image_copy(&queue->open->recorder, to, to_offset, from, from_offset, bytes);
+    else
+        record_copy(&queue->open->recorder, to, to_offset, from, from_offset, bytes);
     return queue_added(queue, weight_of(bytes / WORD));
 }
 

@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "fence.h"
+#include "image.h"
 #include "transfer.h"
 
 #include <stdlib.h>
@@ -90,6 +91,7 @@ void device_close(yoke_plugin_device *device) {
         if (device->staging)
             staging_destroy(device->staging);
         fence_free_stamps(device);
+        samplers_free(device);
         block_destroy(device, &device->byte_table);
         block_destroy(device, &device->alarm.word);
         for (uint32_t i = 0; i < device->lane_count; i++)

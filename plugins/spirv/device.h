@@ -4,6 +4,7 @@
 
 #include "alarm.h"
 #include "backend.h"
+#include "common/images.h"
 #include "lane.h"
 #include "memory.h"
 
@@ -21,6 +22,7 @@ struct yoke_plugin_device {
     uint32_t compute_lanes, lane_count;
     lane *upload_lane, *download_lane;
     struct staging *staging;
+    VkSampler samplers[2][SAMPLER_LIMIT]; /* for integers and for floats, by their flags */
 
     /* Byte i holds i, for the ends of fills. Its next byte stands in for an empty buffer. */
     block byte_table;

@@ -1,6 +1,7 @@
 #include "interface.h"
 
 #include "common/layout.h"
+#include "image_params.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -158,6 +159,31 @@ static yoke_status refuse_count(const yoke_host *host, const interface *self) {
                             YOKE_MAX_PARAMS);
 }
 
+/* Keeps the parameters in the order of their bindings. */
+static yoke_status add_bound(const yoke_host *host, const yoke_param *param, slot where,
+                             interface *self) {
+    uint32_t at = 0;
+    while (at < self->param_count && self->slots[at].place < where.place)
+        at++;
+    if (at < self->param_count && self->slots[at].place == where.place) {
+        if (self->slots[at].descriptor != where.descriptor || param->kind != YOKE_PARAM_BUFFER)
+            return yoke_plugin_fail(
+                host, YOKE_ERROR_BUILD, 0,
+                "%s: two variables share one binding, and are not buffers of one kind", self->name);
+        merge_alias(&self->params[at], param);
+        return YOKE_OK;
+    }
+    if (self->param_count == YOKE_MAX_PARAMS)
+        return refuse_count(host, self);
+    size_t later = self->param_count++ - at;
+    memmove(&self->params[at + 1], &self->params[at], later * sizeof *param);
+    memmove(&self->slots[at + 1], &self->slots[at], later * sizeof(slot));
+    self->params[at] = *param;
+    self->slots[at] = where;
+    self->buffer_count++;
+    return YOKE_OK;
+}
+
 static yoke_status add_buffer(const yoke_host *host, const entry_point *entry,
                               const spirv_instruction *variable, uint32_t number, interface *self) {
     const spirv_instruction *block = spirv_pointee(entry->in, variable);
@@ -170,26 +196,11 @@ static yoke_status add_buffer(const yoke_host *host, const entry_point *entry,
         .min_bytes = entry->types[block->result].layout.size};
     if (!describe_elements(entry, block, &param))
         return host_out_of_memory(host);
-    uint32_t at = 0;
-    while (at < self->param_count && self->slots[at].place < number)
-        at++;
-    if (at < self->param_count && self->slots[at].place == number) {
-        if (self->slots[at].uniform != uniform)
-            return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
-                                    "%s: a uniform block and a storage buffer share one binding",
-                                    self->name);
-        merge_alias(&self->params[at], &param);
-        return YOKE_OK;
-    }
-    if (self->param_count == YOKE_MAX_PARAMS)
-        return refuse_count(host, self);
-    size_t later = self->param_count++ - at;
-    memmove(&self->params[at + 1], &self->params[at], later * sizeof param);
-    memmove(&self->slots[at + 1], &self->slots[at], later * sizeof(slot));
-    self->params[at] = param;
-    self->slots[at] = (slot){.place = number, .uniform = uniform};
-    self->buffer_count++;
-    return YOKE_OK;
+    return add_bound(host, &param,
+                     (slot){.place = number,
+                            .descriptor = uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+                                                  : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
+                     self);
 }
 
 static yoke_status add_values(const yoke_host *host, const entry_point *entry,
@@ -217,22 +228,20 @@ static yoke_status add_values(const yoke_host *host, const entry_point *entry,
     return YOKE_OK;
 }
 
-static yoke_status refuse_resource(const yoke_host *host, const spirv_module *in,
-                                   const spirv_instruction *variable, const interface *self) {
-    const char *name = spirv_name(in, variable->result, SPIRV_WHOLE);
-    SpvOp kind = spirv_pointee(in, variable)->opcode;
-    const char *what = "not a buffer";
-    if (kind == SpvOpTypeImage)
-        what = "an image";
-    else if (kind == SpvOpTypeSampler || kind == SpvOpTypeSampledImage)
-        what = "a sampler";
-    else if (kind == SpvOpTypeArray || kind == SpvOpTypeRuntimeArray)
-        what = "an array of descriptors";
-    return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
-                            "%s: %s%s%s is %s, and yoke passes only single buffers and push "
-                            "constants: use a storage buffer for each",
-                            self->name, name ? "'" : "", name ? name : "one binding",
-                            name ? "'" : "", what);
+static yoke_status add_image(const yoke_host *host, const entry_point *entry,
+                             const spirv_instruction *variable, uint32_t number, interface *self) {
+    yoke_param param;
+    slot where = {.place = number};
+    const char *what = image_param_describe(entry, variable, &param, &where.descriptor);
+    const char *quote = param.name ? "'" : "";
+    if (what)
+        return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0,
+                                "%s: %s%s%s is %s, which yoke cannot pass: use single buffers, "
+                                "2-D or 3-D images, and push constants",
+                                self->name, quote, param.name ? param.name : "one binding", quote,
+                                what);
+    self->has_images = true;
+    return param.type_name ? add_bound(host, &param, where, self) : host_out_of_memory(host);
 }
 
 /* A stripped module has no names, and two blocks can have members of one name. */
@@ -244,7 +253,8 @@ static bool finish_param(arena *pool, interface *self, uint32_t index) {
     if (!param->name)
         param->name = arena_format(pool, "arg%u", index);
     param->struct_size = sizeof *param;
-    param->type_name = type_name_of(pool, param);
+    if (!param->type_name)
+        param->type_name = type_name_of(pool, param);
     return param->name && param->type_name;
 }
 
@@ -268,7 +278,7 @@ yoke_status interface_read(const yoke_host *host, const entry_point *entry, inte
         else if (number && type->opcode == SpvOpTypeStruct)
             status = add_buffer(host, entry, at, *number, self);
         else if (number && used)
-            status = refuse_resource(host, in, at, self);
+            status = add_image(host, entry, at, *number, self);
     }
     if (!status && pushed)
         status = add_values(host, entry, pushed, self);

@@ -1,5 +1,6 @@
-/* A shader's interface: the parameters of one entry point, and where each argument goes. Buffers
- * come first, by set and binding, and then the members of the push constants. */
+/* A shader's interface: the parameters of one entry point, and where each argument goes. Buffers,
+ * images and samplers come first, by set and binding, and then the members of the push constants.
+ */
 #ifndef SPIRV_INTERFACE_H
 #define SPIRV_INTERFACE_H
 
@@ -8,9 +9,9 @@
 
 /* Where an argument goes. */
 typedef struct slot {
-    uint32_t place; /* a buffer's binding, or a value's offset among the push constants */
-    uint32_t bytes; /* of a value */
-    bool uniform;
+    uint32_t place;              /* a binding, or a value's offset among the push constants */
+    uint32_t bytes;              /* of a value */
+    VkDescriptorType descriptor; /* of anything but a value */
 } slot;
 
 /* Its names may point into the module. */
@@ -18,8 +19,9 @@ typedef struct interface {
     const char *name;
     yoke_param *params;
     slot *slots;
-    uint32_t param_count, buffer_count;
-    uint64_t push_bytes; /* a multiple of 4 */
+    uint32_t param_count, buffer_count; /* the second counts images and samplers too */
+    bool has_images;                    /* or samplers */
+    uint64_t push_bytes;                /* a multiple of 4 */
 } interface;
 
 /* What interface_read works from. */

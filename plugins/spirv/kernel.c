@@ -33,18 +33,27 @@ static yoke_status check_demands(const yoke_plugin_kernel *self, yoke_status fai
 static yoke_status check_params(yoke_plugin_kernel *self) {
     const VkPhysicalDeviceLimits *limits = self->shader->device->limits;
     interface *takes = &self->interface;
-    uint64_t uniforms = 0, uniform_bytes = 0;
+    uint64_t of_type[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER + 1] = {0}, uniform_bytes = 0;
+    for (uint32_t i = 0; i < kernel_descriptor_count(self); i++)
+        of_type[kernel_descriptor_type(self, i)]++;
+    uint64_t combined = of_type[VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER];
     for (uint32_t i = 0; i < takes->buffer_count; i++) {
-        if (!takes->slots[i].uniform)
+        if (takes->slots[i].descriptor != VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
             continue;
-        uniforms++;
         uniform_bytes = larger(uniform_bytes, takes->params[i].min_bytes);
         takes->params[i].alignment = limits->minUniformBufferOffsetAlignment;
     }
     const demand demands[] = {
-        {"storage buffers", kernel_descriptor_count(self) - uniforms,
+        {"storage buffers", of_type[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER],
          LIMIT(maxPerStageDescriptorStorageBuffers)},
-        {"uniform blocks", uniforms, LIMIT(maxPerStageDescriptorUniformBuffers)},
+        {"storage images", of_type[VK_DESCRIPTOR_TYPE_STORAGE_IMAGE],
+         LIMIT(maxPerStageDescriptorStorageImages)},
+        {"sampled images", of_type[VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE] + combined,
+         LIMIT(maxPerStageDescriptorSampledImages)},
+        {"samplers", of_type[VK_DESCRIPTOR_TYPE_SAMPLER] + combined,
+         LIMIT(maxPerStageDescriptorSamplers)},
+        {"uniform blocks", of_type[VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER],
+         LIMIT(maxPerStageDescriptorUniformBuffers)},
         {"buffers", kernel_descriptor_count(self), LIMIT(maxPerStageResources)},
         {"bytes in a uniform block", uniform_bytes, LIMIT(maxUniformBufferRange)},
         {"bytes of push constants", takes->push_bytes, "maxPushConstantsSize",

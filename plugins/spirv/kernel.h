@@ -87,9 +87,8 @@ static inline uint32_t kernel_binding(const yoke_plugin_kernel *self, uint32_t i
 
 static inline VkDescriptorType kernel_descriptor_type(const yoke_plugin_kernel *self,
                                                       uint32_t index) {
-    return index < self->interface.buffer_count && self->interface.slots[index].uniform
-               ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
-               : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    return index < self->interface.buffer_count ? self->interface.slots[index].descriptor
+                                                : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include "device.h"
+#include "image.h"
 #include "kernel.h"
 #include "printout.h"
 #include "queue.h"
@@ -22,6 +23,7 @@ typedef struct dispatch {
     VkPipeline pipeline;
     uint32_t counts[3];
     VkDescriptorBufferInfo buffers[YOKE_MAX_PARAMS + 1];
+    VkDescriptorImageInfo images[YOKE_MAX_PARAMS + 1]; /* each descriptor is in one of these two */
     span spans[YOKE_MAX_PARAMS + 1];
     size_t span_count;
 } dispatch;
@@ -58,9 +60,12 @@ static yoke_status describe_buffers(const yoke_plugin_device *device,
     for (uint32_t i = 0; i < takes->buffer_count; i++) {
         const yoke_plugin_arg *arg = &launch->args[i];
         const yoke_param *param = &takes->params[i];
+        if (param->kind != YOKE_PARAM_BUFFER)
+            continue;
         /* A uniform block has a fixed size, and its range a far lower limit. */
-        uint64_t range =
-            takes->slots[i].uniform ? smaller(arg->length, param->min_bytes) : arg->length;
+        uint64_t range = takes->slots[i].descriptor == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+                             ? smaller(arg->length, param->min_bytes)
+                             : arg->length;
         if (!arg->memory || range == 0) {
             out->buffers[i] = device_empty_buffer(device);
             if (out->buffers[i].buffer)
@@ -82,6 +87,52 @@ static yoke_status describe_buffers(const yoke_plugin_device *device,
             span_of(arg->memory, arg->offset, range, param->access & YOKE_WRITE);
     }
     return YOKE_OK;
+}
+
+static yoke_status describe_image(recorder *into, const yoke_plugin_arg *arg,
+                                  VkDescriptorType descriptor, VkDescriptorImageInfo *out) {
+    yoke_plugin_device *device = into->device;
+    image *picture = arg->memory->image;
+    const yoke_plugin_image *format = &picture->format;
+    *out = (VkDescriptorImageInfo){VK_NULL_HANDLE, picture->view, VK_IMAGE_LAYOUT_GENERAL};
+    if (!(picture->usage &
+          (descriptor == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ? VK_IMAGE_USAGE_STORAGE_BIT
+                                                          : VK_IMAGE_USAGE_SAMPLED_BIT)))
+        return image_refuse_format(device->host, device->adapter->info.name, format);
+    yoke_status status =
+        format->is_sampled ? sampler_for(device, format->sampler, format, &out->sampler) : YOKE_OK;
+    return status ? status : image_prepare(into, picture);
+}
+
+/* A sampler of its own may go with any texture. It is made for one of floats, if there is one. */
+static yoke_status describe_sampler(yoke_plugin_device *device, const yoke_plugin_launch *launch,
+                                    uint32_t flags, VkDescriptorImageInfo *out) {
+    const interface *takes = &launch->kernel->interface;
+    yoke_plugin_image format = {.dims = 2, .channels = 4, .type = YOKE_U8};
+    for (uint32_t i = 0; i < takes->buffer_count; i++)
+        if (takes->slots[i].descriptor == VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE && !format.gives_floats)
+            format = launch->args[i].memory->image->format;
+    *out = (VkDescriptorImageInfo){0};
+    return sampler_for(device, flags, &format, &out->sampler);
+}
+
+static yoke_status describe_images(recorder *into, const yoke_plugin_launch *launch,
+                                   dispatch *out) {
+    const interface *takes = &launch->kernel->interface;
+    yoke_status status = YOKE_OK;
+    for (uint32_t i = 0; i < takes->buffer_count && !status; i++) {
+        const yoke_plugin_arg *arg = &launch->args[i];
+        const yoke_param *param = &takes->params[i];
+        if (param->kind == YOKE_PARAM_SAMPLER)
+            status = describe_sampler(into->device, launch, *(const uint32_t *)arg->value,
+                                      &out->images[i]);
+        if (param->kind != YOKE_PARAM_IMAGE)
+            continue;
+        status = describe_image(into, arg, takes->slots[i].descriptor, &out->images[i]);
+        out->spans[out->span_count++] =
+            span_of(arg->memory, 0, arg->length, param->access & YOKE_WRITE);
+    }
+    return status;
 }
 
 static yoke_status describe_printout(yoke_plugin_device *device, printout *prints, dispatch *out) {
@@ -113,12 +164,15 @@ static VkResult bind_buffers(recorder *into, const dispatch *what) {
                                            .dstBinding = kernel_binding(kernel, i),
                                            .descriptorCount = 1,
                                            .descriptorType = kernel_descriptor_type(kernel, i),
+                                           .pImageInfo = &what->images[i],
                                            .pBufferInfo = &what->buffers[i]};
     const yoke_plugin_device *device = into->device;
     device->vk.UpdateDescriptorSets(device->handle, count, writes, 0, NULL);
     device->vk.CmdBindDescriptorSets(into->commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout,
                                      0, 1, &set, 0, NULL);
-    into->layout = count <= MAX_REMEMBERED_BUFFERS ? kernel->layout : VK_NULL_HANDLE;
+    into->layout = count <= MAX_REMEMBERED_BUFFERS && !kernel->interface.has_images
+                       ? kernel->layout
+                       : VK_NULL_HANDLE;
     if (into->layout)
         memcpy(into->buffers, what->buffers, bytes);
     return VK_SUCCESS;
@@ -144,6 +198,8 @@ static yoke_status record_shader(recorder *into, const yoke_plugin_launch *launc
     yoke_status status = count_groups(device, launch, what.variant.group, &what);
     if (!status)
         status = describe_buffers(device, launch, &what);
+    if (!status && what.kernel->interface.has_images)
+        status = describe_images(into, launch, &what);
     if (!status && prints)
         status = describe_printout(device, prints, &what);
     if (!status)

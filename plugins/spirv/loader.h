@@ -16,7 +16,13 @@
     X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices)           \
     X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties)        \
     X(GetPhysicalDeviceMemoryProperties2) X(GetPhysicalDeviceProperties)                           \
-    X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)
+    X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties) \
+    X(GetPhysicalDeviceFormatProperties)
+
+#define IMAGE_FUNCTIONS(X)                                                                         \
+    X(BindImageMemory) X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) X(CreateImage)              \
+    X(CreateImageView) X(CreateSampler) X(DestroyImage) X(DestroyImageView) X(DestroySampler)      \
+    X(GetImageMemoryRequirements)
 
 #define DEVICE_FUNCTIONS(X)                                                                        \
     X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer)    \
@@ -32,7 +38,7 @@
     X(FreeMemory) X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) X(GetDeviceQueue)       \
     X(GetMemoryHostPointerPropertiesEXT) X(GetPipelineCacheData) X(GetQueryPoolResults)            \
     X(MapMemory) X(QueueSubmit) X(ResetCommandPool) X(ResetDescriptorPool)                         \
-    X(UpdateDescriptorSets) X(WaitSemaphores)
+    X(UpdateDescriptorSets) X(WaitSemaphores) IMAGE_FUNCTIONS(X)
 /* clang-format on */
 
 /* A function of an extension that is not enabled is NULL. */

@@ -12,6 +12,8 @@ plugins_spirv_la_SOURCES = \
 	plugins/spirv/device.c plugins/spirv/device.h \
 	plugins/spirv/extensions.c plugins/spirv/extensions.h \
 	plugins/spirv/fence.c plugins/spirv/fence.h \
+	plugins/spirv/image.c plugins/spirv/image.h \
+	plugins/spirv/image_params.c plugins/spirv/image_params.h \
 	plugins/spirv/interface.c plugins/spirv/interface.h \
 	plugins/spirv/kernel.c plugins/spirv/kernel.h \
 	plugins/spirv/lane.c plugins/spirv/lane.h \

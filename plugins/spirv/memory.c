@@ -1,6 +1,7 @@
 #include "memory.h"
 
 #include "device.h"
+#include "image.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -74,7 +75,7 @@ static VkResult take_slot(yoke_plugin_device *device, uint64_t bytes, yoke_plugi
     if (!result) {
         slab *from = owner->roomy;
         uint32_t slot = from->free_slots[--from->free_count];
-        *memory = (yoke_plugin_memory){from->block, slot * slot_bytes, from};
+        *memory = (yoke_plugin_memory){from->block, slot * slot_bytes, from, NULL};
         if (from->free_count == 0)
             unlink_slab(from);
     }
@@ -189,6 +190,7 @@ yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes
 }
 
 void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
+    image_destroy(device, memory->image);
     if (memory->slab)
         return_slot(device, memory);
     else

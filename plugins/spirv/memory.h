@@ -13,9 +13,10 @@ typedef struct size_class {
 } size_class;
 
 struct yoke_plugin_memory {
-    block block;       /* its own, or a copy of its slab's */
-    uint64_t offset;   /* within the block */
-    struct slab *slab; /* or NULL */
+    block block;         /* its own, or a copy of its slab's */
+    uint64_t offset;     /* within the block */
+    struct slab *slab;   /* or NULL */
+    struct image *image; /* or NULL */
 };
 
 static inline uint64_t memory_address(const yoke_plugin_memory *memory) {

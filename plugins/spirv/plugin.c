@@ -3,6 +3,7 @@
 #include "copy.h"
 #include "device.h"
 #include "fence.h"
+#include "image.h"
 #include "launch.h"
 #include "program.h"
 #include "queue.h"
@@ -45,6 +46,7 @@ static const yoke_plugin_ops ops = {
     .graph_destroy = graph_destroy,
     .attribute_name = attribute_name,
     .attribute_get = attribute_get,
+    .image_create = image_create,
     .launch_prepare = launch_prepare,
 };
 

@@ -82,7 +82,11 @@ VkResult recorder_end(recorder *self) {
 static VkResult add_set_pool(recorder *self) {
     static const VkDescriptorPoolSize sizes[] = {
         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, DESCRIPTORS_PER_POOL},
-        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, DESCRIPTORS_PER_POOL}};
+        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, DESCRIPTORS_PER_POOL},
+        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, DESCRIPTORS_PER_POOL},
+        {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, DESCRIPTORS_PER_POOL},
+        {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, DESCRIPTORS_PER_POOL},
+        {VK_DESCRIPTOR_TYPE_SAMPLER, DESCRIPTORS_PER_POOL}};
     VkDescriptorPool *pools =
         reallocarray(self->set_pools, self->set_pool_count + 1, sizeof(VkDescriptorPool));
     if (!pools)
@@ -148,6 +152,9 @@ void recorder_bind(recorder *self, VkPipeline pipeline) {
 }
 
 span span_of(const yoke_plugin_memory *memory, uint64_t offset, uint64_t bytes, bool written) {
+    if (memory->image)
+        return (span){VK_NULL_HANDLE, (uintptr_t)memory->image, (uintptr_t)memory->image + 1,
+                      written};
     bool imported = memory->block.kind == BLOCK_IMPORTED;
     uint64_t begin = memory->offset + offset + (imported ? (uintptr_t)memory->block.mapped : 0);
     return (span){imported ? VK_NULL_HANDLE : memory->block.buffer, begin, begin + bytes, written};

@@ -11,7 +11,7 @@
 
 /* Bytes that a command touches. */
 typedef struct span {
-    VkBuffer buffer; /* null for imported memory, whose bounds are host addresses */
+    VkBuffer buffer; /* null for imported memory and images, whose bounds are host addresses */
     uint64_t begin, end;
     bool written;
 } span;

@@ -11,7 +11,7 @@ OPTIONS = dict(item.split("=") for item in os.environ.get("IMAGES_CONTEXT", "bac
 
 def open_context(**more):
     try:
-        return yoke.Context(**OPTIONS, **more)
+        return yoke.Context(**{**OPTIONS, **more})
     except (yoke.DeviceError, yoke.ConfigError) as error:
         pytest.exit(f"skipped: {error}", returncode=77)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from conftest import open_context
 from reference import SAMPLERS, TYPES, as_floats, check_samples, picture, points
 
 import yoke
+from conftest import open_context
 
 SOURCE = """
 #pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
@@ -104,7 +104,7 @@ def copies_in(ctx, work):
     before = len(ctx.profile.records())
     work()
     ctx.finish()
-    return [r.name for r in ctx.profile.records()[before:] if " to " in r.name]
+    return sum(r.kind == "copy" for r in ctx.profile.records()[before:])
 
 
 def test_a_picture_passes_between_image_and_buffer_kernels_and_is_converted_once():
@@ -115,8 +115,8 @@ def test_a_picture_passes_between_image_and_buffer_kernels_and_is_converted_once
         def double():
             prog.copy(yoke.out(b), a, 2, size=(8, 4))
 
-        assert copies_in(ctx, double) == ["buffer to image", "image to buffer"]
-        assert copies_in(ctx, double) == ["image to buffer"]
+        assert copies_in(ctx, double) == 2  # a to its image, and back to b
+        assert copies_in(ctx, double) == 1
         ctx.mode.profile = False
         for _ in range(3):
             prog.add(a, 1, size=32)

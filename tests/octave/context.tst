@@ -128,7 +128,7 @@
 %! folder = fileparts (which ("yoke.raw"));
 %! names = strcat ("yoke.", regexprep (readdir (folder).', '^@|\.m$|^[.+].*', ""));
 %! names(strcmp (names, "yoke.")) = [];
-%! assert (numel (names), 19);
+%! assert (numel (names), 20);
 %! for name = [names, {"@yoke_context/load", "@yoke_buffer/view", "@yoke_graph/replay", "gpuArray"}]
 %!   assert (numel (get_help_text (name{1})) > 40, "%s has no help", name{1});
 %! endfor

@@ -139,3 +139,15 @@
 %! assert ({best.group, best.defines, gather(u)}, {3, struct("STEP", 7), x});
 %! assert (best.kernel (x, 5, "size", 6), x + 5);
 %! assert (k.tune (x, 5, "size", [6, 1], "groups", [2, 1]).group, [2, 1]);
+
+%!test  # images are width x height, or channels x width x height
+%! halve = ctx.program (["kernel void k(write_only image2d_t out, image2d_t in, sampler_t how) {" ...
+%!   "int2 at = (int2)(get_global_id(0), get_global_id(1));" ...
+%!   "write_imagef(out, at, read_imagef(in, how, convert_float2(2 * at + 1))); }"]);
+%! grey = single (reshape (1:8, 4, 2));
+%! assert (halve.k (single ([0; 0]), grey, yoke.sampler ("linear"), "size", [2 1]), single ([3.5; 5.5]));
+%! colours = uint8 (reshape (1:64, 4, 4, 4));
+%! half = halve.k (zeros (4, 2, 2, "uint8"), ctx.buffer (colours), yoke.sampler (), "size", [2 2]);
+%! assert (half, colours(:, [2 4], [2 4]));
+%! fail ('halve.k (grey, grey, yoke.sampler ("repeat"), "size", [1 1])', "needs normalized");
+%! fail ('yoke.sampler ("cubic")', "takes the words");

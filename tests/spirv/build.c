@@ -254,12 +254,12 @@ static void unusable_modules_are_refused_with_the_reason(void **state) {
 
 static void what_yoke_cannot_pass_is_refused(void **state) {
     static const char *const cases[][2] = {
-        {GLSL "layout(binding = 0, r32f) uniform image2D picture;\n"
+        {GLSL "layout(binding = 0, rgb10_a2) uniform image2D picture;\n"
               "void main() { imageStore(picture, ivec2(0), vec4(1)); }",
-         "'picture' is an image"},
-        {GLSL "layout(binding = 1) uniform sampler2D map;\n" STORE(
-             "uint(textureLod(map, vec2(0), 0).x)"),
-         "'map' is a sampler"},
+         "'picture' is an image whose channels are not"},
+        {GLSL "layout(binding = 1) uniform samplerCube map;\n" STORE(
+             "uint(textureLod(map, vec3(0), 0).x)"),
+         "'map' is another kind of image"},
         {GLSL "layout(binding = 1) buffer P { uint v[]; } parts[4];\n" STORE("parts[1].v[0]"),
          "'parts' is an array of descriptors"},
         {GLSL "#extension GL_EXT_buffer_reference : require\n"

@@ -211,3 +211,25 @@ def test_tuning_prints_a_table_and_later_runs_use_the_group(tool):
     group = text.split("best: --group ")[1].split(" -D STEP=2, ")[0]
     env = {"YOKE_TRACE": "launches"}
     assert f"size 2, group {group} " in tool(f"{line} -D STEP=2", env=env, errors_too=True)
+
+
+def test_pictures_and_samplers(tool):
+    Path("halve.cl").write_text(
+        "kernel void halve(write_only image2d_t out, image2d_t in, sampler_t how) {\n"
+        "    int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
+        "    write_imagef(out, at, read_imagef(in, how, convert_float2(2 * at + 1)));\n"
+        "}\n"
+    )
+    colours = 4 * np.arange(64, dtype="u1").reshape(4, 4, 4)
+    np.save("in.npy", colours)
+    halve = "yoke-run halve.cl how=sampler:border,linear"
+    tool(f"{halve} --size 2,2 in=in.npy out=zeros:2x2x4:uint8 --save out=half.png")
+    assert Path("half.png").read_bytes().startswith(b"\x89PNG")
+    tool(f"{halve} --size 1,1 in=half.png out=zeros:1x1x4:uint8 --save out=mean.npy")
+    assert np.load("mean.npy")[0, 0].tolist() == colours.mean((0, 1)).tolist()
+
+    line = "yoke-run halve.cl --size 1,1 out=zeros:1x1:float32"
+    assert "needs uint8" in tool(f"{line} in=in.npy how=sampler:edge --save out=o.png", status=1)
+    assert "some of nearest" in tool(f"{line} in=in.npy how=sampler:cubic", status=1)
+    Path("cut.png").write_bytes(Path("half.png").read_bytes()[:-30])
+    assert "cut.png: " in tool(f"{line} in=cut.png how=sampler:edge", status=1)

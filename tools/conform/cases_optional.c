@@ -273,6 +273,36 @@ static void launch_prepare(void) {
     block_check(work.y, "a prepared launch");
 }
 
+static yoke_plugin_image rgba_image(uint64_t width, uint64_t height) {
+    return (yoke_plugin_image){.struct_size = sizeof(yoke_plugin_image),
+                               .size = {width, height, 1},
+                               .dims = 2,
+                               .channels = 4,
+                               .type = YOKE_U8,
+                               .gives_floats = 1,
+                               .access = YOKE_READ_WRITE};
+}
+
+/* The rows are 28 bytes long, so that no device stores them without gaps. */
+static void images(void) {
+    NEED(image_create);
+    enum { WIDTH = 7, HEIGHT = 5, BYTES = 4 * WIDTH * HEIGHT };
+    yoke_plugin_memory *image = NULL;
+    yoke_plugin_image format = rgba_image(WIDTH, HEIGHT);
+    MAY(ops->image_create(rig.device, &format, &image));
+    block *to = block_new(5000), *from = block_new(5000);
+    for (uint64_t offset = 0; offset <= 32; offset += 16) {
+        MUST(ops->copy(rig.queue, image, 0, from->memory, offset, BYTES));
+        MUST(ops->copy(rig.queue, to->memory, 48 + offset, image, 0, BYTES));
+        memcpy(to->model + 48 + offset, from->model + offset, BYTES);
+        rig_finish(rig.queue);
+        block_check(to, "a copy through an image");
+    }
+    ops->memory_destroy(rig.device, image);
+    format = rgba_image(INT32_MAX, 1);
+    MUST_FAIL(ops->image_create(rig.device, &format, &image), YOKE_ERROR_UNSUPPORTED);
+}
+
 static void extension(void) {
     NEED(extension);
     EXPECT(!ops->extension(rig.device, "no_such_name"), "an unknown name gives a table");
@@ -290,6 +320,7 @@ const conform_case optional_cases[] = {{"optional/copy", NEEDS_DEVICE, copy},
                                        {"optional/graphs", NEEDS_KERNELS, graphs},
                                        {"optional/memory-handle", NEEDS_DEVICE, memory_handle},
                                        {"optional/launch-prepare", NEEDS_KERNELS, launch_prepare},
+                                       {"optional/images", NEEDS_DEVICE, images},
                                        {"optional/attributes", NEEDS_KERNELS, attributes},
                                        {"optional/occupancy", NEEDS_KERNELS, occupancy},
                                        {"optional/sharing", NEEDS_KERNELS, sharing},

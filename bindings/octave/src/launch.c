@@ -48,7 +48,7 @@ typedef struct launch {
 typedef struct argument {
     const mxArray *value;
     uint32_t marks;
-    bool is_local, is_null;
+    bool is_local, is_null, is_sampler;
     size_t index;     /* of its parameter; param_count if it has none, which yoke reports */
     yoke_param param; /* zeros then */
     char what[160];   /* "saxpy: parameter 'y'" */
@@ -68,11 +68,21 @@ static void strip_markers(argument *given) {
                                                        : 0;
         if ((marks & ACCESS_MARKS) && (given->marks & ACCESS_MARKS))
             refuse("%s can have only one of yoke.readonly, yoke.out and yoke.inout", given->what);
-        given->marks |= marks;
+        const mxArray *flags = mxGetField(given->value, 0, "flags");
+        given->marks |= flags ? YOKE_MARK_SAMPLER(whole_of(flags, "a sampler")) : marks;
+        given->is_sampler |= strcmp(name, "sampler") == 0;
         given->is_local |= strcmp(name, "local") == 0;
         given->is_null |= strcmp(name, "null") == 0;
         given->value = inner;
     }
+}
+
+static bool takes_image(const argument *given) {
+    return given->param.flags & (YOKE_PARAM_2D | YOKE_PARAM_3D);
+}
+
+static bool needs_shape(const argument *given) {
+    return given->param.layout || takes_image(given);
 }
 
 static bool is_written(const argument *given) {
@@ -89,7 +99,7 @@ static void set_result(launch *self, const argument *given, result made) {
  * complex one whose imaginary parts are all zero turns real, at half its length in bytes. */
 static void check_class(const argument *given, yoke_type type) {
     const yoke_param *param = &given->param;
-    if (given->marks & YOKE_MARK_RAW || !class_name(param->type))
+    if (given->marks & YOKE_MARK_RAW || takes_image(given) || !class_name(param->type))
         return;
     if ((type == YOKE_F64 || type == YOKE_C128) && param->type != YOKE_F64)
         refuse("%s is %s, got a double matrix: use %s ()", given->what, param->type_name,
@@ -109,7 +119,7 @@ static yoke_arg matrix_arg(launch *self, const argument *given) {
     size_t rank = mxGetNumberOfDimensions(matrix);
     const mwSize *dims = mxGetDimensions(matrix);
     yoke_arg arg = YOKE_ARRAY(data, count, type);
-    arg.layout = given->param.layout ? matrix_layout(type, rank, dims) : NULL;
+    arg.layout = needs_shape(given) ? matrix_layout(type, rank, dims) : NULL;
     self->has_matrix = true;
     if (!is_written(given) && given->param.access == YOKE_READ)
         return yoke_arg_marked(arg, YOKE_MARK_CONSTANT);
@@ -136,7 +146,7 @@ static yoke_arg structs_arg(launch *self, const argument *given) {
 /* A gpuArray is a value, like a matrix: the kernel writes a copy of it. */
 static yoke_arg gpu_array_arg(launch *self, const argument *given) {
     yoke_array *array = array_find(given->value, NULL);
-    if (given->param.kind == YOKE_PARAM_VALUE)
+    if (given->param.kind == YOKE_PARAM_VALUE && !takes_image(given))
         return array_arg(array);
     check_class(given, yoke_array_type(array));
     if (is_written(given)) {
@@ -162,7 +172,7 @@ static yoke_arg buffer_arg(launch *self, const argument *given) {
         check_class(given, yoke_buffer_type(buffer));
     set_result(self, given, (result){.value = (mxArray *)given->value});
     yoke_arg arg = yoke_arg_buffer(buffer);
-    arg.layout = given->param.layout ? buffer_layout(given->value, yoke_buffer_type(buffer)) : NULL;
+    arg.layout = needs_shape(given) ? buffer_layout(given->value, yoke_buffer_type(buffer)) : NULL;
     return arg;
 }
 
@@ -171,6 +181,8 @@ static yoke_arg convert(launch *self, const argument *given) {
     yoke_param_kind wanted = given->param.kind;
     if (given->is_local)
         return yoke_arg_marked(YOKE_LOCAL(whole_of(value, "yoke.local's size")), given->marks);
+    if (given->is_sampler)
+        return yoke_arg_marked(YOKE_SAMPLER(0), given->marks);
     if (given->is_null) {
         set_result(self, given, (result){.value = (mxArray *)value});
         return yoke_arg_marked(YOKE_NULL, given->marks);
@@ -185,7 +197,7 @@ static yoke_arg convert(launch *self, const argument *given) {
         return yoke_arg_marked(wanted == YOKE_PARAM_BUFFER ? structs_arg(self, given)
                                                            : struct_arg(value, given->what),
                                given->marks);
-    if (wanted == YOKE_PARAM_BUFFER ||
+    if (wanted == YOKE_PARAM_BUFFER || takes_image(given) ||
         (wanted == YOKE_PARAM_WORD && (given->marks || mxGetNumberOfElements(value) != 1)))
         return yoke_arg_marked(matrix_arg(self, given), given->marks);
     if (given->marks == YOKE_MARK_RAW || (YOKE_IS_STRUCT(given->param.type) && mxIsUint8(value))) {

@@ -175,6 +175,8 @@ bundle read_instruction(reader *r, spirv at) {
         return read_atomic(r, at);
     if (at->opcode >= SpvOpVectorExtractDynamic && at->opcode <= SpvOpCompositeInsert)
         return read_composite(r, at);
+    if (at->opcode >= SpvOpSampledImage && at->opcode <= SpvOpImageQuerySamples)
+        return read_image_operation(r, at);
     switch (at->opcode) {
     case SpvOpNop:
     case SpvOpLine:

@@ -79,7 +79,9 @@ static void mangle(reader *r, char *symbol, const char *prefix, const char *name
         else if (args[i].count == 1)
             symbol += sprintf(symbol, "%c", letter);
         else
-            symbol += i ? sprintf(symbol, "S_") : sprintf(symbol, "Dv%u_%c", args[i].count, letter);
+            symbol += i && args[i - 1].count > 1
+                          ? sprintf(symbol, "S_")
+                          : sprintf(symbol, "Dv%u_%c", args[i].count, letter);
     }
 }
 

@@ -143,6 +143,11 @@ value divide_floats(unit *u, value x, value y);
 /* One lane of a function of OpenCL.std that takes a few instructions, or 0. */
 value float_function(unit *u, uint32_t which, const value args[3]);
 
+/* ---- images.c ---- */
+
+bundle read_constant_sampler(reader *r, spirv at);
+bundle read_image_operation(reader *r, spirv at);
+
 /* ---- library.c ---- */
 
 /* Calls the library's function of that name for such arguments. `pointee` is T_VOID, or the type

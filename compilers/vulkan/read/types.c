@@ -39,9 +39,11 @@ static scalar scalar_of(reader *r, spirv type) {
     case SpvOpTypeEvent:
         return T_I64;
     case SpvOpTypeImage:
+        if ((word(r, type, 3) != SpvDim2D && word(r, type, 3) != SpvDim3D) || word(r, type, 5))
+            unit_refuse(r->u, "it uses another kind of image than image2d_t and image3d_t");
+        return T_I64;
     case SpvOpTypeSampler:
-    case SpvOpTypeSampledImage:
-        unit_refuse(r->u, "it uses images or samplers, which are not translated for Vulkan");
+        return T_I32;
     default:
         refuse_instruction(r, type);
     }

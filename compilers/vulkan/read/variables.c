@@ -45,8 +45,9 @@ bundle read_constant(reader *r, spirv at) {
         return read_composite(r, at);
     case SpvOpSpecConstantOp:
         return read_constant_operation(r, at);
+    case SpvOpConstantSampler:
+        return read_constant_sampler(r, at);
     default:
-        (void)shape_of(r, at->type); /* which has a better reason for a sampler */
         refuse_instruction(r, at);
     }
 }

@@ -22,6 +22,7 @@ classdef yoke
     marked = raw (x);
     marked = local (bytes);
     marked = null ();
+    marked = sampler (varargin);
     result = map (code, varargin);
     result = reduce (code, identity, x, varargin);
     result = scan (code, identity, x, varargin);
