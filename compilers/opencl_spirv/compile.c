@@ -1,7 +1,8 @@
-/* source.cl -> source.ll -> plain.ll, without debug information -> plain.bc -> plain.spv */
+/* source.cl -> source.ll -> plain.ll, by mend.c -> plain.bc -> plain.spv */
 #include "opencl_spirv.h"
 
 #include "compilers/clang/source.h"
+#include "mend.h"
 
 /* The last version in which llvm-spirv needs pointers with types. */
 enum { LAST_WITH_TYPED_POINTERS = 15 };
@@ -28,15 +29,13 @@ static yoke_status read_source(const workspace *space, const opencl_spirv_target
     return opencl_c_read(space, &target->tools->clang, &command, build, read, output);
 }
 
-/* The writers of SPIR-V trip on debug information. LLVM drops it if it has no version. */
 static yoke_status write_plain_ir(const workspace *space) {
-    text ir = {0};
+    text ir = {0}, mended = {0};
     yoke_status status = workspace_read(space, "source.ll", &ir);
-    char *key = status ? NULL : strstr(ir.data, " !\"Debug Info Version\"");
-    if (key)
-        key[strlen(" !\"")] = '_';
-    if (!status)
-        status = workspace_write(space, "plain.ll", &ir);
+    if (!status) {
+        opencl_spirv_mend(text_string(&ir), &mended);
+        status = workspace_write(space, "plain.ll", &mended);
+    }
     text_free(&ir);
     return status;
 }

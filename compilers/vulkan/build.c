@@ -120,6 +120,11 @@ value build_input(unit *u, scalar type, input_source source, uint32_t index, uin
     return build(u, type, (instruction){.op = OP_INPUT, .detail = at});
 }
 
+value build_is_plain(unit *u) {
+    instruction constant = {.op = OP_SPECIALIZED, .detail = PLAIN_CONSTANT};
+    return op2k(u, OP_NE, build(u, T_I32, constant), 0);
+}
+
 void build_jump(unit *u, block_id target) {
     code_block *block = &BLOCK(u, u->current);
     block->condition = block->targets[1] = 0;

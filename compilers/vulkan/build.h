@@ -38,6 +38,9 @@ value build_offset_bytes(unit *u, value pointer, uint64_t bytes);
 /* Reads a T_I32 or a T_I64 that the launch gives. */
 value build_input(unit *u, scalar type, input_source source, uint32_t index, uint32_t offset);
 
+/* Whether the launch is a plain one (see shader.h), which the driver knows as it compiles. */
+value build_is_plain(unit *u);
+
 /* Each of these ends the current block. */
 void build_jump(unit *u, block_id target);
 void build_branch(unit *u, value condition, block_id if_true, block_id if_false);

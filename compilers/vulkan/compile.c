@@ -79,7 +79,10 @@ static yoke_status translate_kernel(compilation *work, signature *kernel) {
 
 static yoke_status translate_all(compilation *work, const spirv_module *module) {
     signature_list *kernels = &work->output->kernels;
-    work->request = (translation){.device = &work->target->device,
+    vulkan_device device = work->target->device;
+    device.floats.keeps_denormals &= !(kernels->note & OPENCL_FLUSHES);
+    work->request = (translation){.device = &device,
+                                  .flushes = kernels->note & OPENCL_FLUSHES,
                                   .program = module,
                                   .relaxed = kernels->note & OPENCL_FAST_MATHS,
                                   .library = get_library,

@@ -181,12 +181,16 @@ BUILTIN float yoke_from_half(int bits) {
 /* Keeps a NaN. */
 HELPER float within(float x, float limit) { return IF(fabs(x) > limit, copysign(limit, x), x); }
 
-/* e^r * 2^n, where |r| is about ln(2) / 2 or less, and `rounded` is n + ROUNDER. */
-HELPER float scaled_exp(float r, float rounded) {
+/* e^r, where |r| is about ln(2) / 2 or less. */
+HELPER float small_exp(float r) {
     float p = mad(mad(mad(r, 1.0f / 5040, 1.0f / 720), r, 1.0f / 120), r, 1.0f / 24);
-    p = mad(mad(mad(mad(p, r, 1.0f / 6), r, 0.5f), r, 1.0f), r, 1.0f);
-    uint n = as_uint(rounded) - as_uint(ROUNDER), half_n = (int)n >> 1;
-    return as_float(as_uint(p) + (half_n << 23)) * as_float((n - half_n + 127) << 23) + (r - r);
+    return mad(mad(mad(mad(p, r, 1.0f / 6), r, 0.5f), r, 1.0f), r, 1.0f);
+}
+
+/* e^r * 2^n, where `rounded` is n + ROUNDER. 2^n itself may be no float. */
+HELPER float scaled_exp(float r, float rounded) {
+    uint twice = as_uint(rounded) + 254, first = twice >> 1;
+    return small_exp(r) * as_float(first << 23) * as_float((twice - first) << 23);
 }
 
 BUILTIN float yoke_exp(float x) {
@@ -217,7 +221,7 @@ BUILTIN float yoke_erfc(float x) {
     float upper = as_float(as_uint(a) & ~0xfffU), square = upper * upper;
     float rounded = mad(square, -M_LOG2E_F, ROUNDER), n = rounded - ROUNDER;
     float r = mad(upper - a, upper + a, mad(n, -LN2_LOW, mad(n, -LN2_HIGH, -square)));
-    float tail = p * u * scaled_exp(r, rounded);
+    float tail = p * (u * 0x1p-64f) * small_exp(r) * as_float((as_uint(rounded) + 191) << 23);
     return IF(x < 0, 2 - tail, tail);
 }
 

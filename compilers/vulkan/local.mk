@@ -21,11 +21,11 @@ compilers_vulkan_libvulkan_compiler_la_SOURCES = \
 	compilers/vulkan/read/types.c compilers/vulkan/read/variables.c \
 	compilers/vulkan/read/work_items.c compilers/vulkan/passes/arrays.c \
 	compilers/vulkan/passes/barriers.c compilers/vulkan/passes/emit.c \
-	compilers/vulkan/passes/flow.c compilers/vulkan/passes/flow.h \
+	compilers/vulkan/passes/flow.c compilers/vulkan/passes/flow.h compilers/vulkan/passes/forward.c \
 	compilers/vulkan/passes/inputs.c compilers/vulkan/passes/loops.c \
 	compilers/vulkan/passes/mask.c compilers/vulkan/passes/passes.h \
 	compilers/vulkan/passes/promote.c compilers/vulkan/passes/simplify.c \
-	compilers/vulkan/passes/structure.c compilers/vulkan/passes/tables.c \
+	compilers/vulkan/passes/structure.c compilers/vulkan/passes/swaps.c compilers/vulkan/passes/tables.c \
 	compilers/vulkan/passes/writer.c compilers/vulkan/passes/writer.h
 nodist_compilers_vulkan_libvulkan_compiler_la_SOURCES = compilers/vulkan/library_source.c
 endif

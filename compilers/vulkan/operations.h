@@ -68,7 +68,7 @@
     X(TO_INTEGER, "")                                                                              \
     X(TO_POINTER, "")                                                                              \
     X(INPUT, "which of the unit's inputs")                                                         \
-    X(LOCAL_BYTES, "the local parameter")                                                          \
+    X(SPECIALIZED, "the id of a specialization constant")                                          \
     X(ITEM_ID, "the dimension; this and GROUP_ID count within one dispatch")                       \
     X(LOCAL_ID, "the dimension")                                                                   \
     X(GROUP_ID, "the dimension")                                                                   \

@@ -60,6 +60,8 @@ static uint64_t value_of(const shader_input *input, const shader_dispatch *dispa
         return argument_part(input, dispatch);
     case INPUT_DIMS:
         return launch->dims;
+    case INPUT_ZERO:
+        return 0;
     case INPUT_SIZE:
         return launch->size[d];
     case INPUT_OFFSET:

@@ -6,14 +6,16 @@
 #include "common/blob.h"
 #include <yoke/plugin.h>
 
-/* The ids of the specialization constants. The first three are the group's size. Then comes one for
- * each parameter; that of a `local` pointer is its bytes, rounded up to LOCAL_ALIGNMENT. */
-enum { FIRST_PARAMETER_CONSTANT = 3, LOCAL_ALIGNMENT = 16 };
+/* The ids of the specialization constants. The first three are the group's size. The next is 1
+ * for a plain launch: one dispatch of whole groups, with no offset. Then comes one for each
+ * parameter; that of a `local` pointer is its bytes, rounded up to LOCAL_ALIGNMENT. */
+enum { PLAIN_CONSTANT = 3, FIRST_PARAMETER_CONSTANT, LOCAL_ALIGNMENT = 16 };
 
 /* A launch with more groups than a device takes at once is sent as several dispatches. */
 typedef enum input_source {
     INPUT_ARGUMENT, /* part of a value, or a buffer's address */
     INPUT_DIMS,
+    INPUT_ZERO,
     /* One for each dimension. */
     INPUT_SIZE,
     INPUT_OFFSET,

@@ -3,22 +3,10 @@
 #include "passes/passes.h"
 #include "read/read.h"
 
-static const struct {
-    const char *name;
-    void (*run)(unit *u);
-} passes[] = {
-    {"simplify", pass_simplify}, {"promote", pass_promote}, {"mask", pass_mask},
-    {"arrays", pass_arrays},     {"tables", pass_tables},   {"simplify", pass_simplify},
-    {"barriers", pass_barriers}, {"loops", pass_loops},     {"structure", pass_structure},
-    {"inputs", pass_inputs},     {"emit", pass_emit},
-};
-
-static void trace(const translation *request, const unit *u, const char *step) {
-    if (!request->trace)
-        return;
-    text_add(request->trace, "== %s\n", step);
-    unit_print(u, request->trace);
-}
+static void (*const passes[])(unit *u) = {pass_simplify, pass_promote, pass_forward,   pass_mask,
+                                          pass_arrays,   pass_tables,  pass_simplify,  pass_swaps,
+                                          pass_barriers, pass_loops,   pass_structure, pass_inputs,
+                                          pass_emit};
 
 /* The unit belongs to the caller, so that longjmp leaves it intact. */
 static yoke_status run_passes(const translation *request, const spirv_instruction *entry, unit *u) {
@@ -32,11 +20,8 @@ static yoke_status run_passes(const translation *request, const spirv_instructio
     }
     unit_start(u);
     read_kernel(u, request, entry);
-    trace(request, u, "read");
-    for (size_t i = 0; i < sizeof passes / sizeof *passes; i++) {
-        passes[i].run(u);
-        trace(request, u, passes[i].name);
-    }
+    for (size_t i = 0; i < sizeof passes / sizeof *passes; i++)
+        passes[i](u);
     return YOKE_OK;
 }
 

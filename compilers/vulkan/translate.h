@@ -42,9 +42,10 @@ typedef struct vulkan_floats {
 typedef struct vulkan_device {
     bool has[FEATURE_COUNT];
     vulkan_floats floats, doubles;
-    uint32_t push_bytes;  /* maxPushConstantsSize */
-    uint32_t local_bytes; /* maxComputeSharedMemorySize */
-    bool cuts_loops;      /* the driver ends a loop early, in silence, after many iterations */
+    uint32_t push_bytes;    /* maxPushConstantsSize */
+    uint32_t local_bytes;   /* maxComputeSharedMemorySize */
+    bool cuts_loops;        /* the driver ends a loop early, in silence, after many iterations */
+    bool breaks_byte_swaps; /* see passes/swaps.c */
 } vulkan_device;
 
 /* The modules that define the maths functions, in the order in which they are searched. */
@@ -54,10 +55,10 @@ typedef struct translation {
     const vulkan_device *device;
     const spirv_module *program;
     bool relaxed; /* the user gave up accuracy, as by -cl-fast-relaxed-math */
+    bool flushes; /* the user asked that denormal floats be taken for 0 */
     /* Called when a kernel first needs a library. Without one, it appends the reason to `why`. */
     const spirv_module *(*library)(void *user, vulkan_library which, text *why);
     void *user;
-    text *trace; /* if not NULL, gets the kernel as each pass leaves it */
 } translation;
 
 /* Translates the kernel of an OpEntryPoint, and appends the shader to `stored` for shader_read. On

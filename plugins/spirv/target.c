@@ -11,6 +11,7 @@ static void add_known_traits(const adapter *from, vulkan_device *device) {
     case VK_DRIVER_ID_NVIDIA_PROPRIETARY:
         device->floats.fuses = device->doubles.fuses = true;
         device->doubles.divides_exactly = true;
+        device->breaks_byte_swaps = true;
         break;
     case VK_DRIVER_ID_MESA_LLVMPIPE:
         device->floats.divides_exactly = device->doubles.divides_exactly = true;

@@ -156,12 +156,24 @@ static yoke_status create_pipeline(yoke_plugin_device *device, const translated_
     return kernel_create_pipeline(device, name, info, VK_NULL_HANDLE, &made->handle);
 }
 
+/* See PLAIN_CONSTANT. On a CPU, a second pipeline would cost more than it gains. */
+static bool gains_as_plain(const yoke_plugin_device *device, const yoke_plugin_launch *launch) {
+    bool is_plain = device->adapter->info.kind != YOKE_DEVICE_CPU;
+    for (uint32_t d = 0; is_plain && d < launch->dims; d++)
+        is_plain =
+            !launch->offset[d] && launch->size[d] <= INT32_MAX &&
+            launch->size[d] % launch->group[d] == 0 &&
+            launch->size[d] <= launch->group[d] * device->limits->maxComputeWorkGroupCount[d];
+    return is_plain;
+}
+
 yoke_status translated_pipeline(yoke_plugin_device *device, const yoke_plugin_launch *launch,
                                 VkPipeline *handle) {
     translated_kernel *kernel = launch->kernel->translated;
-    uint32_t values[MAX_CONSTANTS], count = 0;
-    for (; count < FIRST_PARAMETER_CONSTANT; count++)
-        values[count] = (uint32_t)launch->group[count];
+    uint32_t values[MAX_CONSTANTS], count = FIRST_PARAMETER_CONSTANT;
+    for (int d = 0; d < 3; d++)
+        values[d] = (uint32_t)launch->group[d];
+    values[PLAIN_CONSTANT] = gains_as_plain(device, launch);
     for (uint32_t i = 0; kernel->takes_local && i < launch->arg_count; i++) {
         const yoke_plugin_arg *arg = &launch->args[i];
         uint64_t length = arg->kind == YOKE_PARAM_LOCAL ? larger(arg->length, 1) : 0;

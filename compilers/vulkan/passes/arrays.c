@@ -168,7 +168,8 @@ static value number_of_address(families *all, value address) {
     value number = unit_constant(
         u, T_I32, (uint64_t)((owner->origin + start + (int64_t)info.bits) / owner->step));
     for (uint32_t i = 0; in->parameter && array->parameters[i] != in->parameter - 1; i++) {
-        instruction size = {.op = OP_LOCAL_BYTES, .detail = array->parameters[i]};
+        instruction size = {.op = OP_SPECIALIZED,
+                            .detail = FIRST_PARAMETER_CONSTANT + array->parameters[i]};
         number = op2(u, OP_ADD, number, op2k(u, OP_UDIV, build(u, T_I32, size), owner->step));
     }
     return info.type == T_I64 ? convert(u, OP_RESIZE, T_I64, number) : number;

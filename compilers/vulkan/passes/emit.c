@@ -24,9 +24,9 @@ typedef struct construct {
 
 typedef struct emitter {
     writer w;
-    register_home *homes; /* by value */
-    uint32_t *arrays;     /* their variables */
-    uint32_t local_bytes[YOKE_MAX_PARAMS];
+    register_home *homes;                                             /* by value */
+    uint32_t *arrays;                                                 /* their variables */
+    uint32_t specialized[FIRST_PARAMETER_CONSTANT + YOKE_MAX_PARAMS]; /* by their ids */
     uint32_t built_ins[OPERATION_COUNT];
     uint32_t push_constants;
     bool synchronizes; /* items may read what others wrote */
@@ -162,11 +162,11 @@ static uint32_t emit_built_in(emitter *e, const instruction *at, SpvBuiltIn whic
     return load_member(e, SpvStorageClassInput, *variable, at->detail, at->result);
 }
 
-static uint32_t local_bytes(emitter *e, uint32_t parameter) {
-    if (!e->local_bytes[parameter])
-        e->local_bytes[parameter] =
-            writer_specialized(&e->w, FIRST_PARAMETER_CONSTANT + parameter, LOCAL_ALIGNMENT);
-    return e->local_bytes[parameter];
+static uint32_t specialized(emitter *e, uint32_t id) {
+    if (!e->specialized[id])
+        e->specialized[id] =
+            writer_specialized(&e->w, id, id == PLAIN_CONSTANT ? 0 : LOCAL_ALIGNMENT);
+    return e->specialized[id];
 }
 
 /* ---- Memory ---- */
@@ -185,8 +185,10 @@ static uint32_t declare_array(emitter *e, uint32_t index) {
     if (array->parameter_count) {
         length = number(e, array->bytes);
         for (uint32_t i = 0; i < array->parameter_count; i++)
-            length = writer_declare(&e->w, SpvOpSpecConstantOp, word,
-                                    WORDS(SpvOpIAdd, length, local_bytes(e, array->parameters[i])));
+            length = writer_declare(
+                &e->w, SpvOpSpecConstantOp, word,
+                WORDS(SpvOpIAdd, length,
+                      specialized(e, FIRST_PARAMETER_CONSTANT + array->parameters[i])));
         length = writer_declare(&e->w, SpvOpSpecConstantOp, word,
                                 WORDS(SpvOpUDiv, length, number(e, element)));
     }
@@ -323,8 +325,8 @@ static uint32_t emit(emitter *e, instruction *at) {
         return fetch(e, at->args[0]);
     case OP_INPUT:
         return emit_input(e, at);
-    case OP_LOCAL_BYTES:
-        return local_bytes(e, at->detail);
+    case OP_SPECIALIZED:
+        return specialized(e, at->detail);
     case OP_ITEM_ID:
         return emit_built_in(e, at, SpvBuiltInGlobalInvocationId);
     case OP_LOCAL_ID:

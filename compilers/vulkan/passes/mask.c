@@ -29,5 +29,5 @@ void pass_mask(unit *u) {
         value last = build_input(u, T_I32, INPUT_LAST_ITEM, d, 0);
         inside = op2(u, OP_AND, inside, op2(u, OP_ULE, item, last));
     }
-    build_branch(u, inside, body, unit_block(u));
+    build_branch(u, op2(u, OP_OR, build_is_plain(u), inside), body, unit_block(u));
 }

@@ -8,6 +8,8 @@
 void pass_simplify(unit *u);
 /* Moves private variables into registers, if all their accesses are at known offsets. */
 void pass_promote(unit *u);
+/* Within a block, gives a load of local memory the value that the item has just stored there. */
+void pass_forward(unit *u);
 /* Sets the kernel's flags. If it cannot tell what group it is in, lets it run in any group, by
  * ending the items past the launch's size at once. */
 void pass_mask(unit *u);
@@ -15,6 +17,8 @@ void pass_mask(unit *u);
 void pass_arrays(unit *u);
 /* Lays out the tables that are still in use, and makes their addresses integers. */
 void pass_tables(unit *u);
+/* Hides swaps of two bytes from a driver that gets them wrong. */
+void pass_swaps(unit *u);
 /* If items might reach a barrier in different iterations of a loop, makes all barriers one. */
 void pass_barriers(unit *u);
 /* Gives each loop a single entry. */

@@ -52,7 +52,7 @@ static void write_dominated(structurer *s, open_loop *loop, block_id root, block
 /* Each function that writes adds to `aims` where the items that fall out of its code are going. */
 static void write_jump(structurer *s, open_loop *loop, block_id target, block_list *aims) {
     assign(s->u, s->aim, unit_constant(s->u, T_I32, target));
-    if (is_inside(s, target, loop->head)) {
+    if (is_inside(s, target, loop->head) || s->u->device->cuts_loops) {
         add_aim(s, aims, target);
     } else {
         add_aim(s, &loop->exits, target);
@@ -63,7 +63,8 @@ static void write_jump(structurer *s, open_loop *loop, block_id target, block_li
 static void write_side(structurer *s, open_loop *loop, block_id target, bool may_nest,
                        block_list *aims) {
     const flow_node *node = &s->shape.nodes[target];
-    if (may_nest && target != loop->head && node->sources.count - node->back_edges == 1)
+    if (may_nest && target != loop->head && is_inside(s, target, loop->head) &&
+        node->sources.count - node->back_edges == 1)
         write_dominated(s, loop, target, aims);
     else
         write_jump(s, loop, target, aims);
@@ -82,8 +83,9 @@ static void write_block(structurer *s, open_loop *loop, block_id id, block_list 
         return;
     }
     /* After a test that leaves the loop, the other side follows without nesting. */
-    bool may_nest = s->if_depth < MAX_IF_DEPTH && is_inside(s, block.targets[0], loop->head) &&
-                    is_inside(s, block.targets[1], loop->head);
+    bool breaks = !s->u->device->cuts_loops && !(is_inside(s, block.targets[0], loop->head) &&
+                                                 is_inside(s, block.targets[1], loop->head));
+    bool may_nest = s->if_depth < MAX_IF_DEPTH && !breaks;
     add(s, OP_IF, block.condition);
     write_side(s, loop, block.targets[0], may_nest, aims);
     add(s, OP_ELSE, 0);
@@ -91,10 +93,16 @@ static void write_block(structurer *s, open_loop *loop, block_id id, block_list 
     add(s, OP_END_IF, 0);
 }
 
-/* An item that is still aiming for a loop's head after the loop did not leave by choice. */
-static void write_alarm(structurer *s, block_id head) {
+/* Where the driver cuts loops short, each has one test, at its end. An item that is still aiming
+ * for the head after the loop did not leave by choice. The driver's compiler thinks that
+ * impossible, so both tests go through a zero that it cannot know. */
+static value obscured(unit *u, operation op, value aim) {
+    return op2(u, op, aim, build_input(u, T_I32, INPUT_ZERO, 0, 0));
+}
+
+static void write_alarm(structurer *s, value last_aim, block_id head) {
     unit *u = s->u;
-    add(s, OP_IF, op2k(u, OP_EQ, s->aim, head));
+    add(s, OP_IF, op2k(u, OP_EQ, obscured(u, OP_ADD, last_aim), head));
     instruction store = {.op = OP_STORE, .detail = sizeof(uint32_t)};
     store.args[0] = build_input(u, T_I64, INPUT_ALARM, 0, 0);
     store.args[1] = unit_constant(u, T_I32, 1);
@@ -111,15 +119,16 @@ static void write_loop(structurer *s, block_id head, block_list *aims) {
     block_list at_end = {0};
     build_as_is(u, (instruction){.op = OP_LOOP, .detail = BLOCK(u, head).loop_control});
     write_dominated(s, &loop, head, &at_end);
+    value last_aim = u->device->cuts_loops ? obscured(u, OP_XOR, s->aim) : s->aim;
     if (at_end.count > 1) {
-        add(s, OP_IF, op2k(u, OP_NE, s->aim, head));
+        add(s, OP_IF, op2k(u, OP_NE, last_aim, head));
         add(s, OP_BREAK, 0);
         add(s, OP_END_IF, 0);
     }
     add(s, OP_END_LOOP, 0);
     s->loop_depth--;
     if (u->device->cuts_loops)
-        write_alarm(s, head);
+        write_alarm(s, last_aim, head);
     EACH_LISTED(at, at_end) {
         if (*at != head)
             add_aim(s, aims, *at);

@@ -164,6 +164,8 @@ bundle call_function(reader *r, spirv function, const bundle *args, uint32_t cou
     if (state->is_being_read)
         unit_refuse(u, "the function '%s' is recursive, which OpenCL C and Vulkan forbid", name);
     spirv first = start_function(r, function, args, count);
+    if (!first && count && count <= 3 && old_atomic(name))
+        return single(r, call_old_atomic(r, name, args, count));
     if (!first)
         unit_refuse(u, "it calls the function '%s', which is declared but not defined", name);
     bool was_relaxed = u->relaxed;

@@ -93,6 +93,17 @@ static value signed_rest(unit *u, SpvOp opcode, value a, value b) {
                   rest);
 }
 
+/* A device cannot always be told to flush denormals, but a constant one can be here. */
+static value flushed(reader *r, spirv at, value number) {
+    const value_info *info = &VALUE(r->u, number);
+    bool is_arithmetic =
+        at->opcode == SpvOpFAdd || at->opcode == SpvOpFSub || at->opcode == SpvOpFMul;
+    if (!r->request->flushes || r->is_library || !is_arithmetic || info->kind != CONSTANT ||
+        info->type != T_F32 || info->bits & 0x7f800000)
+        return number;
+    return unit_constant(r->u, T_F32, info->bits & 0x80000000);
+}
+
 static value read_lane(reader *r, spirv at, const value args[3]) {
     unit *u = r->u;
     value a = args[0], b = args[1];
@@ -151,7 +162,7 @@ static bundle read_by_lane(reader *r, spirv at) {
     for (uint32_t i = 0; i < result.count; i++) {
         value args[3] = {0};
         for (uint32_t k = 3; k < at->count; k++)
-            args[k - 3] = lane(r, operands[k - 3], i);
+            args[k - 3] = flushed(r, at, lane(r, operands[k - 3], i));
         result.lanes[i] = read_lane(r, at, args);
     }
     return result;

@@ -108,6 +108,10 @@ bundle read_access_chain(reader *r, spirv at);
 bundle read_built_in(reader *r, uint32_t variable);
 void read_barrier(reader *r, spirv at);
 bundle read_atomic(reader *r, spirv at);
+/* LLVM's own SPIR-V target leaves some atomics of OpenCL C 1.2 as calls of functions that it does
+ * not define. This gives the instruction for such a symbol, or 0. */
+SpvOp old_atomic(const char *symbol);
+value call_old_atomic(reader *r, const char *symbol, const bundle *args, uint32_t count);
 bundle read_group_copy(reader *r, spirv at);
 
 /* ---- functions.c ---- */

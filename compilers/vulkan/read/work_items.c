@@ -1,5 +1,8 @@
 /* What work-items know of each other and do together: ids, barriers, atomics and group copies. */
+#include "common/words.h"
 #include "reader.h"
+
+#include <string.h>
 
 #define ORDERINGS                                                                                  \
     (SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |                               \
@@ -15,6 +18,12 @@ static value range_input(unit *u, input_source source, uint32_t d) {
     return build_input(u, T_I64, source, d, 0);
 }
 
+static value counted_from(unit *u, input_source first, operation id, uint32_t d) {
+    value start =
+        choose(u, build_is_plain(u), unit_constant(u, T_I64, 0), range_input(u, first, d));
+    return op2(u, OP_ADD, start, shader_id(u, id, d));
+}
+
 /* Dimension 3 stands for all that do not exist. */
 static value built_in_along(unit *u, SpvBuiltIn which, uint32_t d) {
     bool is_size = which == SpvBuiltInGlobalSize || which == SpvBuiltInNumWorkgroups ||
@@ -23,9 +32,9 @@ static value built_in_along(unit *u, SpvBuiltIn which, uint32_t d) {
         return unit_constant(u, T_I64, is_size);
     switch (which) {
     case SpvBuiltInGlobalInvocationId:
-        return op2(u, OP_ADD, range_input(u, INPUT_FIRST_ITEM, d), shader_id(u, OP_ITEM_ID, d));
+        return counted_from(u, INPUT_FIRST_ITEM, OP_ITEM_ID, d);
     case SpvBuiltInWorkgroupId:
-        return op2(u, OP_ADD, range_input(u, INPUT_FIRST_GROUP, d), shader_id(u, OP_GROUP_ID, d));
+        return counted_from(u, INPUT_FIRST_GROUP, OP_GROUP_ID, d);
     case SpvBuiltInLocalInvocationId:
         return shader_id(u, OP_LOCAL_ID, d);
     case SpvBuiltInWorkgroupSize:
@@ -127,6 +136,40 @@ bundle read_atomic(reader *r, spirv at) {
     if (orders)
         add_ordering(u, OP_FENCE, ALL_MEMORY);
     return single(r, result);
+}
+
+SpvOp old_atomic(const char *symbol) {
+    static const struct {
+        const char *name;
+        SpvOp if_signed, if_unsigned;
+    } all[] = {{"_incP", SpvOpAtomicIIncrement, SpvOpAtomicIIncrement},
+               {"_decP", SpvOpAtomicIDecrement, SpvOpAtomicIDecrement},
+               {"_addP", SpvOpAtomicIAdd, SpvOpAtomicIAdd},
+               {"_subP", SpvOpAtomicISub, SpvOpAtomicISub},
+               {"_minP", SpvOpAtomicSMin, SpvOpAtomicUMin},
+               {"_maxP", SpvOpAtomicSMax, SpvOpAtomicUMax},
+               {"_andP", SpvOpAtomicAnd, SpvOpAtomicAnd},
+               {"_orP", SpvOpAtomicOr, SpvOpAtomicOr},
+               {"_xorP", SpvOpAtomicXor, SpvOpAtomicXor},
+               {"_xchgP", SpvOpAtomicExchange, SpvOpAtomicExchange},
+               {"_cmpxchgP", SpvOpAtomicCompareExchange, SpvOpAtomicCompareExchange}};
+    const char *name = text_starts(symbol, "_Z") ? symbol + strspn(symbol, "_Z0123456789") : "";
+    size_t prefix = text_starts(name, "atomic") ? 6 : text_starts(name, "atom") ? 4 : 0;
+    for (size_t i = 0; prefix && i < COUNT_OF(all); i++)
+        if (text_starts(name + prefix, all[i].name))
+            return strchr("jm", name[strlen(name) - 1]) ? all[i].if_unsigned : all[i].if_signed;
+    return SpvOpNop;
+}
+
+value call_old_atomic(reader *r, const char *symbol, const bundle *args, uint32_t count) {
+    char letter = symbol[strlen(symbol) - 1];
+    scalar type = letter == 'f' ? T_F32 : strchr("lm", letter) ? T_I64 : T_I32;
+    instruction atomic = {
+        .op = OP_ATOMIC, .args = {lane(r, args[0], 0)}, .detail = old_atomic(symbol)};
+    /* SPIR-V takes the new value before the one to compare with. */
+    for (uint32_t i = 1; i < count; i++)
+        atomic.args[i] = to_bits(r->u, lane(r, args[count - i], 0));
+    return from_bits(r->u, type, build(r->u, integer_of(bytes_of(type)), atomic));
 }
 
 /* Each item copies its share at once, so waiting for the event is a barrier. */

@@ -1,0 +1,70 @@
+#include "mend.h"
+
+#include "common/words.h"
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* IR writes a float as a double: in decimal, or as its bits in hex. */
+static uint64_t real_bits(const char *number, bool is_single, char **end) {
+    union {
+        uint64_t bits;
+        double real;
+        float single;
+    } value = {0};
+    if (text_starts(number, "0x")) {
+        value.bits = strtoull(number, end, 16);
+    } else {
+        locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* which allocates nothing */
+        value.real = strtod_l(number, end, plain);
+        freelocale(plain);
+    }
+    if (is_single)
+        value.single = (float)value.real;
+    return value.bits;
+}
+
+/* clang makes as_uchar4(7) a cast of "<1 x i32> <i32 7>", and SPIR-V has no vector of one element.
+ * If such a constant starts at `at`, this appends it as a vector of bytes, and returns its end. */
+static const char *mend_short_vector(const char *at, text *out) {
+    static const struct {
+        const char *name;
+        unsigned bytes;
+    } types[] = {{"i16 ", 2}, {"i32 ", 4}, {"i64 ", 8}, {"float ", 4}, {"double ", 8}};
+    const char *element = at + strcspn(at, ">");
+    element += text_starts(element, "> <") ? 3 : text_starts(element, "> splat (") ? 9 : 0;
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (!text_starts(element, types[i].name))
+            continue;
+        const char *number = element + strlen(types[i].name);
+        char *end = NULL;
+        uint64_t bits = *element == 'i' ? (uint64_t)strtoll(number, &end, 10)
+                                        : real_bits(number, types[i].bytes == 4, &end);
+        if (*end != '>' && *end != ')')
+            break;
+        text_add(out, "<%u x i8> ", types[i].bytes);
+        for (unsigned byte = 0; byte < types[i].bytes; byte++)
+            text_add(out, "%si8 %u", byte ? ", " : "<", (unsigned)(bits >> 8 * byte & 0xff));
+        text_put(out, ">");
+        return end + 1;
+    }
+    return at;
+}
+
+void opencl_spirv_mend(const char *ir, text *mended) {
+    bool in_string = false;
+    for (const char *at = ir; *at;) {
+        size_t plain = 1 + strcspn(at + 1, "\"<!\n");
+        in_string = *at != '\n' && in_string != (*at == '"');
+        const char *end =
+            !in_string && text_starts(at, "<1 x ") ? mend_short_vector(at, mended) : at;
+        /* LLVM drops debug information that has no version. */
+        if (!in_string && text_starts(at, "!\"Debug Info Version\"")) {
+            text_put(mended, "!\"unused\"");
+            end = at + strlen("!\"Debug Info Version\"");
+        }
+        if (end == at)
+            text_append(mended, at, plain);
+        at = end == at ? at + plain : end;
+    }
+}
