@@ -35,6 +35,7 @@ include tests/cuda/local.mk
 include tests/clc/local.mk
 include tests/layouts/local.mk
 include tests/spirv/local.mk
+include tests/vulkan/local.mk
 include tests/tools/local.mk
 include tests/python/local.mk
 include tests/octave/local.mk
