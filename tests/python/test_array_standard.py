@@ -200,6 +200,8 @@ def operand_pair(d, name, in_place=False):
     span = (0, 7) if "shift" in name or (name == "pow" and a.dtype.kind in "iu") else None
     types = [a.dtype.name] if in_place else d.kin(a.dtype, BINARY[name])
     b = d.array(types, d.narrower(a.shape), special, span)
+    if "c" in (a.dtype.kind, b.dtype.kind):  # the standard leaves complex infinities open
+        a, b = (np.where(np.isfinite(v) & (v != 0), v, np.ones_like(v)) for v in (a, b))
     if name in ("maximum", "minimum"):  # the standard leaves the order of 0 and -0 open
         a, b = (
             np.asarray(a + 0 * (a == 0)).astype(a.dtype),
