@@ -53,6 +53,22 @@ typedef enum event_kind {
 
 typedef enum rounding { ROUND_NEAREST, ROUND_TO_ZERO, ROUND_UP, ROUND_DOWN } rounding;
 
+/* yoke_plugin_flat_image, with the values of its type and its sampler. */
+typedef struct image_header {
+    unsigned size[3];
+    unsigned char type, channels;
+    unsigned short sampler;
+} image_header;
+enum { TEXEL_I8 = 2, TEXEL_U8, TEXEL_I16, TEXEL_U16, TEXEL_F16 = 10, TEXEL_F32 };
+enum {
+    SAMPLER_NORMALIZED = 0x01,
+    SAMPLER_BORDER = 0x04,
+    SAMPLER_REPEAT = 0x06,
+    SAMPLER_MIRROR = 0x08,
+    SAMPLER_ADDRESS = 0x0e,
+    SAMPLER_LINEAR = 0x20
+};
+
 typedef struct module_worker module_worker;
 
 /* What the runtime offers. After a failure the module abandons the launch, by going `home`. `code`

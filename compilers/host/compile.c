@@ -193,6 +193,9 @@ static yoke_status add_kernel(description *self, const module_export *export) {
     signature *kernel = signatures_add(kernels, export->kernel, strlen(export->kernel));
     if (!kernel || !dwarf_describe_kernel(kernels, kernel, function))
         return host_out_of_memory(folder->host);
+    for (yoke_param *each = kernel->params; each < kernel->params + kernel->param_count; each++)
+        if (each->flags & YOKE_PARAM_2D) /* a texture or a surface */
+            each->flags |= YOKE_PARAM_FLAT;
     kernel->flags = YOKE_KERNEL_WHOLE_GROUPS | YOKE_KERNEL_TAKES_SHARED_BYTES |
                     module_kernel_traits(&self->module, export->kernel).flags;
     return YOKE_OK;

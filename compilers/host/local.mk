@@ -17,6 +17,7 @@ host_headers = \
 	compilers/host/device/short_float_functions.cuh \
 	compilers/host/device/special.cuh \
 	compilers/host/device/standard.cuh \
+	compilers/host/device/textures.cuh \
 	compilers/host/device/threads.cuh \
 	compilers/host/device/vectors.cuh \
 	compilers/host/device/warps.cuh \

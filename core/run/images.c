@@ -84,7 +84,8 @@ static yoke_status read_type(const yoke_param *param, bool is_raw, yoke_plugin_i
                          "an image of float32, float16 or integers of 8 to 32 bits, got %s; "
                          "convert it",
                          yoke_type_name(type));
-    if (wanted == YOKE_UNKNOWN && is_narrow && !is_raw)
+    /* A kernel that samples in software converts each texel as its read asks. */
+    if (wanted == YOKE_UNKNOWN && is_narrow && !is_raw && !(param->flags & YOKE_PARAM_FLAT))
         return error_set(YOKE_ERROR_ARGUMENT,
                          "got %s, and yoke cannot tell whether the kernel reads it as floats or as "
                          "integers; use the parameter itself in a read or write, or mark the "

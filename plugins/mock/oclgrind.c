@@ -130,9 +130,13 @@ static void write_request(const frame *self, text *to) {
     for (size_t i = 0; i < launch->arg_count; i++) {
         const yoke_plugin_arg *arg = &launch->args[i];
         const region *its = self->region_of[i];
-        request_arg sent = {arg->kind, its ? (uint64_t)(its - self->regions) : NO_REGION,
+        request_arg sent = {kernel->params[i].kind == YOKE_PARAM_SAMPLER ? YOKE_PARAM_SAMPLER
+                                                                         : arg->kind,
+                            its ? (uint64_t)(its - self->regions) : NO_REGION,
                             its ? (uint64_t)((unsigned char *)self->pointers[i] - its->data) : 0,
-                            arg->length, kernel->params[i].size ? kernel->params[i].size : 1};
+                            arg->length,
+                            kernel->params[i].size ? kernel->params[i].size : 1,
+                            arg->memory ? arg->memory->image : (yoke_plugin_image){0}};
         text_append(to, &sent, sizeof sent);
         blob_put_string(to, kernel->params[i].name);
         if (arg->kind == YOKE_PARAM_VALUE)

@@ -1,18 +1,7 @@
 /* Images and samplers. */
 #include "opencl.h"
 
-static cl_image_format format_of(const yoke_plugin_image *image) {
-    static const cl_channel_order orders[] = {[1] = CL_R, [2] = CL_RG, [4] = CL_RGBA};
-    static const cl_channel_type types[][2] = {[YOKE_I8] = {CL_SIGNED_INT8, CL_SNORM_INT8},
-                                               [YOKE_U8] = {CL_UNSIGNED_INT8, CL_UNORM_INT8},
-                                               [YOKE_I16] = {CL_SIGNED_INT16, CL_SNORM_INT16},
-                                               [YOKE_U16] = {CL_UNSIGNED_INT16, CL_UNORM_INT16},
-                                               [YOKE_I32] = {CL_SIGNED_INT32, 0},
-                                               [YOKE_U32] = {CL_UNSIGNED_INT32, 0},
-                                               [YOKE_F16] = {0, CL_HALF_FLOAT},
-                                               [YOKE_F32] = {0, CL_FLOAT}};
-    return (cl_image_format){orders[image->channels], types[image->type][image->gives_floats != 0]};
-}
+#include "common/opencl_images.h"
 
 static yoke_status check_size(const yoke_plugin_device *device, const yoke_plugin_image *image) {
     static const cl_device_info limits[2][3] = {
@@ -50,12 +39,8 @@ yoke_status opencl_image_create(yoke_plugin_device *device, const yoke_plugin_im
     yoke_plugin_memory *made = memory_new(image_bytes(image));
     if (!made)
         return host_out_of_memory(device->host);
-    const cl_image_format format = format_of(image);
-    const cl_image_desc shape = {.image_type = image->dims == 2 ? CL_MEM_OBJECT_IMAGE2D
-                                                                : CL_MEM_OBJECT_IMAGE3D,
-                                 .image_width = image->size[0],
-                                 .image_height = image->size[1],
-                                 .image_depth = image->size[2]};
+    const cl_image_format format = opencl_image_format(image);
+    const cl_image_desc shape = opencl_image_shape(image);
     cl_mem_flags flags = image->access == YOKE_READ ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
     cl_int code = CL_SUCCESS;
     made->whole.handle = clCreateImage(device->context, flags, &format, &shape, NULL, &code);
@@ -83,17 +68,9 @@ cl_int image_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_
 }
 
 cl_int sampler_for(yoke_plugin_device *device, uint32_t flags, cl_sampler *sampler) {
-    static const cl_addressing_mode addresses[] = {[YOKE_SAMPLER_EDGE] = CL_ADDRESS_CLAMP_TO_EDGE,
-                                                   [YOKE_SAMPLER_BORDER] = CL_ADDRESS_CLAMP,
-                                                   [YOKE_SAMPLER_REPEAT] = CL_ADDRESS_REPEAT,
-                                                   [YOKE_SAMPLER_MIRROR] =
-                                                       CL_ADDRESS_MIRRORED_REPEAT};
     cl_int code = CL_SUCCESS;
     if (!device->samplers[flags])
-        device->samplers[flags] = clCreateSampler(
-            device->context, (flags & YOKE_SAMPLER_NORMALIZED) != 0,
-            addresses[flags & YOKE_SAMPLER_ADDRESS],
-            flags & YOKE_SAMPLER_LINEAR ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &code);
+        device->samplers[flags] = opencl_sampler_create(device->context, flags, &code);
     *sampler = device->samplers[flags];
     return code;
 }

@@ -82,7 +82,8 @@ def test_a_stencil_in_a_vectorised_loop(ctx, width):
     source = """__global__ void k(int *v, const int *u, int w, int h) {
         int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
         if (x == 0 && y < h) v[y * w] = -1;
-        if (x > 0 && x < w - 1 && y > 0 && y < h) v[y * w + x] = u[y * w + x + 1] - u[y * w + x - w];
+        if (x > 0 && x < w - 1 && y > 0 && y < h)
+            v[y * w + x] = u[y * w + x + 1] - u[y * w + x - w];
     }"""
     u = np.random.default_rng(1).integers(0, 99, (9, 101), "i4")
     v, want = np.zeros_like(u), np.zeros_like(u)

@@ -75,17 +75,14 @@ def toolkit_headers():
     pytest.skip("no CUDA toolkit is installed")
 
 
-TYPES = {
-    "float": "f", "double": "d", "int": "i", "unsigned": "u", "unsigned int": "u",
-    "long long": "l", "long long int": "l", "long int": "l", "long": "l",
-    "unsigned long long": "(unsigned long long)l", "unsigned long long int": "(unsigned long long)l",
-    "short": "(short)i", "short int": "(short)i", "unsigned short": "(unsigned short)i",
-    "unsigned short int": "(unsigned short)i", "__half": "h", "__half2": "hh",
-    "__nv_bfloat16": "b", "__nv_bfloat162": "bb",
-}  # fmt: skip
-# What the headers declare only for other systems' C libraries, and what needs a whole warp or block.
+# How a value of each type is spelt in the kernel, before the operand's number.
+TYPES = {"float": "f", "double": "d", "int": "i", "unsigned": "u", "unsigned int": "u"}
+TYPES |= {"__half": "h", "__half2": "hh", "__nv_bfloat16": "b", "__nv_bfloat162": "bb"}
+for each in ("short", "unsigned short", "long", "long long", "unsigned long long"):
+    TYPES[each] = TYPES[f"{each} int"] = f"({each})l"
+# What is there only for other systems' C libraries, and what needs a whole warp or block.
 PASSED_OVER = re.compile(
-    r"_[^_]|__[A-Z]|__(nv|cuda|internal|pm|is\w+d?$(?<!isnan)(?<!isinf))|__(shfl|ballot|syncthreads)"
+    r"_[^_]|__([A-Z]|nv|cuda|internal|pm|is(?!nanf?$|inff?$)|shfl|ballot|syncthreads)"
 )
 
 
@@ -135,14 +132,12 @@ __global__ void all(double *out, const double *reals, const long long *integers)
 def calling_all(functions):
     lines = []
     for index, (name, types) in enumerate(functions):
-        # A Bessel function's order, or the bit from which __fns starts, must be small.
-        small = " & 31" if name in ("jn", "jnf", "yn", "ynf", "__fns") else ""
-        args = [
-            TYPES[each]
-            + str(place % 3)
-            + small * (TYPES[each] in "iu" and name + str(place) != "__fns0")
-            for place, each in enumerate(types)
-        ]
+        args = [TYPES[each] + str(place % 3) for place, each in enumerate(types)]
+        # A Bessel function's order must be small, and so must the bits that __fns counts.
+        if re.match("[jy]nf?$", name):
+            args[0] += " & 31"
+        if name == "__fns":
+            args[1:] = [arg + " & 31" for arg in args[1:]]
         lines.append(f"put(out + 2 * ({index} * threads + t), {name}({', '.join(args)}));\n")
     return HEADERS + PROLOGUE + "".join(lines) + "}\n"
 
@@ -150,24 +145,8 @@ def calling_all(functions):
 def operands(count):
     rng = np.random.default_rng(5)
     reals = rng.normal(size=(count, 3)) * rng.choice([0.3, 1, 4, 30], (count, 1))
-    awkward = [
-        0,
-        -0.0,
-        1,
-        -1,
-        0.5,
-        1.5,
-        2.5,
-        2,
-        1e-7,
-        7e4,
-        3e9,
-        -3e9,
-        1e19,
-        np.inf,
-        -np.inf,
-        np.nan,
-    ]
+    awkward = [0, -0.0, 1, -1, 0.5, 1.5, 2.5, 2, 1e-7, 7e4, 3e9, -3e9, 1e19]
+    awkward += [np.inf, -np.inf, np.nan]
     reals[: count // 4] = rng.choice(awkward, (count // 4, 3))
     integers = rng.integers(-(2**63), 2**63, (count, 3)) >> rng.integers(0, 64, (count, 3))
     integers[: count // 8] = rng.choice([0, 1, -1, 2**31 - 1, -(2**31), 32], (count // 8, 3))
@@ -211,7 +190,5 @@ def test_every_function_agrees_with_the_gpu(ctx):
             agrees |= reals[:, 1] == 0  # where the GPU gives a NaN, or the wrong sign
         for t in np.flatnonzero(~agrees)[:2]:
             given = reals[t].tolist(), integers[t].tolist()
-            differences.append(
-                f"{name}{types} x{(~agrees).sum()}: {ours[t]} for {theirs[t]}, of {given}"
-            )
+            differences.append(f"{name}{types}: {ours[t]} for {theirs[t]}, of {given}")
     assert not differences, "\n".join(differences)

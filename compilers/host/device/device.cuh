@@ -24,4 +24,5 @@
 
 #include "atomics.cuh"
 #include "integers.cuh"
+#include "textures.cuh"
 #include "warps.cuh"

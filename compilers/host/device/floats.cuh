@@ -122,8 +122,8 @@ YOKE_TO_INTEGERS(double)
     }
 
 /* Unlike the C library's, these saturate. */
-#define YOKE_TO_WHOLE(T, name, whole) \
-    YOKE_UNARY(T, name, double, __yoke::to_integer<T>(whole(x), __yoke::ROUND_TO_ZERO)) \
+#define YOKE_TO_WHOLE(T, name, whole)                                                              \
+    YOKE_UNARY(T, name, double, __yoke::to_integer<T>(whole(x), __yoke::ROUND_TO_ZERO))            \
     YOKE_UNARY(T, name##f, float, name(double(x)))
 YOKE_TO_WHOLE(long, lrint, rint)
 YOKE_TO_WHOLE(long, lround, round)

@@ -28,7 +28,8 @@ enum loop {
  * thread at x = 0, which makes a stencil's test of x > 0 always true. The variables are set again
  * after that thread's call, since the optimiser has forgotten them. */
 template <loop Loop, class Body>
-YOKE_UNCHECKED __attribute__((always_inline)) void each_thread(unsigned block_x, unsigned block_y, unsigned block_z, Body body) {
+YOKE_UNCHECKED __attribute__((always_inline)) void each_thread(unsigned block_x, unsigned block_y,
+                                                               unsigned block_z, Body body) {
     const unsigned width = ((worker->block[0] - 1) & (BLOCK_MAX_THREADS - 1)) + 1;
     const unsigned height = ((worker->block[1] - 1) & (BLOCK_MAX_THREADS - 1)) + 1;
     const unsigned depth = worker->block[2];
@@ -131,9 +132,11 @@ template <auto Kernel, class... A> struct launcher<Kernel, void (*)(A...)> {
         call(args, count_to<sizeof...(A)>());
     }
 
-    template <loop Loop> [[noreturn]] static YOKE_INLINE void loop_with(const plain_t<A>... values) {
+    template <loop Loop>
+    [[noreturn]] static YOKE_INLINE void loop_with(const plain_t<A>... values) {
         each_block([&](unsigned x, unsigned y, unsigned z) {
-            each_thread<Loop>(Loop == SMALL_LOOP ? x % MAX_INLINED_GRID_X : x, y % MAX_GRID_Y, z, [&] { Kernel(A(values)...); });
+            each_thread<Loop>(Loop == SMALL_LOOP ? x % MAX_INLINED_GRID_X : x, y % MAX_GRID_Y, z,
+                              [&] { Kernel(A(values)...); });
         });
     }
 

@@ -10,11 +10,12 @@
     inline float name(float x, float y) {                                                          \
         return name##f(x, y);                                                                      \
     }                                                                                              \
-    template <class X, class Y, class... None> __yoke::if_numbers<double, X, Y> name(X x, Y y, None...) {                  \
+    template <class X, class Y, class... None>                                                     \
+    __yoke::if_numbers<double, X, Y> name(X x, Y y, None...) {                                     \
         return name(double(x), double(y));                                                         \
     }
 #define YOKE_FOR_INTEGERS(Result, name)                                                            \
-    template <class X, class... None> __yoke::if_numbers<Result, X> name(X x, None...) {                                   \
+    template <class X, class... None> __yoke::if_numbers<Result, X> name(X x, None...) {           \
         return name(double(x));                                                                    \
     }
 

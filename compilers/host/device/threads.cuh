@@ -1,4 +1,5 @@
-/* The built-in variables, the waits on which barriers and warp functions rest, and shared memory. */
+/* The built-in variables, the waits on which barriers and warp functions rest, and shared memory.
+ */
 #include "fibers.cuh"
 
 /* The optimiser knows that no pointer of the user's reaches a static variable. */

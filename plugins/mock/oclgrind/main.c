@@ -4,6 +4,8 @@
 #include "helper.h"
 
 #include <CL/cl.h>
+
+#include "common/opencl_images.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,7 +54,7 @@ static bool read_request(const text *message, request *self) {
         if (given)
             memcpy(&each->given, given, sizeof each->given);
         each->name = blob_take_string(&from);
-        if (each->given.kind == YOKE_PARAM_VALUE)
+        if (each->given.kind == YOKE_PARAM_VALUE || each->given.kind == YOKE_PARAM_SAMPLER)
             each->value = blob_take(&from, each->given.length);
     }
     return !from.failed;
@@ -166,6 +168,25 @@ static void find_addresses(cl_context context, cl_command_queue queue, request *
     }
 }
 
+static cl_int set_image(cl_context context, cl_kernel kernel, cl_uint index,
+                        const request *launch) {
+    const request_arg *arg = &launch->args[index].given;
+    const cl_image_format format = opencl_image_format(&arg->image);
+    const cl_image_desc shape = opencl_image_shape(&arg->image);
+    cl_int error = CL_SUCCESS;
+    cl_mem image = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &shape,
+                                 (char *)launch->regions[arg->region].data + arg->offset, &error);
+    return error ? error : clSetKernelArg(kernel, index, sizeof(cl_mem), &image);
+}
+
+static cl_int set_sampler(cl_context context, cl_kernel kernel, cl_uint index, const void *value) {
+    uint32_t flags;
+    memcpy(&flags, value, sizeof flags);
+    cl_int error = CL_SUCCESS;
+    cl_sampler sampler = opencl_sampler_create(context, flags, &error);
+    return error ? error : clSetKernelArg(kernel, index, sizeof(cl_sampler), &sampler);
+}
+
 static cl_int set_args(cl_context context, cl_kernel kernel, const request *launch,
                        cl_mem *buffers) {
     cl_mem regions[YOKE_MAX_PARAMS];
@@ -176,6 +197,11 @@ static cl_int set_args(cl_context context, cl_kernel kernel, const request *laun
             launch->regions[i].bytes, (void *)launch->regions[i].data, &error);
     for (cl_uint i = 0; i < launch->arg_count && !error; i++) {
         const request_arg *arg = &launch->args[i].given;
+        if (arg->image.dims || arg->kind == YOKE_PARAM_SAMPLER) {
+            error = arg->image.dims ? set_image(context, kernel, i, launch)
+                                    : set_sampler(context, kernel, i, launch->args[i].value);
+            continue;
+        }
         if (arg->region < launch->region_count)
             buffers[i] =
                 !arg->offset

@@ -160,7 +160,8 @@ static uint64_t distance(const argument *from, uint64_t address) {
 static element global_element(const request *launch, uint64_t address, span name) {
     const argument *best = NULL;
     for (const argument *each = launch->args; each < launch->args + launch->arg_count; each++)
-        if (each->given.kind == YOKE_PARAM_BUFFER && distance(each, address) < BUFFER_REACH &&
+        if (each->given.kind == YOKE_PARAM_BUFFER && !each->given.image.dims &&
+            distance(each, address) < BUFFER_REACH &&
             (!best || span_is(name, each->name) ||
              (!span_is(name, best->name) && distance(each, address) < distance(best, address))))
             best = each;

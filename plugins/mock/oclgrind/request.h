@@ -11,15 +11,17 @@
 #define PLUGINS_MOCK_OCLGRIND_REQUEST_H
 
 #include "common/blob.h"
+#include <yoke/plugin.h>
 
 #define OCLGRIND_HELPER "mock-oclgrind"
 #define NO_REGION UINT64_MAX
 
 typedef struct request_arg {
-    uint64_t kind;   /* a yoke_param_kind */
+    uint64_t kind;   /* a yoke_param_kind: the argument's, or SAMPLER */
     uint64_t region; /* NO_REGION for a null pointer, and for what is no buffer */
     uint64_t offset, length;
     uint64_t element_size;
+    yoke_plugin_image image; /* with no `dims` unless the region holds an image's rows */
 } request_arg;
 
 /* Both return false if the other side has gone, or memory runs out. */
