@@ -18,7 +18,7 @@
 /* Listing a full cache is slow, so its size is kept in this file. Processes that write at the same
  * moment may lose each other's additions, so the entries are also counted again once a day. */
 #define TALLY_NAME ".tally"
-#define TALLY_SECONDS (24 * 3600)
+#define TALLY_SECONDS ((int64_t)24 * 3600)
 
 typedef struct tally {
     uint64_t bytes;

@@ -56,11 +56,13 @@ static yoke_status replace_memory(tune_data *self, const yoke_param *param, yoke
         TRY(add_output(self, (tune_output){param->name, arg->value.data, buffer, NULL, NULL}));
         output = &self->outputs[self->output_count - 1];
     }
-    /* The argument has been checked, and all of it is compared, also what a run leaves unwritten.
-     */
-    uint32_t marks = YOKE_MARK_RAW | (is_written ? YOKE_MARK_INOUT : YOKE_MARK_READONLY);
-    *arg = yoke_arg_named(
-        arg->name, yoke_arg_marked(yoke_arg_buffer(output ? output->scratch : buffer), marks));
+    /* All of an output is compared, also what a run leaves unwritten. A padded copy no longer has
+     * the shape of its layout. */
+    arg->marks &= YOKE_MARK_RAW;
+    arg->marks |=
+        (is_written ? YOKE_MARK_INOUT : YOKE_MARK_READONLY) | (param->layout ? YOKE_MARK_RAW : 0);
+    arg->kind = YOKE_ARG_BUFFER;
+    arg->value.buffer = output ? output->scratch : buffer;
     return YOKE_OK;
 }
 

@@ -4,11 +4,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#define ENTRY_BYTES 2048 /* for the strings of a password entry */
 #define VARIABLE_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789"
 
 static yoke_status keep(const char *path, const char **kept) {
@@ -40,7 +42,7 @@ yoke_status path_absolute(arena *pool, const char *path, const char *folder,
 
 /* The value of the variable at `at`, "$NAME" or "${NAME}", or NULL if there is none or it is empty.
  */
-static const char *variable_at(const char *at, size_t *length) {
+static const char *variable_at(const char *at, size_t *length, char scratch[static ENTRY_BYTES]) {
     bool braced = at[0] == '$' && at[1] == '{';
     size_t letters = *at == '$' ? strspn(at + 1 + braced, VARIABLE_CHARACTERS) : 0;
     char name[128];
@@ -49,6 +51,11 @@ static const char *variable_at(const char *at, size_t *length) {
     (void)snprintf(name, sizeof name, "%.*s", (int)letters, at + 1 + braced);
     *length = 1 + letters + (braced ? 2 : 0);
     const char *value = secure_getenv(name);
+    /* Batch jobs and containers often leave it out. */
+    struct passwd entry, *user = NULL;
+    if (!value && strcmp(name, "USER") == 0 &&
+        getpwuid_r(geteuid(), &entry, scratch, ENTRY_BYTES, &user) == 0 && user)
+        return user->pw_name;
     return value && *value ? value : NULL;
 }
 
@@ -59,9 +66,10 @@ yoke_status path_from_file(arena *pool, const char *path, const char *folder,
     if (!folder || !strchr(path, '$') || access(*absolute, F_OK) == 0)
         return YOKE_OK;
     text expanded = {0};
+    char scratch[ENTRY_BYTES];
     while (*path) {
         size_t length;
-        const char *value = variable_at(path, &length);
+        const char *value = variable_at(path, &length, scratch);
         text_append(&expanded, value ? value : path, value ? strlen(value) : 1);
         path += value ? length : 1;
     }

@@ -70,3 +70,11 @@ def test_an_exception_in_progress_stops_it(ctx):
     y = np.zeros(4, "f4")
     with pytest.raises(TimeoutError, match="1 of 2"):
         ctx.program(SOURCE).add.tune(y, y, 1, size=4, groups=[2, 4], progress=stop)
+
+
+def test_padded_arrays_and_images_keep_their_shapes(ctx):
+    prog = ctx.program("""kernel void k(global float3 *p, read_only image2d_t picture) {
+        p[get_global_id(0)] += read_imagef(picture, (int2)(get_global_id(0), 1)).x; }""")
+    points, picture = np.zeros((4, 3), "f4"), np.ones((2, 4), "f4")
+    assert prog.k.tune(points, picture, size=4, groups=[2]).group == (2,)
+    assert not points.any()

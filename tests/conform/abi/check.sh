@@ -27,7 +27,8 @@ exports() {
         echo "libyoke no longer exports these."
         exit 1
     fi
-    sed -n 's/^YOKE_API[^(]*\(yoke_[a-z0-9_]*\)(.*/\1/p' "$include/yoke/yoke.h" | sort >declared
+    sed -n 's/^YOKE_API[^(]*\(yoke_[a-z0-9_]*\)(.*/\1/p' "$include/yoke/yoke.h" "$include/yoke/array.h" |
+        sort >declared
     diff declared exported
 }
 
