@@ -5,15 +5,19 @@ static array *whole_of(call *c, cell *self) {
     return array_view(c, self, 0, self->shape, NULL, self->ndim);
 }
 
+/* A CPU's driver fills and copies on one thread, so from this size a kernel is worth building. */
+#define WORTH_THREADS ((int64_t)1 << 21)
+
 /* A fill and a copy need no kernel to be built. */
 static bool compute(call *c, cell *self, const array *to) {
     yoke_queue *queue = self->target->queue;
-    if (self->op == &operation_number) {
+    bool by_driver = !self->target->serial || self->count < WORTH_THREADS;
+    if (by_driver && self->op == &operation_number) {
         char bytes[16];
         number_store(self->value, self->type, bytes);
         return call_ok(c, yoke_buffer_fill(to->cell->buffer, bytes, queue));
     }
-    const array *from = self->op == &operation_copy ? self->inputs[0].value : NULL;
+    const array *from = by_driver && self->op == &operation_copy ? self->inputs[0].value : NULL;
     if (from && from->cell->buffer && from->count == from->cell->count && array_is_contiguous(from))
         return call_ok(c, yoke_buffer_copy(to->cell->buffer, from->cell->buffer, queue));
     self->uses = 0;

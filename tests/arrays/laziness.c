@@ -5,18 +5,17 @@
 #include <pthread.h>
 
 static yoke_kernel *scale_kernel(void) {
+    static const char cuda[] = "__global__ void scale(float *x, float a) { x[threadIdx.x] *= a; }";
+    static const char opencl[] =
+        "kernel void scale(global float *x, float a) { x[get_global_id(0)] *= a; }";
     const yoke_source variants[] = {
+        {.struct_size = sizeof *variants, .language = "cuda", .data = cuda, .size = strlen(cuda)},
         {.struct_size = sizeof *variants,
          .language = "opencl",
-         .data = "kernel void scale(global float *x, float a) { x[get_global_id(0)] *= a; }"},
-        {.struct_size = sizeof *variants,
-         .language = "cuda",
-         .data = "__global__ void scale(float *x, float a) { x[threadIdx.x] *= a; }"}};
-    yoke_source sized[2] = {variants[0], variants[1]};
-    for (size_t i = 0; i < 2; i++)
-        sized[i].size = strlen(sized[i].data);
+         .data = opencl,
+         .size = strlen(opencl)}};
     yoke_program_params params = {
-        .struct_size = sizeof params, .sources = sized, .source_count = 2};
+        .struct_size = sizeof params, .sources = variants, .source_count = 2};
     yoke_program *program;
     yoke_kernel *kernel;
     assert_ok(yoke_program_create(context, &params, &program));
