@@ -54,7 +54,8 @@ static mxArray *describe_best(const yoke_trial *best, uint32_t dims) {
     for (size_t d = 0; d < mxGetNumberOfElements(group); d++)
         ((double *)mxGetData(group))[d] = (double)best->group[d];
     for (const char *const *each = best->defines; *each; each++) {
-        char *name = strcpy(mxMalloc(strlen(*each) + 1), *each), *value = strchr(name, '='), *end;
+        size_t size = strlen(*each) + 1;
+        char *name = memcpy(mxMalloc(size), *each, size), *value = strchr(name, '='), *end;
         *value++ = '\0';
         double number = strtod(value, &end);
         put(defines, 0, name, *end ? mxCreateString(value) : mxCreateDoubleScalar(number));
