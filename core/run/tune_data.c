@@ -2,6 +2,7 @@
 #include "common/small_float.h"
 #include "program/signature.h"
 #include "run/arguments.h"
+#include "run/images.h"
 #include "run/padding.h"
 
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static yoke_status replace_memory(tune_data *self, const yoke_param *param, yoke
     }
     /* All of an output is compared, also what a run leaves unwritten. A padded copy no longer has
      * the shape of its layout. */
-    arg->marks &= YOKE_MARK_RAW;
+    arg->marks &= YOKE_MARK_RAW | SAMPLER_MARKS;
     arg->marks |=
         (is_written ? YOKE_MARK_INOUT : YOKE_MARK_READONLY) | (param->layout ? YOKE_MARK_RAW : 0);
     arg->kind = YOKE_ARG_BUFFER;

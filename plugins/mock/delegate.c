@@ -142,19 +142,19 @@ static yoke_status create_images(handover *self) {
 
 /* Launches between the copies that fill the delegate's images and empty the written ones. */
 static yoke_status launch_on_images(handover *self, yoke_plugin_queue *queue,
-                                    yoke_plugin_launch *launch) {
+                                    yoke_plugin_launch launch) {
     const yoke_plugin_ops *ops = &self->to->ops;
     yoke_plugin_arg args[YOKE_MAX_PARAMS];
-    launch->args = memcpy(args, self->args, launch->arg_count * sizeof *args);
-    for (size_t i = 0; i < launch->arg_count; i++) {
+    launch.args = memcpy(args, self->args, launch.arg_count * sizeof *args);
+    for (size_t i = 0; i < launch.arg_count; i++) {
         if (!self->images[i])
             continue;
         TRY(ops->copy(queue, self->images[i], 0, args[i].memory, args[i].offset, args[i].length));
         args[i].memory = self->images[i];
         args[i].offset = 0;
     }
-    TRY(ops->launch(queue, launch));
-    for (size_t i = 0; i < launch->arg_count; i++)
+    TRY(ops->launch(queue, &launch));
+    for (size_t i = 0; i < launch.arg_count; i++)
         if (self->images[i] && self->frame->launch->args[i].access & YOKE_WRITE)
             TRY(ops->copy(queue, self->args[i].memory, self->args[i].offset, self->images[i], 0,
                           args[i].length));
@@ -172,7 +172,7 @@ static yoke_status submit(handover *self, yoke_plugin_fence **fence) {
     }
     yoke_plugin_launch launch = *self->frame->launch;
     launch.kernel = launch.kernel->delegated;
-    yoke_status launched = launch_on_images(self, *queue, &launch);
+    yoke_status launched = launch_on_images(self, *queue, launch);
     /* Work may be under way, and only a fence tells when its memory may be freed. */
     yoke_status status = YOKE_ERROR_HOST_MEMORY;
     for (int tries = 0; tries < 3 && status == YOKE_ERROR_HOST_MEMORY; tries++)

@@ -194,3 +194,10 @@ def test_a_side_past_the_limit_is_refused_or_works(prog):
         assert "has a width of 1048576" in str(error)
     else:
         assert out[2] == 1 << 20
+
+
+def test_an_image_kernel_is_tuned(prog):
+    out = np.zeros((4, 4), "f4")
+    best = prog.copy.tune(out, picture((4, 4)), 2, size=(4, 4), groups=[(2, 2)])
+    assert best.group == (2, 2)
+    assert not out.any()

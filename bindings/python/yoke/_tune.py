@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ._arguments import Arguments
+from ._arguments import Arguments, attach_samplers
 from ._errors import ArgumentError
 from ._progress import Bar
 
@@ -98,6 +98,7 @@ def tune(
         report,
     )
     launch = {name: keywords.pop(name) for name in kernel._keywords & keywords.keys()}
+    args = attach_samplers(kernel, tuple(args))
     try:
         with Arguments(kernel, [*enumerate(args), *keywords.items()]) as converted:
             named = {name: converted[name] for name in keywords}
