@@ -8,7 +8,7 @@ if(BUILD_OPENCL)
   yoke_test(opencl.share-in-place COMMAND ${here}/test_share)
   yoke_test(opencl.il COMMAND sh ${SRC}/tests/opencl/with-modules.sh ${here}/test_il)
   if(BUILD_PYTHON)
-    yoke_test(opencl.source ENV PYTHONPATH=${BUILD}/python PYTHONDONTWRITEBYTECODE=1
+    yoke_test(opencl.source LABELS long ENV PYTHONPATH=${BUILD}/python PYTHONDONTWRITEBYTECODE=1
       COMMAND ${PYTHON} -m pytest -q --basetemp=temp ${SRC}/tests/opencl/test_source.py)
   endif()
 endif()
