@@ -45,11 +45,15 @@ void opencl_staging_destroy(yoke_plugin_device *device, yoke_plugin_memory *memo
     free(memory);
 }
 
-/* Drivers check that each origin lies within its row and its slice. */
-static void find_origin(const yoke_plugin_rect_end *end, size_t origin[3]) {
-    origin[0] = end->offset % end->row_pitch;
-    origin[1] = end->offset % end->slice_pitch / end->row_pitch;
-    origin[2] = end->offset / end->slice_pitch;
+/* Drivers check that an origin lies within its row and its slice, and NVIDIA's that each slice is
+ * whole within the buffer. So a single slice is given as rows alone, with no slice pitch. */
+static yoke_plugin_rect_end find_origin(yoke_plugin_rect_end end, uint64_t slices,
+                                        size_t origin[3]) {
+    end.slice_pitch = slices > 1 ? end.slice_pitch : 0;
+    origin[0] = end.offset % end.row_pitch;
+    origin[1] = (end.slice_pitch ? end.offset % end.slice_pitch : end.offset) / end.row_pitch;
+    origin[2] = end.slice_pitch ? end.offset / end.slice_pitch : 0;
+    return end;
 }
 
 static cl_int enqueue_row(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
@@ -64,11 +68,11 @@ static cl_int enqueue_row(yoke_plugin_queue *queue, const yoke_plugin_rect *rect
 }
 
 static cl_int enqueue_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
-    const yoke_plugin_rect_end *to = &rect->to, *from = &rect->from;
     const size_t size[3] = {rect->row_bytes, rect->rows, rect->slices}, zero[3] = {0};
     size_t to_origin[3], from_origin[3];
-    find_origin(to, to_origin);
-    find_origin(from, from_origin);
+    const yoke_plugin_rect_end ends[] = {find_origin(rect->to, rect->slices, to_origin),
+                                         find_origin(rect->from, rect->slices, from_origin)};
+    const yoke_plugin_rect_end *to = &ends[0], *from = &ends[1];
     if (from->memory->staging)
         return clEnqueueWriteBufferRect(
             queue->handle, to->memory->whole.handle, CL_FALSE, to_origin, zero, size, to->row_pitch,
@@ -85,14 +89,46 @@ static cl_int enqueue_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rec
                                    to->slice_pitch, 0, NULL, queue_pace(queue));
 }
 
+static cl_int enqueue_row_within_device(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
+    return clEnqueueCopyBuffer(queue->handle, rect->from.memory->whole.handle,
+                               rect->to.memory->whole.handle, rect->from.offset, rect->to.offset,
+                               rect->row_bytes, 0, NULL, queue_pace(queue));
+}
+
+/* NVIDIA's driver refuses a rectangle whose last slice or row would, with its pitch, pass the
+ * buffer's end. It is halved until the driver
+ * takes the parts, which it always does for a single row. */
+static cl_int enqueue_in_parts(yoke_plugin_queue *queue, yoke_plugin_rect rect) {
+    if (rect.rows == 1 && rect.slices == 1)
+        return rect.to.memory->staging || rect.from.memory->staging
+                   ? enqueue_row(queue, &rect)
+                   : enqueue_row_within_device(queue, &rect);
+    cl_int code = enqueue_rect(queue, &rect);
+    if (code != CL_INVALID_VALUE)
+        return code;
+    yoke_plugin_rect rest = rect;
+    if (rect.slices > 1) {
+        rect.slices /= 2;
+        rest.slices -= rect.slices;
+        rest.to.offset += rect.slices * rect.to.slice_pitch;
+        rest.from.offset += rect.slices * rect.from.slice_pitch;
+    } else {
+        rect.rows /= 2;
+        rest.rows -= rect.rows;
+        rest.to.offset += rect.rows * rect.to.row_pitch;
+        rest.from.offset += rect.rows * rect.from.row_pitch;
+    }
+    code = enqueue_in_parts(queue, rect);
+    return code == CL_SUCCESS ? enqueue_in_parts(queue, rest) : code;
+}
+
 yoke_status opencl_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
     yoke_plugin_memory *to = rect->to.memory, *from = rect->from.memory;
     bool is_transfer = to->staging || from->staging;
     cl_int code = parts_begin(queue->device, queue->handle, to->staging ? from : to,
                               is_transfer ? NULL : from);
     if (code == CL_SUCCESS)
-        code = is_transfer && rect->rows == 1 && rect->slices == 1 ? enqueue_row(queue, rect)
-                                                                   : enqueue_rect(queue, rect);
+        code = enqueue_in_parts(queue, *rect);
     parts_end(queue->device);
     return code == CL_SUCCESS ? YOKE_OK
                               : driver_fail(queue->device->host, code, "queue a rectangular copy");
