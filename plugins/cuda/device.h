@@ -34,6 +34,7 @@ struct yoke_plugin_device {
     int sm;            /* 90 for compute capability 9.0 */
     uint64_t max_grid[3];
     bool has_cooperative, has_clusters; /* kinds of launch */
+    atomic_bool prints;                 /* a program that may call printf has been loaded */
     CUmodule copy_module;               /* see rect.c */
     CUfunction copy_kernel;             /* NULL if it could not be loaded */
     struct staging *staging;

@@ -127,8 +127,8 @@ yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uin
     CUresult result = cu.EventQuery(fence->event);
     if (result == CUDA_ERROR_NOT_READY && timeout_ns > 0)
         result = poll_event(fence, timeout_ns);
-    /* It returns at once, but is what makes the driver write out kernels' printf. */
-    if (result == CUDA_SUCCESS)
+    /* It takes a microsecond, and is what makes the driver write out kernels' printf. */
+    if (result == CUDA_SUCCESS && device->prints)
         result = cu.EventSynchronize(fence->event);
     device_leave(device, previous);
     if (result == CUDA_ERROR_NOT_READY)

@@ -156,6 +156,13 @@ static yoke_status load(yoke_plugin_device *device, const yoke_plugin_build *bui
     return status;
 }
 
+/* PTX and cubins name the function that printf calls. A fat binary may be compressed. */
+static bool may_print(const void *code, size_t size) {
+    static const char fat_binary[] = "\x50\xED\x55\xBA", function[] = "vprintf";
+    return memmem(code, size, function, strlen(function)) ||
+           memmem(code, size, fat_binary, strlen(fat_binary));
+}
+
 yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *build,
                          const void *blob, size_t blob_size, yoke_plugin_program **program,
                          const yoke_plugin_kernel_info **kernels, size_t *count) {
@@ -169,6 +176,8 @@ yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *bu
         program_unload(device, loaded);
         return status;
     }
+    if (may_print(blob, blob_size))
+        device->prints = true;
     *program = loaded;
     *kernels = loaded->infos;
     *count = loaded->signatures.count;
