@@ -19,7 +19,7 @@ static CUdeviceptr raw_buffers[2];
 static float initial[CELLS], answers[2][CELLS]; /* with a fixed and with a varying rate */
 
 typedef struct loop {
-    bool varies; /* the rate is new at each step, so the loop never repeats itself */
+    bool varies; /* the rate is new at each step */
     bool bracketed;
     yoke_graph *graph;
     CUgraphExec raw_graph;
@@ -141,7 +141,7 @@ int main(int argc, char **argv) {
                   (bench_side){"CUDA graph", with_driver, &replayed});
     bench_compare("stencil step, loop in a bracket", (bench_side){"yoke", with_yoke, &bracketed},
                   (bench_side){"raw loop", with_driver, &plain});
-    bench_compare("stencil step, loop that never repeats",
+    bench_compare("stencil step whose rate changes",
                   (bench_side){"bracket", with_yoke, &varying_bracketed},
                   (bench_side){"no bracket", with_yoke, &varying});
     bench_check(yoke_context_close(context));
