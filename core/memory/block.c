@@ -36,6 +36,10 @@ static yoke_status read_piece(job *work, storage *self, const strided *piece, ch
     if (ranges_cover(&self->zeros, bounds))
         return strided_each(piece, 0, clear_run, data);
     for (replica *from; (from = nearest_holder(self, bounds));) {
+        if (blocking_is_too_fine(from->device, piece, FROM)) {
+            TRY(heap_ensure_host(work, self));
+            from = self->host;
+        }
         TRY(make_ready(work, from, bounds, YOKE_READ));
         if (ranges_cover(&from->valid, bounds))
             return transfer_with_host(work, from, FROM, piece, data);
@@ -152,6 +156,21 @@ static yoke_status home_for_zeros(job *work, storage *self, range span, replica 
     return YOKE_OK;
 }
 
+static bool is_too_fine_for_a_holder(const storage *self, const strided *piece, range bounds) {
+    for (const replica *each = self->replicas; each; each = each->next)
+        if (replica_holds(each, bounds) && blocking_is_too_fine(each->device, piece, TO))
+            return true;
+    return false;
+}
+
+/* The host takes over the whole range, gaps and all. */
+static yoke_status write_range_on_host(const writing *self, const strided *piece, range bounds) {
+    storage *data = self->storage;
+    TRY(coherence_acquire_host(self->work, data, bounds, YOKE_READ_WRITE));
+    TRY(transfer_with_host(self->work, data->host, TO, piece, (void *)self->data));
+    return data->master ? master_after_use(self->work, data, bounds, YOKE_WRITE) : YOKE_OK;
+}
+
 static yoke_status write_piece(writing *self, const strided *piece) {
     storage *data = self->storage;
     range bounds = strided_bounds(piece, TO);
@@ -160,6 +179,8 @@ static yoke_status write_piece(writing *self, const strided *piece) {
     replica *to = nearest_holder(data, bounds);
     if (ranges_cover(&data->zeros, bounds))
         TRY(home_for_zeros(self->work, data, bounds, &to));
+    if (to && is_too_fine_for_a_holder(data, piece, bounds))
+        return write_range_on_host(self, piece, bounds);
     if (to) {
         bool queued;
         TRY(coherence_fetch(self->work, to, bounds));

@@ -36,7 +36,7 @@ static yoke_status start(readback *self, const job *work, operand source, const 
     self->source.access = YOKE_READ;
     uint64_t bytes = strided_bytes(block);
     yoke_queue *queue = bytes < QUEUED_TRANSFER_BYTES ? writing_queue(&self->source) : NULL;
-    if (!queue)
+    if (!queue || blocking_is_too_fine(queue->device, block, FROM))
         return YOKE_OK;
     staging_slot slot;
     object_hold(&queue->base);

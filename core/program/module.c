@@ -92,19 +92,22 @@ static void unload(module *self) {
     free(self);
 }
 
+/* They leave the context's list first, since each unload lets other threads in. */
 void builds_unload_unused(yoke_context *context) {
     struct builds *builds = context->builds;
-    for (list *link = builds ? builds->unused.next : NULL; builds && link != &builds->unused;) {
-        module *each = LIST_ITEM(link, module, link);
-        if (queues_busy(each->device)) {
-            link = link->next;
+    if (!builds)
+        return;
+    list idle;
+    list_init(&idle);
+    LIST_EACH (link, &builds->unused) {
+        if (queues_busy(LIST_ITEM(link, module, link)->device))
             continue;
-        }
         list_remove(link);
+        list_append(&idle, link);
         builds->unused_count--;
-        unload(each);
-        link = builds->unused.next;
     }
+    LIST_EACH (link, &idle)
+        unload(LIST_ITEM(link, module, link));
 }
 
 static yoke_status wait_for_own_launches(yoke_queue *queue, const void *data) {

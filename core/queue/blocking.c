@@ -6,6 +6,25 @@
 /* A copy between two devices goes through the host in parts of this size. */
 #define BOUNCE_BYTES ((uint64_t)16 << 20)
 
+/* A step costs about a microsecond, in which a plain transfer moves this much or more. */
+#define BYTES_PER_STEP 4096
+#define FEW_STEPS 1024
+
+bool blocking_is_too_fine(const yoke_device *device, const strided *copy, copy_end end) {
+    if (!device || !copy->axes)
+        return false;
+    strided ordered = *copy, halves[2];
+    strided_simplify(&ordered, end);
+    strided_by_way_of(&ordered, 0, halves);
+    const strided *own = &halves[end];
+    bool has_rects =
+        device_queues_transfers(device) && !(device->info.flags & YOKE_DEVICE_SLOW_ROWS);
+    uint64_t steps = 1;
+    for (uint32_t axis = has_rects ? strided_rect_axes(own) : 0; axis < own->axes; axis++)
+        steps *= own->shape[own->axes - 1 - axis];
+    return steps > FEW_STEPS && range_size(strided_bounds(copy, end)) / steps < BYTES_PER_STEP;
+}
+
 /* A copy between the host and one device. */
 typedef struct transfer {
     yoke_device *device;
@@ -88,8 +107,8 @@ static yoke_status move_in_order(transfer *self, const strided *copy, char *pack
     return YOKE_OK;
 }
 
-static yoke_status copy_with_host(const place ends[2], strided copy) {
-    copy_end end = ends[TO].device ? TO : FROM;
+/* The device is at `end`. */
+static yoke_status copy_with_host(const place ends[2], copy_end end, strided copy) {
     transfer self = {ends[end].device, end, ends, NULL};
     strided_simplify(&copy, end);
     if (copy.run >= STAGING_BYTES || !copy.axes)
@@ -115,8 +134,8 @@ static yoke_status copy_through_host(const place ends[2], const strided *copy, c
         return copy_through_host(ends, &parts[1], bounce);
     }
     strided_by_way_of(copy, 0, parts);
-    TRY(copy_with_host((place[]){{.host = bounce}, ends[FROM]}, parts[FROM]));
-    return copy_with_host((place[]){ends[TO], {.host = bounce}}, parts[TO]);
+    TRY(copy_with_host((place[]){{.host = bounce}, ends[FROM]}, FROM, parts[FROM]));
+    return copy_with_host((place[]){ends[TO], {.host = bounce}}, TO, parts[TO]);
 }
 
 yoke_status blocking_copy_directly(const place ends[2], const strided *copy) {
@@ -138,8 +157,10 @@ yoke_status blocking_copy(yoke_context *context, const place ends[2], const stri
         copy_on_host(context, copy, ends[TO].host, ends[FROM].host);
         return YOKE_OK;
     }
-    if (!ends[TO].device || !ends[FROM].device)
-        return copy_with_host(ends, *copy);
+    if (!ends[TO].device)
+        return copy_with_host(ends, FROM, *copy);
+    if (!ends[FROM].device)
+        return copy_with_host(ends, TO, *copy);
     yoke_status status = blocking_copy_directly(ends, copy);
     if (status != YOKE_ERROR_UNSUPPORTED)
         return status;

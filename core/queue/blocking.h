@@ -23,6 +23,10 @@ static inline bool blocking_copy_is_direct(const yoke_device *to, const yoke_dev
            !copy->axes;
 }
 
+/* Whether the block at that end takes the device so many steps, so close together, that moving its
+ * whole range is quicker. False for the host. */
+bool blocking_is_too_fine(const yoke_device *device, const strided *copy, copy_end end);
+
 yoke_status blocking_copy(yoke_context *context, const place ends[2], const strided *copy);
 /* A direct copy alone. YOKE_ERROR_UNSUPPORTED says that it must go through the host. */
 yoke_status blocking_copy_directly(const place ends[2], const strided *copy);

@@ -177,9 +177,13 @@ yoke_status queue_fence_at(point at, fence **found) {
         (*found)->references--;
         return YOKE_OK;
     }
-    *found = queue->newest->sequence == at.sequence ? queue->newest : queue->oldest;
-    while ((*found)->sequence < at.sequence)
-        *found = (*found)->next;
+    *found = queue->newest;
+    for (fence *each = queue->oldest; each && (*found)->sequence > at.sequence; each = each->next) {
+        if (each->sequence >= at.sequence) {
+            *found = each;
+            break;
+        }
+    }
     return YOKE_OK;
 }
 
@@ -191,7 +195,7 @@ yoke_status queue_wait(point until, bool interruptible) {
     while (queue->completed < until.sequence) {
         fence *covering;
         yoke_status status = queue_fence_at(until, &covering);
-        if (!status || queue->oldest) { /* passing an older one may give the driver room */
+        if (queue->oldest) { /* after a failure too: passing an older one may make room */
             TRY(pass_oldest(queue, &how));
         } else if (!device_retry_fence(queue->device, &attempts) && !queue->device->lost.status) {
             if (interruptible)

@@ -70,7 +70,8 @@ static yoke_status try_relay(const command *self, job *work, bool *queued) {
     EACH_OPERAND (use, self) {
         TRY(storage_check(use->storage, use->span, use->access, NULL));
         use->replica = find_holder(self, use, false);
-        if (!use->replica || master_applies(use->storage))
+        if (!use->replica || master_applies(use->storage) ||
+            blocking_is_too_fine(use->replica->device, self->block, use == ends ? TO : FROM))
             return YOKE_OK;
         use->replica->needed = true;
         if (use->access & YOKE_READ)
@@ -104,7 +105,9 @@ yoke_status command_run_block_copy(command *self) {
     const yoke_device *device = queue->device;
     uint32_t axes = strided_rect_axes(self->block);
     if (axes && device_queues_transfers(device) && !device->lost.status &&
-        is_at_hand(self, &self->operands[TO]) && is_at_hand(self, &self->operands[FROM])) {
+        !blocking_is_too_fine(device, self->block, TO) &&
+        !blocking_is_too_fine(device, self->block, FROM) && is_at_hand(self, &self->operands[TO]) &&
+        is_at_hand(self, &self->operands[FROM])) {
         yoke_status status = strided_each(self->block, axes, run_rect, self);
         if (status != YOKE_ERROR_DEVICE_MEMORY)
             return status;

@@ -119,7 +119,8 @@ enum {
     YOKE_DEVICE_SHARES_HOST_MEMORY = 1 << 1, /* kernels can work on host memory in place */
     YOKE_DEVICE_QUEUED_TRANSFERS = 1 << 2,   /* it has staging_create and copy_rect; see plugin.h */
     YOKE_DEVICE_GRAPH_FILLS = 1 << 3,        /* its graphs take fills between their launches */
-    YOKE_DEVICE_NATIVE_HANDLES = 1 << 4      /* its native pointers are handles, such as cl_mem */
+    YOKE_DEVICE_NATIVE_HANDLES = 1 << 4,     /* its native pointers are handles, such as cl_mem */
+    YOKE_DEVICE_SLOW_ROWS = 1 << 5 /* each row of a copy_rect costs as much as a small copy */
 };
 
 typedef struct yoke_device_info {

@@ -231,9 +231,10 @@ yoke_status queue_wrap(yoke_plugin_device *device, intptr_t stream, yoke_plugin_
                     "%#" PRIxPTR
                     " is no stream of %s; its streams are the default one and its queues' own",
                     (uintptr_t)stream, device->info->name);
-    TRY(queue_create(device, 0, wrapped));
-    (*wrapped)->is_default_stream = true;
-    return YOKE_OK;
+    yoke_status status = queue_create(device, 0, wrapped);
+    if (*wrapped)
+        (*wrapped)->is_default_stream = true;
+    return status;
 }
 
 /* With the device locked. */

@@ -141,6 +141,24 @@ static void a_block_larger_than_the_staging_memory_arrives_whole(void **state) {
     close_mock(&f);
 }
 
+static void a_fine_block_goes_as_its_whole_range_where_each_run_would_take_a_call(void **state) {
+    (void)state;
+    static uint32_t found[CELLS / 2];
+    fixture f = open_mock("mock.optional=off");
+    yoke_buffer *grid = grid_on(&f, NULL, 0);
+    yoke_block even = {sizeof even, 0, 1, {CELLS / 2}, {2}},
+               odd = {sizeof odd, 1, 1, {CELLS / 2}, {2}};
+    assert_ok(yoke_buffer_read_block(grid, &odd, found));
+    assert_int_equal(found[100], 201);
+    assert_ok(YOKE_LAUNCH(f.mix, YOKE_SIZE(CELLS), grid, grid, 0));
+    assert_ok(yoke_buffer_write_block(grid, &even, found));
+    assert_ok(YOKE_LAUNCH(f.mix, YOKE_SIZE(CELLS), grid, grid, 0));
+    assert_column(grid, 0, 4, 4 * SIDE);
+    assert_column(grid, 1, 16, 16 * SIDE);
+    assert_in_range(attribute_of(f.ctx, "calls"), 1, 2 * SIDE + 50);
+    close_mock(&f);
+}
+
 static void a_recorded_copy_of_a_block_is_replayed(void **state) {
     (void)state;
     fixture f = open_mock("");
@@ -248,6 +266,7 @@ int main(void) {
         cmocka_unit_test(a_column_is_copied_within_a_device_and_between_two),
         cmocka_unit_test(a_column_of_a_grid_in_several_replicas_is_copied_without_a_wait),
         cmocka_unit_test(a_block_larger_than_the_staging_memory_arrives_whole),
+        cmocka_unit_test(a_fine_block_goes_as_its_whole_range_where_each_run_would_take_a_call),
         cmocka_unit_test(a_recorded_copy_of_a_block_is_replayed),
         cmocka_unit_test(a_failed_write_of_a_column_loses_nothing),
         cmocka_unit_test(threads_write_different_columns_at_once),

@@ -21,7 +21,7 @@ static inline uint64_t draw_strides(uint64_t *random, yoke_block *block, bool ma
         uint64_t axis = (i + turn) % block->axes;
         uint64_t stride = may_repeat && !draw(random, 10)
                               ? draw(random, 2)
-                              : spanned + draw(random, 2) * draw(random, 6);
+                              : spanned + (draw(random, 2) ? draw(random, 6) : 0);
         bool reversed = !draw(random, 8);
         block->strides[axis] = reversed ? -(int64_t)stride : (int64_t)stride;
         block->start += reversed ? (block->shape[axis] - 1) * stride : 0;

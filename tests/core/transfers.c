@@ -158,9 +158,8 @@ static void a_small_copy_between_devices_allocates_little(void **state) {
 
 static void fences_that_cannot_be_made_for_a_while_lose_nothing(void **state) {
     (void)state;
-    char options[1024] = "mock.optional=off, mock.fail='call:1000";
+    char options[1024] = "mock.optional=off, mock.fail='call:1000'";
     for (int planned = 0; planned < 2; planned++) {
-        strcat(options, "'");
         fixture f = open_mock(options);
         yoke_buffer *y = zeros(&f, 1);
         assert_ok(YOKE_LAUNCH(f.count, YOKE_SIZE(1), y, 5));
@@ -171,8 +170,9 @@ static void fences_that_cannot_be_made_for_a_while_lose_nothing(void **state) {
         close_mock(&f);
         size_t used = strlen(options) - 1;
         for (int i = 1; i <= 20; i++)
-            used += (size_t)snprintf(options + used, sizeof options - used, ", call:%d",
-                                     (int)calls + i);
+            used += (size_t)snprintf(options + used, sizeof options - used, ", call:%d'",
+                                     (int)calls + i) -
+                    1;
     }
 }
 

@@ -79,9 +79,9 @@ static void step_loop(world *w) {
     yoke_queue *queue = pick_queue(w);
     assert_ok(yoke_compute_begin(w->f.ctx, NULL));
     for (uint32_t i = 100 + draw(&w->random, 150), change = draw(&w->random, 2); i > 0; i--)
-        model_mix_with(
-            y, x, i * change,
-            works(YOKE_LAUNCH_ON(queue, w->f.mix, YOKE_SIZE(y.count), y.view, x.view, i * change)));
+        model_mix_with(y, x, i * change,
+                       works(YOKE_LAUNCH_ON(queue, w->f.mix, YOKE_SIZE(y.count), y.view, x.view,
+                                            (uint64_t)i * change)));
     model_mix(x, y, mix(w, draw(&w->random, 3) ? queue : pick_queue(w), x, y));
     works(yoke_compute_end(w->f.ctx));
 }
