@@ -34,9 +34,10 @@ typedef struct vulkan_floats {
     bool keeps_specials;  /* shaderSignedZeroInfNanPreserve */
     bool keeps_denormals; /* shaderDenormPreserve */
     bool rounds_to_even;  /* shaderRoundingModeRTE */
-    /* Vulkan promises neither of these. Without them the shader does more work. */
+    /* Vulkan promises none of these. Without them the shader does more work. */
     bool fuses;           /* Fma rounds once */
-    bool divides_exactly; /* division and Sqrt round correctly */
+    bool divides_exactly; /* division rounds correctly */
+    bool roots_exactly;   /* and so does Sqrt */
 } vulkan_floats;
 
 typedef struct vulkan_device {
@@ -46,6 +47,8 @@ typedef struct vulkan_device {
     uint32_t local_bytes;   /* maxComputeSharedMemorySize */
     bool cuts_loops;        /* the driver ends a loop early, in silence, after many iterations */
     bool breaks_byte_swaps; /* see passes/swaps.c */
+    /* It gets the comparison of a constant with an int that was extended to a long wrong. */
+    bool miscompares_extended;
 } vulkan_device;
 
 /* The modules that define the maths functions, in the order in which they are searched. */

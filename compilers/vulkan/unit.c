@@ -51,7 +51,7 @@ value unit_register(unit *u, scalar type) {
 }
 
 value unit_constant(unit *u, scalar type, uint64_t bits) {
-    bits &= UINT64_MAX >> (64 - bits_of(type));
+    bits &= ones_of(type);
     return LIST_ADD(u, u->values, ((value_info){CONSTANT, type, 0, bits}));
 }
 

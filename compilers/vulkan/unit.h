@@ -187,6 +187,10 @@ static inline uint32_t bits_of(scalar type) {
     return type == T_BOOL ? 1 : 8 * bytes_of(type);
 }
 
+static inline uint64_t ones_of(scalar type) {
+    return UINT64_MAX >> (64 - bits_of(type)) % 64;
+}
+
 static inline scalar integer_of(uint32_t bytes) {
     return bytes == 1 ? T_I8 : bytes == 2 ? T_I16 : bytes == 4 ? T_I32 : T_I64;
 }

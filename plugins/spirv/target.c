@@ -10,12 +10,14 @@ static void add_known_traits(const adapter *from, vulkan_device *device) {
     switch (from->v12.driverID) {
     case VK_DRIVER_ID_NVIDIA_PROPRIETARY:
         device->floats.fuses = device->doubles.fuses = true;
-        device->doubles.divides_exactly = true;
+        device->floats.divides_exactly = device->floats.rounds_to_even;
+        device->doubles.divides_exactly = device->doubles.roots_exactly = true;
         device->breaks_byte_swaps = true;
         break;
     case VK_DRIVER_ID_MESA_LLVMPIPE:
         device->floats.divides_exactly = device->doubles.divides_exactly = true;
-        device->cuts_loops = true;
+        device->floats.roots_exactly = device->doubles.roots_exactly = true;
+        device->cuts_loops = device->miscompares_extended = true;
         break;
     default:
         break;

@@ -134,10 +134,10 @@ def misses(got, exact, ulps):
 
 @pytest.mark.parametrize("real", ["float", "double"])
 @pytest.mark.parametrize("library", ["libdevice", "libclc"])
-def test_accuracy(ctx, tools, real, library):
+def test_accuracy(ctx, request, real, library):
     if library == "libclc":
         ctx = yoke.Context(backend=BACKEND, cuda={"libdevice": "off"})
-    elif not tools.libdevice:
+    elif BACKEND != "cuda" or not request.getfixturevalue("tools").libdevice:
         pytest.skip("there is no libdevice")
     x, y = samples(TYPES[real])
     wrong = []
@@ -146,7 +146,9 @@ def test_accuracy(ctx, tools, real, library):
     ):
         with np.errstate(all="ignore"):
             exact = value(x.astype("g"), y.astype("g")).astype("g")
-            missed = misses(got, exact, ulps)
+            # On Vulkan the root of a tiny float may be the next one; OpenCL allows 3 ulps.
+            rough = (BACKEND, real, call) == ("spirv", "float", "sqrt(x)")
+            missed = misses(got, exact, np.where(x < 1e-30, 2, ulps) if rough else ulps)
         if (real, library) == ("float", "libclc"):  # OpenCL lets it flush these to zero
             sizes = abs(np.stack([x, y, exact])[:, missed])
             missed = missed[~((sizes > 0) & (sizes <= np.finfo("f4").tiny)).any(axis=0)]

@@ -144,7 +144,8 @@ def test_a_group_sees_what_one_item_wrote_before_a_barrier(ctx):
         }
     }"""
     out = np.zeros(1024, "i4")
-    ctx.program(source)["k"](out, yoke.local(65536), size=1024, group=256)
+    given = yoke.local(65536 if BACKEND == "cuda" else 16384)
+    ctx.program(source)["k"](out, given, size=1024, group=256)
     assert (out == 3 * sum(range(50))).all()
 
 
@@ -187,6 +188,7 @@ def test_64_bit_atomics(ctx, name):
     assert out.tolist() == [int(each) for each in want] * 2
 
 
+@pytest.mark.skipif(BACKEND == "spirv", reason="Vulkan takes the atomics of OpenCL C 1.2")
 @pytest.mark.parametrize("name", ["int", "uint", "long", "ulong"])
 def test_the_atomics_of_version_3(ctx, name):
     source = (Path(__file__).parent / "atomics.cl").read_text()

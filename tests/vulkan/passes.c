@@ -263,7 +263,7 @@ static void execute(const instruction *at) {
 
 /* The instruction that closes the construct that `at` is in, or its ELSE. */
 static const instruction *closing(const instruction *at, bool of_loop) {
-    for (int depth = 0; (at = at->next);) {
+    for (int depth = 0; at && (at = at->next);) {
         bool closes = at->op == (of_loop ? OP_END_LOOP : OP_END_IF);
         if (depth == 0 && (closes || (!of_loop && at->op == OP_ELSE)))
             break;

@@ -25,5 +25,5 @@ def results(program, seed, runs):
 def test_a_random_kernel(ctx, pocl, seed):
     source = kernel(seed)
     got = results(ctx.program(source, options="-w"), seed, 1)
-    replay = pocl.program(source, options="-w -DREPLAY -cl-opt-disable")
+    replay = pocl.program(source, options="-w -DREPLAY")
     np.testing.assert_array_equal(got, results(replay, seed, MAX_EXCHANGES + 1))

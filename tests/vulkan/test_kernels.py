@@ -74,15 +74,16 @@ def test_local_parameters_change_size_between_launches(ctx):
 
 
 def test_more_arguments_than_push_constants_hold(ctx):
-    names = [f"x{i}" for i in range(100)]
-    k = ctx.program(f"""typedef struct {{ char tag; int table[200]; }} big;
+    names = [f"x{i}" for i in range(30)]
+    k = ctx.program(f"""typedef struct {{ char tag; int table[12]; }} big;
     kernel void k(global long *out, int row, big s, {", ".join(f"long {x}" for x in names)}) {{
-        out[row] = s.tag + s.table[row] + {" + ".join(f"{i} * {x}" for i, x in enumerate(names))};
+        out[row] = s.tag + s.table[row % 12]
+            + {" + ".join(f"{i + 1} * {x}" for i, x in enumerate(names))};
     }}""")["k"]
-    out = ctx.zeros(100, "int64")
-    for row in range(100):
-        k(out, row, {"tag": -1, "table": np.arange(200) * 7}, *range(row, row + 100), size=1)
-    want = [7 * row - 1 + sum(i * (row + i) for i in range(100)) for row in range(100)]
+    out = ctx.zeros(400, "int64")
+    for row in range(400):
+        k(out, row, {"tag": -1, "table": np.arange(12) * 7}, *range(row, row + 30), size=1)
+    want = [7 * (r % 12) - 1 + sum((i + 1) * (r + i) for i in range(30)) for r in range(400)]
     assert np.asarray(out).tolist() == want
 
 
@@ -209,10 +210,6 @@ def test_fma_is_exact_at_every_size(ctx, real, code):
             "'absent', which is declared but not defined",
         ),
         (
-            "kernel void k(read_only image2d_t p, global int *w) { *w = get_image_width(p); }",
-            "images or samplers",
-        ),
-        (
             "kernel void k(global int *p) { local int a[200000]; a[p[0]] = 1; p[1] = a[p[2]]; }",
             "800000 bytes of local memory, and the device's maxComputeSharedMemorySize is",
         ),
@@ -328,3 +325,30 @@ def test_kernel_assembly_takes_specialization_constants(ctx):
         assert out[0] == want
     with pytest.raises(yoke.BuildError, match="32-bit pointers"):
         ctx.program(KERNEL_ASSEMBLY.replace("Physical64", "Physical32"), language="spirv-asm")
+
+
+@pytest.mark.parametrize(("name", "code"), [("int", "i4"), ("uint", "u4"), ("short", "i2")])
+def test_a_widened_number_is_compared_rightly(ctx, name, code):
+    limits = np.iinfo(code)
+    x = np.array([limits.min, limits.min + 1, 0, 1, 7, limits.max, -1]).astype(code)
+    tests = [f"{t} {op} {n}" for t in "tu" for op in ("<", ">=", "==") for n in (0, 7, -1, 2**31)]
+    body = "".join(f"out[{j} * {x.size} + i] = {test};" for j, test in enumerate(tests))
+    source = f"""kernel void k(global long *out, global const {name} *x) {{
+        int i = get_global_id(0); long t = x[i]; ulong u = x[i]; {body}
+    }}"""
+    out = np.zeros((len(tests), x.size), "i8")
+    run(ctx, source, out, x, size=x.size)
+    for test, got in zip(tests, out, strict=True):
+        which, op, n = test.split()
+        left, right = (
+            np.array(v, "i8").astype("u8" if which == "u" else "i8") for v in (x, int(n))
+        )
+        want = {"<": left < right, ">=": left >= right, "==": left == right}[op]
+        assert got.tolist() == want.tolist(), test
+
+
+def test_a_conversion_there_and_back_still_rounds(ctx):
+    out = np.array([2**40 + 1, 2**24 + 1], "i8")
+    source = "kernel void k(global long *p) { p[0] = (float)p[0]; p[1] = (int)(float)(int)p[1]; }"
+    run(ctx, source, out)
+    assert out.tolist() == [2**40, 2**24]

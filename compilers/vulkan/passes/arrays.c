@@ -105,8 +105,8 @@ static memory_array *array_of(families *all, family *of, scalar space) {
     uint32_t bytes = of->atomics ? of->atomics : of->widths ? alignment_at(of->widths, 8) : 4;
     memory_array made = {.space = space,
                          .element = is_float(of->accessed) ? of->accessed : integer_of(bytes)};
-    if (space == T_LOCAL)
-        made.parameters = unit_allocate(u, YOKE_MAX_PARAMS, sizeof *made.parameters);
+    made.parameters =
+        unit_allocate(u, space == T_LOCAL ? YOKE_MAX_PARAMS : 0, sizeof *made.parameters);
     bool is_seen = of == seen_family(all, space);
     of->step = is_seen || of->steps % bytes ? 1 : bytes;
     of->origin = is_seen ? FIRST_ADDRESS : 0;
@@ -202,7 +202,7 @@ static void access_part(unit *u, const instruction *at, instruction access, scal
         assign_loaded(u, at->result, convert(u, OP_RESIZE, integer_of(bytes_of(type)), bits));
         return;
     }
-    value ones = unit_constant(u, element, UINT64_MAX >> (64 - bits_of(type)));
+    value ones = unit_constant(u, element, ones_of(type));
     access.op = OP_ATOMIC;
     access.detail = SpvOpAtomicAnd;
     access.args[1] = op2k(u, OP_XOR, op2(u, OP_SHL, ones, shift), UINT64_MAX);

@@ -113,8 +113,10 @@ static uint32_t emit_arithmetic(emitter *e, instruction *at) {
     }
     uint32_t id = writer_make(&e->w, &e->w.code, op ? op : SpvOpExtInst, type_id(e, at->result),
                               operands, count);
-    /* Vulkan would let the driver regroup these, which OpenCL forbids. */
-    if (!at->relaxed && ((at->op >= OP_FADD && at->op <= OP_FNEG) || at->op == OP_FMA))
+    /* Vulkan would let the driver regroup sums, and Mesa would drop a conversion there and back. */
+    bool rounds = (at->op >= OP_FADD && at->op <= OP_FNEG) || at->op == OP_FMA ||
+                  (at->op >= OP_FCONVERT && at->op <= OP_FTOS);
+    if (rounds && !at->relaxed)
         DECORATE(e, id, SpvDecorationNoContraction);
     return id;
 }

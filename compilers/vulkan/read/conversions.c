@@ -8,12 +8,12 @@ typedef struct integer {
 } integer;
 
 static uint64_t largest(integer of) {
-    return UINT64_MAX >> (64 - bits_of(of.type) + of.is_signed);
+    return ones_of(of.type) >> of.is_signed;
 }
 
 /* The power of two just past the largest. */
 static double limit_of(integer of) {
-    return 2 * (double)(largest(of) - largest(of) / 2);
+    return 2 * (double)((largest(of) >> 1) + 1);
 }
 
 /* Drivers are most reliable between floats and integers of 32 bits or more. */
@@ -22,6 +22,8 @@ static scalar widened(scalar type) {
 }
 
 static value resize(unit *u, value from, bool is_signed, scalar to) {
+    if (u->device->miscompares_extended && is_signed && to == T_I64 && type_of(u, from) == T_I32)
+        return op2k(u, OP_SAR, op2k(u, OP_SHL, convert(u, OP_RESIZE, to, from), 32), 32);
     return convert(u, is_signed ? OP_SIGN_EXTEND : OP_RESIZE, to, from);
 }
 

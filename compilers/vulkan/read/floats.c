@@ -16,8 +16,8 @@ static const vulkan_floats *traits_of(const unit *u, value number) {
     return type_of(u, number) == T_F32 ? &u->device->floats : &u->device->doubles;
 }
 
-static bool is_good_enough(const unit *u, value number) {
-    return traits_of(u, number)->divides_exactly || (u->relaxed && type_of(u, number) == T_F32);
+static bool may_be_rough(const unit *u, value number) {
+    return u->relaxed && type_of(u, number) == T_F32;
 }
 
 static value like(unit *u, value model, double number) {
@@ -44,7 +44,7 @@ static value refine(unit *u, value guess, value factor, value target, value slop
 }
 
 value divide_floats(unit *u, value x, value y) {
-    if (is_good_enough(u, x))
+    if (traits_of(u, x)->divides_exactly || may_be_rough(u, x))
         return op2(u, OP_FDIV, x, y);
     /* 1 / y must be a normal number. */
     bool is_single = type_of(u, y) == T_F32;
@@ -61,9 +61,10 @@ value divide_floats(unit *u, value x, value y) {
 }
 
 static value square_root(unit *u, value x) {
-    if (is_good_enough(u, x))
+    if (traits_of(u, x)->roots_exactly || may_be_rough(u, x))
         return op1(u, OP_SQRT, x);
-    return refine(u, op1(u, OP_SQRT, x), 0, x, times(u, op1(u, OP_RSQRT, x), 0.5));
+    value inverse = op1(u, OP_RSQRT, x);
+    return refine(u, op1(u, OP_SQRT, x), 0, x, times(u, inverse, 0.5));
 }
 
 static value with_sign_of(unit *u, value size, value sign) {

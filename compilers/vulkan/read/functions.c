@@ -56,7 +56,7 @@ static void read_switch(reader *r, frame *call, spirv label, spirv at) {
     switch_case *cases = unit_allocate(r->u, at->count, sizeof *cases);
     for (uint32_t i = 3; i + key_words < at->count; i += key_words + 1) {
         uint64_t key = (key_words == 2 ? (uint64_t)at->words[i + 1] << 32 : 0) | at->words[i];
-        key &= UINT64_MAX >> (64 - bits_of(type_of(r->u, selector)));
+        key &= ones_of(type_of(r->u, selector));
         cases[count++] = (switch_case){key, edge_to(r, call, label, at->words[i + key_words])};
     }
     build_switch(r->u, selector, cases, count, edge_to(r, call, label, word(r, at, 2)));
@@ -236,7 +236,7 @@ void read_kernel(unit *u, const translation *request, const spirv_instruction *e
     }
     u->relaxed = request->relaxed;
     spirv function = definition(r, word(r, entry, 2));
-    bundle args[YOKE_MAX_PARAMS];
+    bundle args[YOKE_MAX_PARAMS] = {0};
     uint32_t count = 0;
     for (spirv at = function; at->opcode != SpvOpLabel; at = next_in_function(r, at)) {
         if (at->opcode != SpvOpFunctionParameter)

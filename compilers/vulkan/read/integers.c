@@ -26,7 +26,7 @@ static value sign_mask(unit *u, value number) {
 
 /* The signed type's largest number, or its least if `number` is negative. */
 static value limit_towards(unit *u, value number) {
-    return op2k(u, OP_XOR, sign_mask(u, number), UINT64_MAX >> (65 - bits_of(type_of(u, number))));
+    return op2k(u, OP_XOR, sign_mask(u, number), ones_of(type_of(u, number)) >> 1);
 }
 
 static value carry_of(unit *u, value sum, value addend) {

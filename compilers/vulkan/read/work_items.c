@@ -139,7 +139,7 @@ bundle read_atomic(reader *r, spirv at) {
 }
 
 SpvOp old_atomic(const char *symbol) {
-    static const struct {
+    static const struct old_form {
         const char *name;
         SpvOp if_signed, if_unsigned;
     } all[] = {{"_incP", SpvOpAtomicIIncrement, SpvOpAtomicIIncrement},
@@ -155,9 +155,9 @@ SpvOp old_atomic(const char *symbol) {
                {"_cmpxchgP", SpvOpAtomicCompareExchange, SpvOpAtomicCompareExchange}};
     const char *name = text_starts(symbol, "_Z") ? symbol + strspn(symbol, "_Z0123456789") : "";
     size_t prefix = text_starts(name, "atomic") ? 6 : text_starts(name, "atom") ? 4 : 0;
-    for (size_t i = 0; prefix && i < COUNT_OF(all); i++)
-        if (text_starts(name + prefix, all[i].name))
-            return strchr("jm", name[strlen(name) - 1]) ? all[i].if_unsigned : all[i].if_signed;
+    for (const struct old_form *at = all; prefix && at < all + COUNT_OF(all); at++)
+        if (text_starts(name + prefix, at->name))
+            return strchr("jm", name[strlen(name) - 1]) ? at->if_unsigned : at->if_signed;
     return SpvOpNop;
 }
 
