@@ -19,9 +19,9 @@ def test_it_takes_only_what_no_other_device_does():
     with yoke.Context(backend="opencl,cpu", device="cpu") as listed:
         assert listed.device.backend == "opencl"
     with yoke.Context() as ctx:
-        takes_cuda = [each.backend for each in ctx.devices() if "cuda" in each.languages]
+        has_gpu = any(each.backend == "cuda" and "cuda" in each.languages for each in ctx.devices())
         assert ctx.device.backend != "cpu"
-        assert build(ctx, "__global__ void k() {}").device.backend == takes_cuda[0]
+        assert build(ctx, "__global__ void k() {}").device.backend == ("cuda" if has_gpu else "cpu")
 
 
 def test_a_second_context_loads_from_the_cache_and_works_in_place():

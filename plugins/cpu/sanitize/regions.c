@@ -160,7 +160,8 @@ static bool overlaps(const argument_group *group, const launch_arg *arg) {
 }
 
 /* Makes a group of argument `first` and all that overlap it, directly or through others. */
-static void gather_group(sanitized_launch *self, size_t first, argument_group **group_of) {
+static argument_group *gather_group(sanitized_launch *self, size_t first,
+                                    argument_group **group_of) {
     argument_group *group = &self->groups[self->group_count++];
     *group = (argument_group){.home = self->args[first]->data, .bytes = self->args[first]->length};
     for (size_t i = first; i < self->region_count; i++) {
@@ -175,6 +176,7 @@ static void gather_group(sanitized_launch *self, size_t first, argument_group **
         group_of[i] = group;
         i = first; /* the group has grown */
     }
+    return group;
 }
 
 /* Each copy is aligned as its home is, so that a misaligned access stays one. */
@@ -216,11 +218,9 @@ static bool map_arguments(sanitized_launch *self, launch *run) {
                      .name = param->name};
     }
     for (size_t i = 0; i < self->region_count; i++) {
-        if (self->args[i]->data && !group_of[i]) {
-            gather_group(self, i, group_of);
-            if (!map_group(self, group_of[i], group_of))
-                return false;
-        }
+        if (self->args[i]->data && !group_of[i] &&
+            !map_group(self, gather_group(self, i, group_of), group_of))
+            return false;
         run->args[self->args[i] - run->args].pointer = self->regions[i].start;
     }
     return true;

@@ -60,10 +60,12 @@ static report read_report(const request *launch, const char *start) {
     span line = self.title, previous = line;
     while (*span_end(line) && span_end(line)[1] == '\t' && next < self.parties + 2) {
         line = line_at(span_end(line) + 1);
-        if (after(line, "Global("))
-            read_thread(launch, after(line, "Global("), next);
-        if (text_starts(line.start, "\tAt line ") && after(line, ") of ")) {
-            span path = span_between(after(line, ") of "), span_end(line) - 1);
+        const char *position = after(line, "Global(");
+        if (position)
+            read_thread(launch, position, next);
+        const char *file = after(line, ") of ");
+        if (file && text_starts(line.start, "\tAt line ")) {
+            span path = span_between(file, span_end(line) - 1);
             const char *slash = memrchr(path.start, '/', (size_t)path.length);
             next->file = slash ? span_between(slash + 1, span_end(path)) : path;
             next->line = (int)number_after(line, "line ");
