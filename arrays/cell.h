@@ -1,7 +1,7 @@
 /* Arrays and their cells.
  *
  * A cell is a run of elements. It either has them in a buffer, or is lazy: it knows an operation
- * and its input arrays, and becomes the first sort when it is evaluated. An array is an unchanging
+ * and its input arrays, and gets a buffer when it is evaluated. An array is an unchanging
  * view of a cell. Before a cell's buffer is written, the lazy cells that read it are evaluated.
  *
  * Unless it says otherwise, a function returns an array that the call owns. */

@@ -1,5 +1,6 @@
 /* Eviction: freeing a device replica, after writing back to the host what only it holds. heap.c
- * chooses the replica when it needs room. */
+ * chooses the replica when it needs room, and residence.c when the user asks. The entry point,
+ * coherence_evict, is declared in coherence.h. */
 #include "memory/coherence.h"
 #include "memory/hazard.h"
 #include "memory/heap.h"

@@ -1,7 +1,7 @@
 /* Images. A kernel's image is a second copy of a range of a buffer, in the form that the device's
  * texture units read. It is a storage of its own, which ordinary queued copies fill and write back,
  * so ordering, graphs and traces cover it. The buffer stays the true copy: an image may be dropped
- * whenever no launch holds it. Call it all with the context locked. */
+ * whenever no launch holds it. Call these with the context locked. */
 #ifndef CORE_MEMORY_IMAGE_H
 #define CORE_MEMORY_IMAGE_H
 

@@ -1,4 +1,5 @@
-/* The general path of a command: place its operands, fetch what is stale, and send it.
+/* The general path of a command: place its operands, fetch what is stale, and send it. If the
+ * thread is recording, command_submit only adds the command to the recording.
  * Call these with the context locked, which it may release meanwhile, and with the command's
  * storages and program held. */
 #ifndef CORE_RUN_COMMAND_H

@@ -1,4 +1,5 @@
-/* Launches with images and samplers. Call it all with the context locked. */
+/* Launches with images and samplers: checking those arguments, and queuing the copies between a
+ * buffer and its image (memory/image.h). Call these with the context locked. */
 #ifndef CORE_RUN_IMAGES_H
 #define CORE_RUN_IMAGES_H
 

@@ -1,5 +1,6 @@
 /* yoke_launch. It tries the fast path, and otherwise checks the arguments and the geometry and
- * submits a command. If the buffers are current, it allocates nothing and never unlocks. */
+ * submits a command. The fast path never unlocks the context. The general path may: to build or
+ * tune the kernel, to move data, or to wait. */
 #include "base/abi.h"
 #include "base/thread.h"
 #include "observe/observe.h"
