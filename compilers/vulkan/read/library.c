@@ -117,8 +117,8 @@ static void call_for_lane(reader *r, const scalar_call *call, uint32_t index, va
     results[0] = lane(r, call_library(r, call->name, args, count, call->pointee), 0);
     /* libclc's loses the sign of a zero. */
     if (strcmp(call->name, "expm1") == 0)
-        results[0] =
-            float_function(r->u, OpenCLstd_Copysign, (value[]){results[0], args[0].lanes[0], 0});
+        results[0] = float_function(r->u, OpenCLstd_Copysign,
+                                    (value[]){results[0], lane(r, call->args[0], index), 0});
     results[1] = second ? load_scalar(r, call->pointee, second, bytes) : 0;
 }
 

@@ -140,7 +140,7 @@ bundle read_atomic(reader *r, spirv at) {
 
 SpvOp old_atomic(const char *symbol) {
     static const struct old_form {
-        const char *name;
+        char name[sizeof "_cmpxchgP"];
         SpvOp if_signed, if_unsigned;
     } all[] = {{"_incP", SpvOpAtomicIIncrement, SpvOpAtomicIIncrement},
                {"_decP", SpvOpAtomicIDecrement, SpvOpAtomicIDecrement},
