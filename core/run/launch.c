@@ -63,6 +63,9 @@ static yoke_status launch_on(command *self, const yoke_geometry *geometry, const
         arguments_release(&bound, false);
         return YOKE_OK;
     }
+    /* A launch that did not run leaves no warning, and the next of its size gets one afresh. */
+    if (yoke_take_warning())
+        self->target->geometry = (known_geometry){0};
     saved_error failure = {0};
     error_save(&failure, error_wrap(status, "%s: %s", self->name, yoke_last_error()));
     arguments_release(&bound, status == YOKE_ERROR_INTERRUPTED);

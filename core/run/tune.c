@@ -350,6 +350,7 @@ yoke_status yoke_kernel_tune(yoke_kernel *kernel, const yoke_tune_params *params
         status = arrays ? arrays->hooks->launch(arrays, kernel, copy, count, tune_afresh, &self)
                         : tune_afresh(&self, copy, count);
     free(copy);
+    (void)yoke_take_warning(); /* the launch itself gives it */
     context_lock(self.context);
     if (status)
         return program_leave(

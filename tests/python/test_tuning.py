@@ -78,3 +78,17 @@ def test_padded_arrays_and_images_keep_their_shapes(ctx):
     points, picture = np.zeros((4, 3), "f4"), np.ones((2, 4), "f4")
     assert prog.k.tune(points, picture, size=4, groups=[2]).group == (2,)
     assert not points.any()
+
+
+@pytest.mark.filterwarnings("error")
+def test_neither_a_tuning_nor_a_failed_launch_leaves_a_warning(ctx):
+    prog = ctx.program("""kernel void flat(global float *y) { y[get_global_id(0)] = 1; }
+        kernel void square(global float *y) { y[get_global_id(0) + get_global_id(1)] = 1; }""")
+    y = ctx.zeros(4, "float32")
+    prog.flat.tune(y, size=(2, 2), groups=[(1, 1)])
+    prog.square(y, size=(2, 2))
+    with y.map(), pytest.raises(yoke.Error):
+        prog.flat(y, size=(2, 3))
+    prog.square(y, size=(2, 2))
+    with pytest.warns(Warning, match="dimension 1"):
+        prog.flat(y, size=(2, 3))
