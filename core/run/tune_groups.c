@@ -29,7 +29,8 @@ static uint64_t count_groups(const uint64_t size[3], const uint64_t group[3]) {
 
 bool tune_groups_are_tied(const kernel_target *target, const yoke_geometry *geometry,
                           bool has_local_args) {
-    return target->info.local_bytes || geometry->shared_bytes || has_local_args;
+    /* One number suits any group, and a driver may count a few bytes of its own. */
+    return target->info.local_bytes > sizeof(uint64_t) || geometry->shared_bytes || has_local_args;
 }
 
 /* A kernel with local memory gets no group that is longer than its usual one in any dimension, or,
