@@ -153,7 +153,9 @@ SpvOp old_atomic(const char *symbol) {
                {"_xorP", SpvOpAtomicXor, SpvOpAtomicXor},
                {"_xchgP", SpvOpAtomicExchange, SpvOpAtomicExchange},
                {"_cmpxchgP", SpvOpAtomicCompareExchange, SpvOpAtomicCompareExchange}};
-    const char *name = text_starts(symbol, "_Z") ? symbol + strspn(symbol, "_Z0123456789") : "";
+    if (!text_starts(symbol, "_Z"))
+        return SpvOpNop;
+    const char *name = symbol + strspn(symbol, "_Z0123456789");
     size_t prefix = text_starts(name, "atomic") ? 6 : text_starts(name, "atom") ? 4 : 0;
     for (const struct old_form *at = all; prefix && at < all + COUNT_OF(all); at++)
         if (text_starts(name + prefix, at->name))
