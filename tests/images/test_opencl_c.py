@@ -5,7 +5,7 @@ import pytest
 from reference import SAMPLERS, TYPES, as_floats, check_samples, picture, points
 
 import yoke
-from conftest import open_context
+from conftest import OPTIONS, open_context
 
 SOURCE = """
 #pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
@@ -157,8 +157,13 @@ def test_an_image_that_is_passed_on_takes_its_type_from_the_data(prog):
     out = np.zeros(4, "f4")
     prog.indirect(out, np.full((3, 5), 0.5, "f4"), size=1)
     assert out.tolist() == [0.5, 0, 5, 4]
-    with pytest.raises(yoke.ArgumentError, match="cannot tell whether"):
-        prog.indirect(out, np.zeros((3, 5), "u1"), size=1)
+    narrow = np.full((3, 5), 51, "u1")
+    if OPTIONS["backend"] == "spirv":  # it samples in software, and converts as each read asks
+        prog.indirect(out, narrow, size=1)
+        assert out.tolist() == pytest.approx([0.2, 0, 5, 4])
+    else:
+        with pytest.raises(yoke.ArgumentError, match="cannot tell whether"):
+            prog.indirect(out, narrow, size=1)
 
 
 @pytest.mark.parametrize(
