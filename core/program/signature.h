@@ -2,10 +2,10 @@
 #ifndef CORE_PROGRAM_SIGNATURE_H
 #define CORE_PROGRAM_SIGNATURE_H
 
+#include "base/error.h"
 #include "common/arena.h"
 #include "common/text.h"
 #include "common/words.h"
-#include "base/error.h"
 
 /* Reads a yoke_function's `signature`; `function` names it in messages. */
 yoke_status signature_parse(arena *memory, const char *function, const char *signature,

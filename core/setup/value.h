@@ -3,9 +3,9 @@
 #ifndef CORE_SETUP_VALUE_H
 #define CORE_SETUP_VALUE_H
 
+#include "base/error.h"
 #include "common/arena.h"
 #include "common/words.h"
-#include "base/error.h"
 #include <yoke/plugin.h>
 
 /* The types that only keys of [yoke] have. */
