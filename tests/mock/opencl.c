@@ -73,6 +73,9 @@ static void the_cache_spares_a_compile_but_hides_no_fault(void **state) {
 
 static void without_a_delegate_the_build_says_so(void **state) {
     (void)state;
+    /* A Vulkan driver for the CPU would take OpenCL C too. */
+    assert_int_equal(setenv("VK_ICD_FILENAMES", "/nonexistent", 1), 0);
+    assert_int_equal(unsetenv("VK_DRIVER_FILES"), 0);
     yoke_context *context = open_mock("opencl.platform=nonesuch");
     yoke_program *program = NULL;
     assert_fails(yoke_program_from_source(context, source, NULL, NULL, &program),
