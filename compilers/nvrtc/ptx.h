@@ -17,4 +17,8 @@ yoke_status ptx_describe(const char *debug_ptx, signature_list *list);
  * is all the program's PTX, in a row. False when memory runs out. */
 bool ptx_read_traits(const char *ptx, signature_list *list);
 
+/* flow.c. Tells whether each loop of a compiler's PTX has just one way in. False when memory runs
+ * out. */
+bool ptx_check_flow(const char *ptx, bool *is_reducible);
+
 #endif

@@ -20,11 +20,14 @@ typedef struct jit_options {
 yoke_status jit_options_read(const yoke_host *host, const yoke_plugin_build *build,
                              jit_options *options);
 
+void jit_options_turn_optimizer_off(jit_options *options);
+
 typedef struct jit_input {
     CUjitInputType type;
     const void *data; /* PTX with its NUL */
     size_t size;
     const char *name;
+    bool must_not_be_optimized;
 } jit_input;
 
 /* Links one input for each of the build's sources. It appends the driver's messages to the output's

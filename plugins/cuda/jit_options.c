@@ -81,3 +81,7 @@ yoke_status jit_options_read(const yoke_host *host, const yoke_plugin_build *bui
                     build->sources[i]->name, *word);
     return YOKE_OK;
 }
+
+void jit_options_turn_optimizer_off(jit_options *options) {
+    set(options, CU_JIT_OPTIMIZATION_LEVEL, as_pointer(0));
+}

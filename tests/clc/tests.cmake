@@ -14,4 +14,6 @@ if(BUILD_CUDA AND BUILD_PYTHON)
     yoke_test(clc-gpu-${part} LABELS gpu ENV ${clc_env}
       COMMAND sh ${SRC}/tests/python/on-gpu.sh ${clc_pytest} ${SRC}/tests/clc/test_${part}.py)
   endforeach()
+  yoke_test(clc-gpu-generated LABELS gpu ENV ${clc_env} YOKE_TEST_BACKEND=cuda YOKE_DEVICE=gpu SEEDS=0-11
+    COMMAND sh ${SRC}/tests/python/on-gpu.sh ${clc_pytest} ${SRC}/tests/vulkan/test_generated.py)
 endif()

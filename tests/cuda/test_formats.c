@@ -189,6 +189,23 @@ static void jit_options_are_read_and_unknown_ones_refused(void **state) {
     assert_int_equal(read_jit_options("cuda", nvrtcs, &options), YOKE_OK);
 }
 
+static bool is_reducible(const char *ptx) {
+    bool answer = false;
+    assert_true(ptx_check_flow(ptx, &answer));
+    return answer;
+}
+
+static void a_loop_with_two_ways_in_is_found(void **state) {
+    (void)state;
+#define LOOP "$L1:\n\t@%p1 bra $L12;\n$L2:\n\t@%p2 bra $L2;\n\tbra.uni \t$L1;\n$L12:\n\tret;\n}\n"
+    assert_true(is_reducible("{\n\tret;\n}\n"));
+    assert_true(is_reducible("{\n\t@%p0 bra $L12;\n" LOOP));
+    assert_true(is_reducible("{\n\tbra.uni $L2;\n" LOOP));
+    assert_false(is_reducible("{\n\t@!%p0 bra $L2;\n" LOOP));
+    assert_false(is_reducible("{\n$F:\n\tret;\n}\n{\n\t@%p0 bra $L2;\n" LOOP));
+#undef LOOP
+}
+
 /* tests.cmake hides any GPU. */
 static void without_a_gpu_the_plugin_loads_and_says_why(void **state) {
     (void)state;
@@ -207,6 +224,7 @@ int main(void) {
         cmocka_unit_test(a_blob_carries_signatures_and_an_aligned_image),
         cmocka_unit_test(binaries_that_are_cut_short_are_caught),
         cmocka_unit_test(jit_options_are_read_and_unknown_ones_refused),
+        cmocka_unit_test(a_loop_with_two_ways_in_is_found),
         cmocka_unit_test(without_a_gpu_the_plugin_loads_and_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,8 @@ import yoke
 
 @pytest.fixture(scope="session")
 def ctx():
-    return yoke.Context(backend="spirv", device=os.environ.get("YOKE_DEVICE", "cpu"))
+    backend = os.environ.get("YOKE_TEST_BACKEND", "spirv")
+    return yoke.Context(backend=backend, device=os.environ.get("YOKE_DEVICE", "cpu"))
 
 
 @pytest.fixture(scope="session")
