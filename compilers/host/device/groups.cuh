@@ -24,9 +24,16 @@ YOKE_INLINE dim3 copy_of(unsigned x, unsigned y, unsigned z) {
 }
 #define YOKE_COPY(variable) __yoke::copy_of(variable.x, variable.y, variable.z)
 
-__attribute__((error("a barrier across the grid (grid_group::sync) cannot run on a CPU; launch a "
-                     "kernel for each step"))) void
-grid_sync();
+/* Each compiler needs another attribute to name the line of the user's call. */
+#define YOKE_NO_GRID_SYNC                                                                          \
+    "a barrier across the grid (grid_group::sync) cannot run on a CPU; launch a kernel for each "  \
+    "step"
+__attribute__((error(YOKE_NO_GRID_SYNC))) void grid_sync();
+#ifdef __clang__
+#define YOKE_SYNCS_GRID __attribute__((unavailable(YOKE_NO_GRID_SYNC)))
+#else
+#define YOKE_SYNCS_GRID
+#endif
 } // namespace __yoke
 
 namespace cooperative_groups {
@@ -70,7 +77,7 @@ class grid_group {
     typedef unsigned long long count;
 
   public:
-    static YOKE_INLINE void sync() {
+    YOKE_SYNCS_GRID static YOKE_INLINE void sync() {
         __yoke::grid_sync();
     }
     YOKE_STATIC_GETTER(bool, is_valid, false)
@@ -205,7 +212,7 @@ YOKE_INLINE coalesced_group binary_partition(const coalesced_group &parent, bool
 YOKE_INLINE void sync(const thread_group &group, YOKE_LINE) {
     group.sync(line);
 }
-YOKE_INLINE void sync(const grid_group &grid) {
+YOKE_SYNCS_GRID YOKE_INLINE void sync(const grid_group &grid) {
     grid.sync();
 }
 template <class Group> YOKE_INLINE auto thread_rank(const Group &group) {
