@@ -5,6 +5,10 @@ function varargout = reductions (name, x, varargin)
     [varargout{1:max (nargout, 1)}] = extreme (name, x, varargin{:});
   elseif (nargout > 1 || ! isobject (x))
     yoke_internal.needs_gather (name);
+  elseif (isempty (x) && ! strcmp (name, "nnz"))
+    ## Octave's rules for empty matrices differ by function and version, and there is no data to move.
+    result = yoke_internal.by_values (name, x, varargin{:});
+    varargout = {yoke_internal.gpu.converted(result, yoke_internal.gpu.sample (result), x)};
   elseif (any (strcmp (name, {"sum", "prod", "cumsum", "cumprod", "cummax", "cummin"})))
     varargout = {total(name, x, varargin{:})};
   else
@@ -12,19 +16,11 @@ function varargout = reductions (name, x, varargin)
   endif
 endfunction
 
-## Octave reduces a 0x0 matrix as if it were 0x1.
-function [x, dim] = along (name, x, varargin)
-  if (size_equal (x, []) && ! strncmp (name, "cum", 3))
-    x = x(:);
-  endif
-  dim = yoke_internal.gpu.dimension (name, x, varargin{:});
-endfunction
-
 ## Integers are added as doubles, and converted if Octave's result is an integer.
 function result = total (name, x, varargin)
   options = varargin(strcmp (varargin, "double"));
   varargin(strcmp (varargin, "double")) = [];
-  [x, dim] = along (name, x, varargin{:});
+  dim = yoke_internal.gpu.dimension (name, x, varargin{:});
   element = feval (name, real (yoke_internal.gpu.sample (x)), options{:});
   is_exact = isfloat (element) || any (strcmp (name, {"cummax", "cummin"}));
   x = yoke_internal.gpu.converted (x, merge (is_exact, element, 1));
@@ -55,7 +51,8 @@ function s = do_sumsq (x, varargin)
 endfunction
 
 function m = do_mean (x, varargin)
-  [x, dim] = along ("mean", as_float (x), varargin{:});
+  x = as_float (x);
+  dim = yoke_internal.gpu.dimension ("mean", x, varargin{:});
   m = sum (x, dim) / size (x, dim);
 endfunction
 
@@ -63,7 +60,8 @@ function v = do_var (x, weight = 0, varargin)
   if (! isempty (weight) && ! isequal (weight, 0) && ! isequal (weight, 1))
     yoke_internal.needs_gather ("var");
   endif
-  [x, dim] = along ("var", as_float (x), varargin{:});
+  x = as_float (x);
+  dim = yoke_internal.gpu.dimension ("var", x, varargin{:});
   n = size (x, dim);
   v = sumsq (x - mean (x, dim), dim) / (n - (n > 1 && ! isequal (weight, 1)));
 endfunction
@@ -74,7 +72,7 @@ endfunction
 
 ## For any, Octave does not count NaN as true.
 function answer = do_any (x, varargin)
-  [x, dim] = along ("any", x, varargin{:});
+  dim = yoke_internal.gpu.dimension ("any", x, varargin{:});
   if (isfloat (x))
     x = x != 0 & ! isnan (x);
   endif
@@ -82,7 +80,7 @@ function answer = do_any (x, varargin)
 endfunction
 
 function answer = do_all (x, varargin)
-  [x, dim] = along ("all", x, varargin{:});
+  dim = yoke_internal.gpu.dimension ("all", x, varargin{:});
   answer = __yoke__ ("array_reduce", x, dim, "all");
 endfunction
 
