@@ -89,7 +89,10 @@ static yoke_status add_ptx(program_build *work, const yoke_plugin_source *source
                                 "`.param .TYPE name`, followed by ',' or ')'",
                                 source->name, kernels->items[kernels->count - 1].param_count + 1,
                                 kernels->items[kernels->count - 1].entry);
-    *input = (jit_input){CU_JIT_INPUT_PTX, source->data, strlen(source->data) + 1, source->name};
+    *input = (jit_input){.type = CU_JIT_INPUT_PTX,
+                         .data = source->data,
+                         .size = strlen(source->data) + 1,
+                         .name = source->name};
     text_put(&work->output.listing, source->data);
     return YOKE_OK;
 }
@@ -110,7 +113,8 @@ static yoke_status add_binary(program_build *work, const yoke_plugin_source *sou
                                       "bytes",
                                 source->name, source->size);
     work->output.kernels.note = NOTE_HAS_UNLISTED_KERNELS;
-    *input = (jit_input){types[kind], source->data, source->size, source->name};
+    *input = (jit_input){
+        .type = types[kind], .data = source->data, .size = source->size, .name = source->name};
     return YOKE_OK;
 }
 
