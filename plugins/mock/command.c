@@ -106,6 +106,7 @@ static yoke_status check_arg(yoke_plugin_device *device, const char *kernel,
     if (arg->kind != YOKE_PARAM_BUFFER || arg->length == 0)
         return YOKE_OK;
     TRY(memory_check(device, arg, kernel));
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): memory_check refuses NULL */
     uintptr_t address = (uintptr_t)arg->memory->data + arg->offset;
     if (arg->offset % device->info->offset_alignment ||
         (param->alignment && address % param->alignment))
