@@ -48,18 +48,30 @@ typedef struct layer {
     const char *origin;
     const char *folder; /* a file's; NULL for the options */
     bool beats_variables;
+    bool expands; /* the file has expand_variables = on; format 1 took a $ as it stood */
 } layer;
 
 typedef struct assignment {
     list link;
-    layer layer;
+    const layer *layer;
     const char *section, *key, *value, *place;
     bool adds; /* "key += value" */
 } assignment;
 
+/* expand_variables is no setting of the context: it only says how to read the file that has it. */
+static yoke_status set_expansion(layer *file, const assignment *item) {
+    static const yoke_plugin_key key = {.type = YOKE_KEY_SWITCH};
+    key_value value;
+    yoke_status status = value_parse(&file->config->pool, &key, item->value, NULL, &value);
+    if (status)
+        return error_wrap(status, "%s: %s: %s", item->place, item->key, yoke_last_error());
+    file->expands = value.number;
+    return YOKE_OK;
+}
+
 static yoke_status add_assignment(void *user, const char *section, const char *key,
                                   const char *value, unsigned line) {
-    const layer *from = user;
+    layer *from = user;
     arena *pool = &from->config->pool;
     assignment *item = arena_array(pool, 1, sizeof *item);
     char *name = arena_copy(pool, key);
@@ -81,7 +93,7 @@ static yoke_status add_assignment(void *user, const char *section, const char *k
         name = dot + 1;
     }
     *item = (assignment){
-        .layer = *from,
+        .layer = from,
         .section = arena_copy(pool, section),
         .key = name,
         .adds = adds,
@@ -90,6 +102,8 @@ static yoke_status add_assignment(void *user, const char *section, const char *k
     };
     if (!item->section || !item->value || !item->place)
         return error_host_memory();
+    if (from->folder && strcmp(section, MAIN_SECTION) == 0 && strcmp(name, "expand_variables") == 0)
+        return set_expansion(from, item);
     list_append(&from->config->assignments, &item->link);
     return YOKE_OK;
 }
@@ -97,13 +111,16 @@ static yoke_status add_assignment(void *user, const char *section, const char *k
 enum { FILE_REQUIRED = 1 << 0, FILE_BEATS_VARIABLES = 1 << 1 };
 
 static yoke_status read_file(config *self, const char *path, unsigned flags) {
-    layer from = {.config = self, .beats_variables = flags & FILE_BEATS_VARIABLES};
-    TRY(path_absolute(&self->pool, path, NULL, &from.origin));
-    int folder_length = (int)(strrchr(from.origin, '/') - from.origin);
-    from.folder = arena_format(&self->pool, "%.*s", folder_length, from.origin);
-    if (!from.folder)
+    layer *from = arena_array(&self->pool, 1, sizeof *from);
+    if (!from)
         return error_host_memory();
-    return ini_read(from.origin, flags & FILE_REQUIRED, add_assignment, &from);
+    *from = (layer){.config = self, .beats_variables = flags & FILE_BEATS_VARIABLES};
+    TRY(path_absolute(&self->pool, path, NULL, &from->origin));
+    int folder_length = (int)(strrchr(from->origin, '/') - from->origin);
+    from->folder = arena_format(&self->pool, "%.*s", folder_length, from->origin);
+    if (!from->folder)
+        return error_host_memory();
+    return ini_read(from->origin, flags & FILE_REQUIRED, add_assignment, from);
 }
 
 static yoke_status read_system_files(config *self) {
@@ -138,10 +155,13 @@ static yoke_status read_options(config *self, const char *const *keys, const cha
     for (size_t i = 0; i < count; i++)
         if (names_file(keys[i]) && *values[i])
             TRY(read_file(self, values[i], FILE_REQUIRED | FILE_BEATS_VARIABLES));
-    layer from = {.config = self, .origin = "option", .beats_variables = true};
+    layer *from = arena_array(&self->pool, 1, sizeof *from);
+    if (!from)
+        return error_host_memory();
+    *from = (layer){.config = self, .origin = "option", .beats_variables = true};
     for (size_t i = 0; i < count; i++)
         if (!names_file(keys[i]))
-            TRY(add_assignment(&from, "", keys[i], values[i], 0));
+            TRY(add_assignment(from, "", keys[i], values[i], 0));
     return YOKE_OK;
 }
 
@@ -167,16 +187,24 @@ static yoke_status refuse_key(const config *self, const config_section *section,
                      item->key, section->name, hint.text);
 }
 
+static yoke_status parse(config *self, const assignment *item, config_setting *setting) {
+    yoke_key_type type = setting->key->type;
+    if (item->adds && type != KEY_FOLDERS)
+        return error_set(YOKE_ERROR_CONFIG, "only plugin_path can be added to with +=; use =");
+    const char *value = item->value;
+    bool is_path = type == YOKE_KEY_PATH || type == KEY_FOLDERS || type == KEY_PROFILE_FILE ||
+                   type == KEY_CACHE_DIR;
+    if (is_path && item->layer->expands && *value)
+        TRY(path_expand(&self->pool, value, &value));
+    return value_parse(&self->pool, setting->key, value, item->layer->folder, &setting->value);
+}
+
 static yoke_status assign(config *self, config_section *section, const assignment *item) {
     config_setting *setting = (config_setting *)config_find(section, item->key);
     if (!setting)
         return refuse_key(self, section, item);
     const char *earlier = setting->value.text;
-    yoke_status status =
-        item->adds && setting->key->type != KEY_FOLDERS
-            ? error_set(YOKE_ERROR_CONFIG, "only plugin_path can be added to with +=; use =")
-            : value_parse(&self->pool, setting->key, item->value, item->layer.folder,
-                          &setting->value);
+    yoke_status status = parse(self, item, setting);
     if (status != YOKE_OK)
         return error_wrap(status, "%s: [%s] %s: %s", item->place, section->name, item->key,
                           yoke_last_error());
@@ -185,7 +213,7 @@ static yoke_status assign(config *self, config_section *section, const assignmen
                                            *setting->value.text ? ":" : "", setting->value.text);
     if (!setting->value.text)
         return error_host_memory();
-    setting->origin = item->layer.origin;
+    setting->origin = item->layer->origin;
     setting->place = item->place;
     return YOKE_OK;
 }
@@ -193,7 +221,7 @@ static yoke_status assign(config *self, config_section *section, const assignmen
 static yoke_status apply_assignments(config *self, config_section *section, bool beats_variables) {
     LIST_EACH (link, &self->assignments) {
         const assignment *item = LIST_ITEM(link, assignment, link);
-        if (item->layer.beats_variables == beats_variables &&
+        if (item->layer->beats_variables == beats_variables &&
             strcmp(item->section, section->name) == 0)
             TRY(assign(self, section, item));
     }
@@ -210,7 +238,8 @@ static yoke_status apply_variables(config *self, config_section *section) {
         if (!name)
             return error_host_memory();
         const char *value = secure_getenv(text_upper(name));
-        assignment item = {.layer.origin = name, .key = key, .value = value, .place = name};
+        const layer from = {.origin = name};
+        assignment item = {.layer = &from, .key = key, .value = value, .place = name};
         if (value && *value)
             TRY(assign(self, section, &item));
     }

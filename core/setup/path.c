@@ -40,41 +40,41 @@ yoke_status path_absolute(arena *pool, const char *path, const char *folder,
     return keep(arena_format(pool, "%s/%s", folder, path), absolute);
 }
 
-/* The value of the variable at `at`, "$NAME" or "${NAME}", or NULL if there is none or it is empty.
- */
-static const char *variable_at(const char *at, size_t *length, char scratch[static ENTRY_BYTES]) {
-    bool braced = at[0] == '$' && at[1] == '{';
-    size_t letters = *at == '$' ? strspn(at + 1 + braced, VARIABLE_CHARACTERS) : 0;
-    char name[128];
-    if (letters == 0 || letters >= sizeof name || (braced && at[2 + letters] != '}'))
-        return NULL;
-    (void)snprintf(name, sizeof name, "%.*s", (int)letters, at + 1 + braced);
-    *length = 1 + letters + (braced ? 2 : 0);
+/* Appends the value of the variable at `*at`, "$NAME" or "${NAME}", and moves past it. */
+static yoke_status append_variable(arena *pool, const char **at, text *expanded) {
+    bool braced = (*at)[1] == '{';
+    const char *start = *at + 1 + braced, *name;
+    int letters = (int)strspn(start, VARIABLE_CHARACTERS);
+    if (!letters || (braced && start[letters] != '}'))
+        return error_set(YOKE_ERROR_CONFIG, "expected $NAME, ${NAME} or $$, found '%.200s'", *at);
+    *at = start + letters + braced;
+    TRY(keep(arena_format(pool, "%.*s", letters, start), &name));
     const char *value = secure_getenv(name);
     /* Batch jobs and containers often leave it out. */
     struct passwd entry, *user = NULL;
+    char strings[ENTRY_BYTES];
     if (!value && strcmp(name, "USER") == 0 &&
-        getpwuid_r(geteuid(), &entry, scratch, ENTRY_BYTES, &user) == 0 && user)
-        return user->pw_name;
-    return value && *value ? value : NULL;
+        getpwuid_r(geteuid(), &entry, strings, sizeof strings, &user) == 0 && user)
+        value = user->pw_name;
+    if (!value || !*value)
+        return error_set(YOKE_ERROR_CONFIG, "the variable %.200s is not set", name);
+    text_append(expanded, value, strlen(value));
+    return YOKE_OK;
 }
 
-yoke_status path_from_file(arena *pool, const char *path, const char *folder,
-                           const char **absolute) {
-    TRY(path_absolute(pool, path, folder, absolute));
-    /* Release 1.0.0 expanded nothing, so a path that exists as it is written keeps its meaning. */
-    if (!folder || !strchr(path, '$') || access(*absolute, F_OK) == 0)
-        return YOKE_OK;
+yoke_status path_expand(arena *pool, const char *path, const char **result) {
     text expanded = {0};
-    char scratch[ENTRY_BYTES];
-    while (*path) {
-        size_t length;
-        const char *value = variable_at(path, &length, scratch);
-        text_append(&expanded, value ? value : path, value ? strlen(value) : 1);
-        path += value ? length : 1;
+    yoke_status status = YOKE_OK;
+    while (*path && !status) {
+        if (path[0] == '$' && path[1] != '$') {
+            status = append_variable(pool, &path, &expanded);
+        } else {
+            text_append(&expanded, path, 1);
+            path += *path == '$' ? 2 : 1;
+        }
     }
-    TRY(keep(arena_take(pool, &expanded), &path));
-    return path_absolute(pool, path, folder, absolute);
+    const char *kept = arena_take(pool, &expanded);
+    return status ? status : keep(kept, result);
 }
 
 yoke_status path_of_user(arena *pool, const char *variable, const char *usual, const char *name,

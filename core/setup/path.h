@@ -1,4 +1,4 @@
-/* Makes paths absolute, finds the user's XDG folders, and lists a folder. */
+/* Paths: making them absolute, variables in them, the user's XDG folders, and listing a folder. */
 #ifndef CORE_SETUP_PATH_H
 #define CORE_SETUP_PATH_H
 
@@ -8,10 +8,8 @@
 
 /* `path` made absolute from `folder`, or the current one if that is NULL. ~/ is the home folder. */
 yoke_status path_absolute(arena *pool, const char *path, const char *folder, const char **absolute);
-/* The same for a setting. In a config file, whose folder `folder` is, $NAME and ${NAME} are
- * replaced if that variable is set. */
-yoke_status path_from_file(arena *pool, const char *path, const char *folder,
-                           const char **absolute);
+/* `path` with $NAME and ${NAME} replaced by those variables, which must be set, and $$ by $. */
+yoke_status path_expand(arena *pool, const char *path, const char **result);
 /* `name` in the XDG folder that `variable` gives, which is ~/`usual` by default. NULL if the user
  * has no such folder. */
 yoke_status path_of_user(arena *pool, const char *variable, const char *usual, const char *name,

@@ -130,7 +130,7 @@ static yoke_status read_path(const reading *self) {
         return give(self, "", 0);
     if (strcmp(self->word, "off") == 0)
         return give(self, "off", 0);
-    return path_from_file(self->pool, self->text, self->folder, &self->value->text);
+    return path_absolute(self->pool, self->text, self->folder, &self->value->text);
 }
 
 static yoke_status read_backends(const reading *self) {
@@ -199,7 +199,7 @@ static yoke_status read_folders(const reading *self) {
         const char *folder = text_trim(entry);
         if (!*folder)
             continue;
-        TRY(path_from_file(self->pool, folder, self->folder, &folder));
+        TRY(path_absolute(self->pool, folder, self->folder, &folder));
         if (strchr(folder, ':'))
             return refuse("folders with no ':' in their paths", folder, NULL);
         phrase_add(&folders, "%s%s", folders.length ? ":" : "", folder);

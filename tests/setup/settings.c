@@ -213,20 +213,44 @@ static void paths_in_a_file_can_name_variables_and_add_folders(void **state) {
     (void)state;
     setenv("USER", "ada", 1);
     setenv("SCRATCH", "/scratch", 1);
-    unsetenv("UNSET");
-    write_file("site/$USER/kept", "");
-    write_file("site/a.conf", "cache_dir = $SCRATCH/${USER}_1/$UNSET/$\nplugin_path = /a/$USER\n"
-                              "plugin_path += $USER:/c\nplugin_path+=../plugins\n");
+    write_file("site/a.conf", "cache_dir = $SCRATCH/${USER}_1/$$USER\nplugin_path = /a/$USER\n"
+                              "plugin_path += $USER:/c\nplugin_path+=../plugins\n"
+                              "expand_variables = on\n");
     unsetenv("YOKE_PLUGIN_PATH");
     yoke_context *context =
         open_context("config=site/a.conf, profile_file=/$USER.json, profile=off");
     setenv("YOKE_PLUGIN_PATH", "plugins", 1);
-    assert_string_equal(setting_of(context, "cache_dir").value, "/scratch/ada_1/$UNSET/$");
+    assert_string_equal(setting_of(context, "cache_dir").value, "/scratch/ada_1/$USER");
     assert_string_equal(setting_of(context, "plugin_path").value,
-                        text_of("/a/ada:%s:/c:%s", here("site/$USER"), here("site/../plugins")));
+                        text_of("/a/ada:%s:/c:%s", here("site/ada"), here("site/../plugins")));
     assert_string_equal(setting_of(context, "profile_file").value, "/$USER.json");
     assert_ok(yoke_context_close(context));
     assert_refused("cache_size+=1G", YOKE_ERROR_CONFIG, "only plugin_path can be added to");
+}
+
+static void a_dollar_is_itself_in_a_file_that_does_not_ask_for_variables(void **state) {
+    (void)state;
+    setenv("USER", "ada", 1);
+    write_file("new.conf", "expand_variables = on\ncache_dir = /new/$USER\n");
+    write_file("old.conf", "profile = off\nprofile_file = /old/$USER/${USER}$$.json\n");
+    yoke_context *context = open_context("config=new.conf, config=old.conf");
+    assert_string_equal(setting_of(context, "cache_dir").value, "/new/ada");
+    assert_string_equal(setting_of(context, "profile_file").value, "/old/$USER/${USER}$$.json");
+    assert_ok(yoke_context_close(context));
+}
+
+static void a_variable_that_is_unset_or_mistyped_is_named(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"cache_dir = /a/$UNSET/b", "a.conf:2: [yoke] cache_dir: the variable UNSET is not set"},
+        {"cache_dir = /a/${USER/b", "expected $NAME, ${NAME} or $$, found '${USER/b'"},
+        {"cache_dir = /a/$", "found '$'"},
+        {"yoke.expand_variables = maybe", "a.conf:2: expand_variables: expected on or off"}};
+    unsetenv("UNSET");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        write_file("a.conf", text_of("expand_variables = on\n%s\n", cases[i][0]));
+        assert_refused("config=a.conf", YOKE_ERROR_CONFIG, cases[i][1]);
+    }
 }
 
 static void variables_set_keys_and_others_are_ignored(void **state) {
@@ -261,6 +285,8 @@ int main(void) {
         cmocka_unit_test(paths_start_at_the_file_that_names_them),
         cmocka_unit_test(a_backslash_in_a_value_is_kept),
         cmocka_unit_test(paths_in_a_file_can_name_variables_and_add_folders),
+        cmocka_unit_test(a_dollar_is_itself_in_a_file_that_does_not_ask_for_variables),
+        cmocka_unit_test(a_variable_that_is_unset_or_mistyped_is_named),
         cmocka_unit_test(variables_set_keys_and_others_are_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
