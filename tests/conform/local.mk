@@ -1,7 +1,6 @@
 EXTRA_DIST += tests/conform/tests.cmake tests/conform/broken.sh tests/conform/outside.sh \
 	tests/conform/abi/check.sh tests/conform/abi/take_baseline.py \
-	tests/conform/abi/layout.baseline tests/conform/abi/symbols.baseline \
-	tests/conform/abi/frozen/yoke/plugin.h tests/conform/abi/frozen/yoke/types.h \
+	tests/conform/abi/1.0.0 \
 	examples/plugin/Makefile
 
 check_LTLIBRARIES += tests/conform/plugins/example.la tests/conform/broken/broken.la

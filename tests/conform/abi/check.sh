@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: check.sh layout|exports|imports|headers|frozen
-# Guards the promise that programs and plugins built against the baseline keep working.
+# Guards the promise that programs and plugins built against a release keep working. Each release
+# has its baseline in a folder beside this script.
 # CC and CXX may be several words each.
 set -eu
 here=$TOP_SRCDIR/tests/conform/abi
@@ -18,12 +19,13 @@ layout() {
         echo "skipped: the baseline's offsets are those of 64-bit systems"
         exit 77
     fi
-    $CC -std=c11 -fsyntax-only -I"$include" -x c "$here/layout.baseline"
+    $CC -std=c11 -fsyntax-only -I"$include" -x c "$here"/*/layout.baseline
 }
 
 exports() {
     defined_in "$TOP_BUILDDIR/.libs/libyoke.so" >exported
-    if comm -23 "$here/symbols.baseline" exported | grep .; then
+    sort -u "$here"/*/symbols.baseline >released
+    if comm -23 released exported | grep .; then
         echo "libyoke no longer exports these."
         exit 1
     fi
@@ -59,8 +61,10 @@ headers() {
 }
 
 frozen() {
-    $CC -pthread -fPIC -shared -I"$here/frozen" -o frozen.so "$TOP_SRCDIR/examples/plugin/example.c"
-    "$TOP_BUILDDIR/tools/yoke-conform" ./frozen.so
+    for headers in "$here"/*/frozen; do
+        $CC -pthread -fPIC -shared -I"$headers" -o frozen.so "$TOP_SRCDIR/examples/plugin/example.c"
+        "$TOP_BUILDDIR/tools/yoke-conform" ./frozen.so
+    done
 }
 
 "$1"

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Takes the ABI baseline and the frozen headers afresh from include/yoke.
+"""Usage: take_baseline.py VERSION
 
-Run it for a release, once check.sh passes against the old baseline, so that what the release
-adds is guarded too.
+Takes a new release's ABI baseline and frozen headers from include/yoke, into a folder of its own
+beside those of the earlier releases. Add that folder to tests/conform/local.mk.
 """
 
 import os
@@ -10,6 +10,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +20,6 @@ INCLUDE = HERE.parents[2] / "include"
 # launch.h is all inline code, and no part of the ABI.
 HEADERS = sorted(path for path in (INCLUDE / "yoke").glob("*.h") if path.name != "launch.h")
 INCLUDES = "".join(f"#include <yoke/{path.name}>\n" for path in HEADERS)
-FIXED_STRUCTS = {"yoke_plugin_arg"}
 
 PREAMBLE = """\
 /* The ABI, as take_baseline.py found it. This compiles for as long as the headers keep it. */
@@ -43,7 +43,10 @@ def one_line(text: str) -> str:
 
 
 def constants(text: str) -> Iterator[Fact]:
-    names = re.findall(r"^#define (YOKE_\w+) +[(0-9A-Z]", text, flags=re.MULTILINE)
+    # The version's numbers change with each release, and a macro that calls another is no number.
+    names = re.findall(
+        r"^#define (YOKE_(?!VERSION_)\w+) +(?!YOKE_\w+\()[(0-9A-Z]", text, flags=re.MULTILINE
+    )
     for body in re.findall(r"\benum\b[^;{]*\{(.*?)\}", text, flags=re.DOTALL):
         names += re.findall(r"(?:^|,)\s*(YOKE_\w+)", body)
     for name in names:
@@ -62,13 +65,22 @@ def field(struct: str, declaration: str) -> Fact:
     return f"FIELD({struct}, {name}, %llu, {kind})", offset
 
 
+def one_at_a_time(declaration: str) -> list[str]:
+    """Splits "int a, b" into "int a" and "int b"."""
+    if "(" in declaration:
+        return [declaration]
+    first, *others = declaration.split(", ")
+    kind = first.rpartition(" ")[0]
+    return [first, *(f"{kind} {other}" for other in others)]
+
+
 def fields(text: str) -> Iterator[Fact]:
     text = re.sub(r"union \{.*?\}", "union", text, flags=re.DOTALL)
     for struct, body in re.findall(r"\bstruct (yoke_\w+) \{(.*?)\}", text, flags=re.DOTALL):
         for declaration in body.split(";")[:-1]:
-            yield field(struct, one_line(declaration))
-        if struct in FIXED_STRUCTS:
-            yield f"VALUE(sizeof({struct}), %llu)", f"sizeof({struct})"
+            yield from (field(struct, each) for each in one_at_a_time(one_line(declaration)))
+        if "struct_size" not in body:  # so it can never grow
+            yield f"VALUE(sizeof(struct {struct}), %llu)", f"sizeof(struct {struct})"
 
 
 def measure(facts: list[Fact]) -> str:
@@ -83,19 +95,24 @@ def measure(facts: list[Fact]) -> str:
 
 
 def main() -> None:
+    if len(sys.argv) != 2:
+        raise SystemExit(__doc__)
+    release = HERE / sys.argv[1]
+    if release.exists():
+        raise SystemExit(f"{release} exists, and a release's baseline is never taken again")
     text = declarations()
     functions = [one_line(each) for each in re.findall(r"^YOKE_API ([^;]*;)", text, re.MULTILINE)]
     callbacks = [one_line(each) for each in re.findall(r"^typedef [^;{]*\(\*[^;]*;", text, re.M)]
     layout = measure([*constants(text), *fields(text)])
     prototypes = "".join(f"{each}\n" for each in callbacks + functions)
-    (HERE / "layout.baseline").write_text(PREAMBLE + INCLUDES + layout + prototypes)
+    (release / "frozen/yoke").mkdir(parents=True)
+    (release / "layout.baseline").write_text(PREAMBLE + INCLUDES + layout + prototypes)
 
     symbols = {re.findall(r"(\w+)\(", each)[0] for each in functions} - {"yoke_plugin_entry"}
-    (HERE / "symbols.baseline").write_text("".join(f"{each}\n" for each in sorted(symbols)))
+    (release / "symbols.baseline").write_text("".join(f"{each}\n" for each in sorted(symbols)))
 
-    (HERE / "frozen/yoke").mkdir(parents=True, exist_ok=True)
     for name in ("plugin.h", "types.h"):
-        shutil.copyfile(INCLUDE / "yoke" / name, HERE / "frozen/yoke" / name)
+        shutil.copyfile(INCLUDE / "yoke" / name, release / "frozen/yoke" / name)
 
 
 if __name__ == "__main__":
