@@ -91,12 +91,24 @@ static void run_command(relay *self, const entry *item) {
     }
 }
 
+static void start_gathered(yoke_queue *queue) {
+    if (!queue->device->lost.status)
+        (void)device_note(queue->device, queue->device->ops->flush(queue->native));
+}
+
+/* The queue's earlier commands run meanwhile, as the interior of a grid does beside its halo. */
+static void await(yoke_queue *queue, fence *awaited) {
+    if (awaited->queue != queue && !awaited->passed)
+        start_gathered(queue);
+    (void)fence_wait(awaited, YOKE_FOREVER, false);
+}
+
 static void run_entry(relay *self, const entry *item) {
     yoke_queue *queue = self->queue;
     if (queue->device->lost.status)
         return;
     if (item->kind == AWAIT)
-        (void)fence_wait(item->fence, YOKE_FOREVER, false);
+        await(queue, item->fence);
     else if (item->kind == FENCE)
         (void)device_insist_on_fence(queue->device, queue->native, item->fence_flags,
                                      &item->fence->native);
@@ -110,8 +122,8 @@ static void run_first(relay *self) {
     run_entry(self, item);
     self->first = item->next;
     queue->backlog--;
-    if (!self->first && item->kind != FENCE && !queue->device->lost.status)
-        (void)device_note(queue->device, queue->device->ops->flush(queue->native));
+    if (!self->first && item->kind != FENCE)
+        start_gathered(queue);
     if (item->fence)
         fence_drop(item->fence);
     free(item->launch);

@@ -100,6 +100,24 @@ static void a_launch_does_not_wait_for_another_devices_data(void **state) {
     }
 }
 
+static void earlier_launches_run_while_a_later_one_waits_for_its_halo(void **state) {
+    (void)state;
+    fixture f = open_mock("mock.devices=2");
+    yoke_queue *near = queue_on(&f, "0"), *far = queue_on(&f, "1");
+    yoke_buffer *edge = zeros(&f, 4), *interior = zeros(&f, 4), *border = zeros(&f, 4);
+    assert_ok(YOKE_LAUNCH_ON(far, f.block, YOKE_SIZE(4), YOKE_OUT(edge), 10));
+    assert_ok(YOKE_LAUNCH_ON(near, f.count, YOKE_SIZE(4), YOKE_OUT(interior), 1));
+    assert_int_equal(attribute_of(f.ctx, "pending"), 1);
+    assert_ok(YOKE_LAUNCH_ON(near, f.mix, YOKE_SIZE(4), border, edge, 0));
+    for (int polls = 0; polls < 30000 && attribute_of(f.ctx, "pending"); polls++)
+        usleep(1000);
+    int64_t pending = attribute_of(f.ctx, "pending");
+    gate_open = true;
+    assert_int_equal(pending, 0);
+    assert_int_equal(element(border, 1), 11);
+    close_mock(&f);
+}
+
 static void the_relay_goes_on_with_no_further_call(void **state) {
     (void)state;
     halo h = start_halo("");
@@ -182,6 +200,7 @@ int main(void) {
         cmocka_unit_test(a_call_on_small_plain_arrays_waits_once),
         cmocka_unit_test(small_writes_between_launches_do_not_wait),
         cmocka_unit_test(a_launch_does_not_wait_for_another_devices_data),
+        cmocka_unit_test(earlier_launches_run_while_a_later_one_waits_for_its_halo),
         cmocka_unit_test(the_relay_goes_on_with_no_further_call),
         cmocka_unit_test(a_refused_command_in_a_backlog_is_tried_again),
         cmocka_unit_test(a_failure_on_the_other_device_reaches_what_read_its_results),
