@@ -10,6 +10,8 @@
 ! Each call takes an optional `stat`, which gets 0 or a yoke_status of yoke/types.h, whose message
 ! is yoke_last_error(). Without `stat`, a failure stops the program with that message. Closing the
 ! context closes all that it made. Each type's `handle` is the pointer that yoke.h's calls take.
+! Threads may share these objects, but the module keeps its own error message in one variable, so
+! use `stat` on one thread at a time.
 module yoke
     use, intrinsic :: iso_c_binding
     implicit none
@@ -79,7 +81,7 @@ module yoke
         type(c_ptr) :: layout = c_null_ptr
     end type
 
-    ! These three are the first fields of their structs, which yoke takes at any length.
+    ! These four hold only the first fields of their structs; `struct_size` tells yoke so.
     type, bind(c) :: c_geometry
         integer(c_size_t) :: struct_size = 0
         integer(c_int32_t) :: dims = 0, flags = 0
@@ -487,7 +489,7 @@ contains
     end subroutine
 
     ! `items` and `group` have 1 to 3 numbers, the first for an array's first dimension. Each argument
-    ! is a number, an array, a bind(c) type, a buffer or a yoke_local. Arrays are right on return.
+    ! is a number, an array, a bind(c) type, a buffer or a yoke_local. Arrays hold the results on return.
     subroutine kernel_launch(self, items, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, &
                              group, stat)
         class(yoke_kernel), intent(in) :: self

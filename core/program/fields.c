@@ -26,6 +26,8 @@ static const char *find_fault(const yoke_layout *node, unsigned depth, size_t *n
         return "struct_size is not sizeof(yoke_layout)";
     if (node->axes > YOKE_MAX_AXES)
         return "it has more than YOKE_MAX_AXES axes";
+    if (node->flags & ~(uint32_t)(YOKE_LAYOUT_SIGNLESS | YOKE_LAYOUT_UNION))
+        return "it has unknown flags";
     if (type_size(node->type) == 0)
         return "its type is no element type";
     if (node->size && fields_end(node) - node->offset > node->size)

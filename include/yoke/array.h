@@ -15,8 +15,9 @@
  *
  * Operands. Where a call takes a yoke_arg, it is an array (YOKE_ARG_NDARRAY) or a number: INT,
  * UINT or FLOAT; a bool, which is an INT with `type` YOKE_BOOL; or a complex number, which is a
- * VECTOR of two YOKE_F64. A number takes the type of the arrays beside it if its kind allows. For a
- * number with a type of its own, use yoke_array_full with no axes, which costs no device work.
+ * VECTOR of two YOKE_F64. A number takes the type of the other operands, unless it is of a higher
+ * kind (the kinds rise from bool to integer, real and complex). For a number with a type of its
+ * own, use yoke_array_full with no axes, which costs no device work.
  *
  * Errors. YOKE_ERROR_TYPE is a type that does not suit, YOKE_ERROR_INDEX a bad index or axis,
  * YOKE_ERROR_RANGE a number that does not fit its type, and YOKE_ERROR_ARGUMENT a bad shape.
@@ -42,7 +43,8 @@ YOKE_API void yoke_array_retain(yoke_array *array);
 YOKE_API yoke_status yoke_array_release(yoke_array *array);
 YOKE_API yoke_status yoke_array_keep(yoke_array *array);
 
-/* These never change, take no lock, and work for as long as the handle is valid. */
+/* An array's properties never change, so these calls take no lock. They work for as long as the
+ * handle is valid, and the shape and the strides that they return last as long. */
 YOKE_API yoke_type yoke_array_type(const yoke_array *array);
 YOKE_API size_t yoke_array_ndim(const yoke_array *array);
 YOKE_API const int64_t *yoke_array_shape(const yoke_array *array);
@@ -55,17 +57,17 @@ YOKE_API yoke_device *yoke_array_device(const yoke_array *array);
  * A type of YOKE_UNKNOWN is taken from the numbers: bool, int64, or the device's widest real or
  * complex type. */
 
-/* Takes a copy of `data`. */
+/* Takes a copy of `data`, which is in row-major order. yoke_context_device gives a `device`. */
 YOKE_API yoke_status yoke_array_from(yoke_device *device, const void *data, yoke_type type,
                                      const int64_t *shape, size_t ndim, yoke_array **array);
 /* Shares the buffer's memory; the buffer may be closed afterwards, unless it wraps memory. `offset`
- * is the place of the first element. NULL `strides` are row-major. A NULL `device` is the one that
+ * is the index of the first element. NULL `strides` are row-major. A NULL `device` is the one that
  * yoke_buffer_device gives. */
 YOKE_API yoke_status yoke_array_from_buffer(yoke_device *device, yoke_buffer *buffer,
                                             int64_t offset, const int64_t *shape,
                                             const int64_t *strides, size_t ndim,
                                             yoke_array **array);
-/* Every element is `value`, a number. */
+/* Every element is `value`, which is a number. */
 YOKE_API yoke_status yoke_array_full(yoke_device *device, const yoke_arg *value, yoke_type type,
                                      const int64_t *shape, size_t ndim, yoke_array **array);
 YOKE_API yoke_status yoke_array_zeros(yoke_device *device, yoke_type type, const int64_t *shape,
@@ -82,19 +84,20 @@ YOKE_API yoke_status yoke_array_linspace(yoke_device *device, const yoke_arg *st
 YOKE_API yoke_status yoke_array_eye(yoke_device *device, int64_t rows, int64_t columns,
                                     int64_t diagonal, yoke_type type, yoke_array **array);
 
-/* A stream of random numbers (Philox4x32-10). Set `seed`, and start `counter` at 0. Each call moves
- * the counter on. The same state gives the same bits on every device. */
+/* The state of a stream of random numbers (Philox4x32-10). Set `struct_size` and `seed`, and start
+ * `counter` at 0. Each call advances the counter, so give each thread a state of its own. The same
+ * state gives the same bits on every device. */
 typedef struct yoke_random {
     size_t struct_size;
     uint64_t seed;
     uint64_t counter;
 } yoke_random;
-/* In [0, 1), and with mean 0 and variance 1. `type` is YOKE_F32 or YOKE_F64. */
+/* Uniform in [0, 1); normal with mean 0 and variance 1. `type` is YOKE_F32 or YOKE_F64. */
 YOKE_API yoke_status yoke_array_uniform(yoke_device *device, yoke_random *state, yoke_type type,
                                         const int64_t *shape, size_t ndim, yoke_array **array);
 YOKE_API yoke_status yoke_array_normal(yoke_device *device, yoke_random *state, yoke_type type,
                                        const int64_t *shape, size_t ndim, yoke_array **array);
-/* From `least` to `most`, both included. */
+/* Uniform integers from `least` to `most`, both included. */
 YOKE_API yoke_status yoke_array_integers(yoke_device *device, yoke_random *state,
                                          const yoke_arg *least, const yoke_arg *most,
                                          yoke_type type, const int64_t *shape, size_t ndim,
@@ -109,8 +112,8 @@ YOKE_API yoke_status yoke_array_integers(yoke_device *device, yoke_random *state
 YOKE_API yoke_status yoke_array_evaluate(yoke_array *const *arrays, size_t count);
 /* Waits, and copies all elements to `data` in row-major order. */
 YOKE_API yoke_status yoke_array_read(yoke_array *array, void *data);
-/* A new buffer handle on the array's own memory, from its lowest element to its highest. `offset`
- * gets the place of the first element. If it is NULL, the array must be contiguous. */
+/* A new buffer over the array's own memory, from its lowest address to its highest. `offset` gets
+ * the index of the array's first element in it. A NULL `offset` requires a contiguous array. */
 YOKE_API yoke_status yoke_array_buffer(yoke_array *array, yoke_buffer **buffer, int64_t *offset);
 
 /* ---- Views ----
@@ -125,19 +128,20 @@ YOKE_API yoke_status yoke_array_reshape(yoke_array *array, const int64_t *shape,
 /* Axis i of the result is `axes[i]` of the array. NULL reverses the axes. */
 YOKE_API yoke_status yoke_array_permute(yoke_array *array, const int64_t *axes, size_t count,
                                         yoke_array **result);
+/* Repeats the array along new axes, and along those of length 1, to give it this shape. */
 YOKE_API yoke_status yoke_array_broadcast(yoke_array *array, const int64_t *shape, size_t ndim,
                                           yoke_array **result);
-/* Any strides over the same memory, with the first element `offset` past the array's. */
+/* A view with any shape and strides, which starts `offset` elements past the array's first. */
 YOKE_API yoke_status yoke_array_strided(yoke_array *array, int64_t offset, const int64_t *shape,
                                         const int64_t *strides, size_t ndim, yoke_array **result);
 
 /* ---- Indexing and assignment, as in NumPy ---- */
 
 typedef enum yoke_index_kind {
-    YOKE_INDEX_AT = 1,       /* `start`; the axis goes */
-    YOKE_INDEX_SLICE = 2,    /* `start`, `stop` and `step`, cut to the axis as in Python */
+    YOKE_INDEX_AT = 1,       /* the position `start`; the result drops this axis */
+    YOKE_INDEX_SLICE = 2,    /* `start`, `stop` and `step`, clipped as in Python */
     YOKE_INDEX_NEW_AXIS = 3, /* an axis of length 1 */
-    YOKE_INDEX_ELLIPSIS = 4, /* all of as many axes as are not named */
+    YOKE_INDEX_ELLIPSIS = 4, /* the whole of each axis that no other index covers */
     YOKE_INDEX_ARRAY = 5     /* `array`: integers, or a mask of bools over as many axes as it has */
 } yoke_index_kind;
 
@@ -145,7 +149,8 @@ typedef enum yoke_index_kind {
 #define YOKE_OMITTED INT64_MIN
 
 enum {
-    /* The array's indices count from 1, none is negative, and they may be whole real numbers. */
+    /* For YOKE_INDEX_ARRAY, as in Octave: the indices count from 1, may not be negative, and may
+     * be whole numbers of a real type. */
     YOKE_INDEX_FROM_ONE = 1 << 0
 };
 
@@ -153,13 +158,16 @@ typedef struct yoke_index {
     size_t struct_size;
     yoke_index_kind kind;
     uint32_t flags;
-    int64_t start, stop, step;
+    int64_t start;
+    int64_t stop;
+    int64_t step;
     yoke_array *array;
 } yoke_index;
 
-/* A view or, if an index is an array, a copy. An index out of range is YOKE_ERROR_INDEX. To check
- * an index array or count a mask, the call waits for it, unless its range is known already. In a
- * recording nothing can wait: there the next yoke_array_read reports a replay's bad index. */
+/* Gives a view or, if an index is an array, a copy. An index out of range is YOKE_ERROR_INDEX. The
+ * call waits for a mask, to count it, and for an index array whose range yoke does not know, to
+ * check it. A recording cannot wait, so a bad index in a replay is reported by the next
+ * yoke_array_read. */
 YOKE_API yoke_status yoke_array_index(yoke_array *array, const yoke_index *indices, size_t count,
                                       yoke_array **result);
 /* array[indices] = value; with no indices, all of it. The value is broadcast and converted, and may
@@ -167,111 +175,113 @@ YOKE_API yoke_status yoke_array_index(yoke_array *array, const yoke_index *indic
  * real, complex) than the array is refused. */
 YOKE_API yoke_status yoke_array_assign(yoke_array *array, const yoke_index *indices, size_t count,
                                        const yoke_arg *value);
-/* `indices` has as many axes as the array, and broadcasts with it along all but `axis`. */
+/* NumPy's take_along_axis. `indices` has as many axes as the array, and broadcasts with it along
+ * all but `axis`. */
 YOKE_API yoke_status yoke_array_take_along(yoke_array *array, yoke_array *indices, int64_t axis,
                                            yoke_array **result);
 
 /* ---- Element-wise operations ----
- * Each is the array API's function of that name. */
+ * Each is the function of that name in the Python array API standard, or else in NumPy or C. */
 
 typedef enum yoke_op {
     /* One operand. */
     YOKE_OP_ABS = 1,
-    YOKE_OP_ACOS,
-    YOKE_OP_ACOSH,
-    YOKE_OP_ASIN,
-    YOKE_OP_ASINH,
-    YOKE_OP_ATAN,
-    YOKE_OP_ATANH,
-    YOKE_OP_BITWISE_INVERT,
-    YOKE_OP_CEIL,
-    YOKE_OP_CONJ,
-    YOKE_OP_COS,
-    YOKE_OP_COSH,
-    YOKE_OP_EXP,
-    YOKE_OP_EXPM1,
-    YOKE_OP_FLOOR,
-    YOKE_OP_IMAG,
-    YOKE_OP_ISFINITE,
-    YOKE_OP_ISINF,
-    YOKE_OP_ISNAN,
-    YOKE_OP_LOG,
-    YOKE_OP_LOG10,
-    YOKE_OP_LOG1P,
-    YOKE_OP_LOG2,
-    YOKE_OP_LOGICAL_NOT,
-    YOKE_OP_NEGATIVE,
-    YOKE_OP_POSITIVE,
-    YOKE_OP_REAL,
-    YOKE_OP_RECIPROCAL,
-    YOKE_OP_ROUND, /* halves to even */
-    YOKE_OP_SIGN,
-    YOKE_OP_SIGNBIT,
-    YOKE_OP_SIN,
-    YOKE_OP_SINH,
-    YOKE_OP_SQRT,
-    YOKE_OP_SQUARE,
-    YOKE_OP_TAN,
-    YOKE_OP_TANH,
-    YOKE_OP_TRUNC,
+    YOKE_OP_ACOS = 2,
+    YOKE_OP_ACOSH = 3,
+    YOKE_OP_ASIN = 4,
+    YOKE_OP_ASINH = 5,
+    YOKE_OP_ATAN = 6,
+    YOKE_OP_ATANH = 7,
+    YOKE_OP_BITWISE_INVERT = 8,
+    YOKE_OP_CEIL = 9,
+    YOKE_OP_CONJ = 10,
+    YOKE_OP_COS = 11,
+    YOKE_OP_COSH = 12,
+    YOKE_OP_EXP = 13,
+    YOKE_OP_EXPM1 = 14,
+    YOKE_OP_FLOOR = 15,
+    YOKE_OP_IMAG = 16,
+    YOKE_OP_ISFINITE = 17,
+    YOKE_OP_ISINF = 18,
+    YOKE_OP_ISNAN = 19,
+    YOKE_OP_LOG = 20,
+    YOKE_OP_LOG10 = 21,
+    YOKE_OP_LOG1P = 22,
+    YOKE_OP_LOG2 = 23,
+    YOKE_OP_LOGICAL_NOT = 24,
+    YOKE_OP_NEGATIVE = 25,
+    YOKE_OP_POSITIVE = 26,
+    YOKE_OP_REAL = 27,
+    YOKE_OP_RECIPROCAL = 28,
+    YOKE_OP_ROUND = 29, /* halves to even */
+    YOKE_OP_SIGN = 30,
+    YOKE_OP_SIGNBIT = 31,
+    YOKE_OP_SIN = 32,
+    YOKE_OP_SINH = 33,
+    YOKE_OP_SQRT = 34,
+    YOKE_OP_SQUARE = 35,
+    YOKE_OP_TAN = 36,
+    YOKE_OP_TANH = 37,
+    YOKE_OP_TRUNC = 38,
     /* Two operands. */
-    YOKE_OP_ADD,
-    YOKE_OP_ATAN2,
-    YOKE_OP_BITWISE_AND,
-    YOKE_OP_BITWISE_LEFT_SHIFT,
-    YOKE_OP_BITWISE_OR,
-    YOKE_OP_BITWISE_RIGHT_SHIFT,
-    YOKE_OP_BITWISE_XOR,
-    YOKE_OP_COPYSIGN,
-    YOKE_OP_DIVIDE,
-    YOKE_OP_EQUAL,
-    YOKE_OP_FLOOR_DIVIDE, /* an integer over 0 gives 0 */
-    YOKE_OP_GREATER,
-    YOKE_OP_GREATER_EQUAL,
-    YOKE_OP_HYPOT,
-    YOKE_OP_LESS,
-    YOKE_OP_LESS_EQUAL,
-    YOKE_OP_LOGADDEXP,
-    YOKE_OP_LOGICAL_AND,
-    YOKE_OP_LOGICAL_OR,
-    YOKE_OP_LOGICAL_XOR,
-    YOKE_OP_MAXIMUM,
-    YOKE_OP_MINIMUM,
-    YOKE_OP_MULTIPLY,
-    YOKE_OP_NEXTAFTER,
-    YOKE_OP_NOT_EQUAL,
-    YOKE_OP_POW,
-    YOKE_OP_REMAINDER, /* with the divisor's sign */
-    YOKE_OP_SUBTRACT,
+    YOKE_OP_ADD = 39,
+    YOKE_OP_ATAN2 = 40,
+    YOKE_OP_BITWISE_AND = 41,
+    YOKE_OP_BITWISE_LEFT_SHIFT = 42,
+    YOKE_OP_BITWISE_OR = 43,
+    YOKE_OP_BITWISE_RIGHT_SHIFT = 44,
+    YOKE_OP_BITWISE_XOR = 45,
+    YOKE_OP_COPYSIGN = 46,
+    YOKE_OP_DIVIDE = 47,
+    YOKE_OP_EQUAL = 48,
+    YOKE_OP_FLOOR_DIVIDE = 49, /* an integer over 0 gives 0 */
+    YOKE_OP_GREATER = 50,
+    YOKE_OP_GREATER_EQUAL = 51,
+    YOKE_OP_HYPOT = 52,
+    YOKE_OP_LESS = 53,
+    YOKE_OP_LESS_EQUAL = 54,
+    YOKE_OP_LOGADDEXP = 55,
+    YOKE_OP_LOGICAL_AND = 56,
+    YOKE_OP_LOGICAL_OR = 57,
+    YOKE_OP_LOGICAL_XOR = 58,
+    YOKE_OP_MAXIMUM = 59,
+    YOKE_OP_MINIMUM = 60,
+    YOKE_OP_MULTIPLY = 61,
+    YOKE_OP_NEXTAFTER = 62,
+    YOKE_OP_NOT_EQUAL = 63,
+    YOKE_OP_POW = 64,
+    YOKE_OP_REMAINDER = 65, /* with the divisor's sign */
+    YOKE_OP_SUBTRACT = 66,
     /* Three operands. */
-    YOKE_OP_CLIP,  /* x, least, most; the result has the type of x */
-    YOKE_OP_WHERE, /* condition, if true, if false */
+    YOKE_OP_CLIP = 67,  /* x, least, most; the result has the type of x */
+    YOKE_OP_WHERE = 68, /* condition, if true, if false */
     /* Beyond the standard. */
-    YOKE_OP_ANGLE,
-    YOKE_OP_CBRT,
-    YOKE_OP_ERF,
-    YOKE_OP_ERFC,
-    YOKE_OP_EXP2,
-    YOKE_OP_GAMMA,
-    YOKE_OP_LGAMMA,
-    YOKE_OP_ROUND_AWAY, /* halves away from zero */
-    YOKE_OP_COMPLEX,    /* from a real and an imaginary part */
-    YOKE_OP_FMAX,       /* these two pass over a NaN */
-    YOKE_OP_FMIN,
-    YOKE_OP_FMOD /* with the dividend's sign */
+    YOKE_OP_ANGLE = 69,
+    YOKE_OP_CBRT = 70,
+    YOKE_OP_ERF = 71,
+    YOKE_OP_ERFC = 72,
+    YOKE_OP_EXP2 = 73,
+    YOKE_OP_GAMMA = 74,
+    YOKE_OP_LGAMMA = 75,
+    YOKE_OP_ROUND_AWAY = 76, /* halves away from zero */
+    YOKE_OP_COMPLEX = 77,    /* from a real and an imaginary part */
+    YOKE_OP_FMAX = 78,       /* FMAX and FMIN ignore a NaN */
+    YOKE_OP_FMIN = 79,
+    YOKE_OP_FMOD = 80 /* with the dividend's sign */
 } yoke_op;
 
-/* "floor_divide", and the number of operands; NULL and 0 past the last. */
+/* Its name, such as "floor_divide", and its number of operands; NULL and 0 for an unknown `op`. */
 YOKE_API const char *yoke_op_name(yoke_op op);
 YOKE_API size_t yoke_op_arity(yoke_op op);
 
 enum {
-    /* Octave's integers. A conversion rounds halves away from zero, stops at the type's limits,
-     * and makes NaN 0. Where an operand is an integer array, arithmetic gives that type, as if
-     * worked out exactly and then converted. With a real array or a fraction it is worked out in
-     * float64. */
+    /* Integers behave as in Octave. A conversion rounds halves away from zero, saturates at the
+     * type's limits, and makes NaN 0. Arithmetic with an integer array gives that array's type, as
+     * if it were computed exactly and then converted. If the other operand is a real array or a
+     * fraction, it is computed in float64. */
     YOKE_SATURATE = 1 << 0
 };
+/* Applies `op` to each element, lazily. At least one operand must be an array. */
 YOKE_API yoke_status yoke_array_apply(yoke_op op, const yoke_arg *operands, size_t count,
                                       uint32_t flags, yoke_array **result);
 /* array = op(array, operand), in place. The result must have the array's shape and kind. */
@@ -282,43 +292,44 @@ YOKE_API yoke_status yoke_array_convert(yoke_array *array, yoke_type type, uint3
                                         yoke_array **result);
 /* A contiguous copy on a device of the same context; NULL is the array's own. */
 YOKE_API yoke_status yoke_array_copy(yoke_array *array, yoke_device *device, yoke_array **result);
-/* The type that two arrays give together, or YOKE_UNKNOWN if there is none. */
+/* The type of the result of combining two arrays, or YOKE_UNKNOWN if there is none. */
 YOKE_API yoke_type yoke_type_promote(yoke_type a, yoke_type b);
 
 /* ---- Reductions and scans ---- */
 
 typedef enum yoke_reduction {
     YOKE_REDUCE_SUM = 1,
-    YOKE_REDUCE_PROD,
-    YOKE_REDUCE_MIN,
-    YOKE_REDUCE_MAX,
-    YOKE_REDUCE_ALL,
-    YOKE_REDUCE_ANY,
-    YOKE_REDUCE_ARGMIN, /* the first such place, as int64, counted row-major over the axes */
-    YOKE_REDUCE_ARGMAX,
-    YOKE_REDUCE_COUNT_NONZERO,
-    YOKE_REDUCE_MEAN,
-    YOKE_REDUCE_VAR,
-    YOKE_REDUCE_STD
+    YOKE_REDUCE_PROD = 2,
+    YOKE_REDUCE_MIN = 3,
+    YOKE_REDUCE_MAX = 4,
+    YOKE_REDUCE_ALL = 5,
+    YOKE_REDUCE_ANY = 6,
+    YOKE_REDUCE_ARGMIN = 7, /* the first minimum's int64 index, row-major over the reduced axes */
+    YOKE_REDUCE_ARGMAX = 8,
+    YOKE_REDUCE_COUNT_NONZERO = 9,
+    YOKE_REDUCE_MEAN = 10,
+    YOKE_REDUCE_VAR = 11,
+    YOKE_REDUCE_STD = 12
 } yoke_reduction;
 
 enum {
     YOKE_KEEP_AXES = 1 << 1,      /* reduced axes stay, with length 1 */
-    YOKE_SKIP_NAN = 1 << 2,       /* min, max and their places pass over NaN, unless all are */
+    YOKE_SKIP_NAN = 1 << 2,       /* MIN, MAX, ARGMIN and ARGMAX ignore NaN, unless all are NaN */
     YOKE_INCLUDE_INITIAL = 1 << 3 /* a scan starts with the identity, and is one longer */
 };
 
-/* NULL in its place means all axes, and the defaults. */
+/* The calls also accept NULL for this, which means all axes and the defaults. */
 typedef struct yoke_reduce_params {
     size_t struct_size;
-    const int64_t *axes; /* NULL: all. A scan takes one, or NULL for an array that has one */
+    const int64_t *axes; /* NULL: all. A scan needs exactly one axis */
     size_t axis_count;
     yoke_type type; /* to convert to first. By default integers are summed in 64 bits */
     uint32_t flags;
-    double correction; /* var and std divide by the count less this */
+    double correction; /* VAR and STD divide by the count minus this */
 } yoke_reduce_params;
 
-/* Real sums are added pairwise, in an order that only the layout and the device decide. */
+/* Reduces along axes. Real sums are added pairwise, in an order that depends only on the layout and
+ * the device. */
 YOKE_API yoke_status yoke_array_reduce(yoke_reduction reduction, yoke_array *array,
                                        const yoke_reduce_params *params, yoke_array **result);
 /* The running sum, product, minimum or maximum. */
@@ -348,32 +359,37 @@ YOKE_API yoke_status yoke_array_scan_with(const char *code, const yoke_arg *iden
 
 enum {
     YOKE_DESCENDING = 1 << 4,
-    YOKE_SEARCH_RIGHT = 1 << 5 /* the place after equal elements, not before them */
+    YOKE_SEARCH_RIGHT = 1 << 5 /* insert after equal elements, not before them */
 };
-/* Stable. NaN counts as the greatest, and -0 equals 0. Either result may be NULL. */
+/* A stable sort. NaN counts as the greatest, and -0 equals 0. Either result may be NULL. */
 YOKE_API yoke_status yoke_array_sort(yoke_array *array, int64_t axis, uint32_t flags,
                                      yoke_array **sorted, yoke_array **indices);
-/* Where each of `values` would go in `sorted`, which has one axis. */
+/* NumPy's searchsorted: where each of `values` would go in `sorted`, which has one axis. */
 YOKE_API yoke_status yoke_array_search(yoke_array *sorted, yoke_array *values, uint32_t flags,
                                        yoke_array **places);
-/* The distinct values in order, where each first is in the flattened array, which of them each
- * element is, and how many there are of each. Any result may be NULL. Each NaN is distinct. */
+/* `values` gets the distinct values in order, `firsts` the flat index of each one's first
+ * occurrence, `inverse` each element's index in `values`, and `counts` how often each occurs. Any
+ * of these may be NULL. Each NaN is distinct. */
 YOKE_API yoke_status yoke_array_unique(yoke_array *array, yoke_array **values, yoke_array **firsts,
                                        yoke_array **inverse, yoke_array **counts);
-/* The indices of the elements that are not zero: one array for each axis, in `indices`. */
+/* The indices of the elements that are not zero, as one array for each axis. `indices` must have
+ * room for yoke_array_ndim(array) handles. */
 YOKE_API yoke_status yoke_array_nonzero(yoke_array *array, yoke_array **indices);
-/* How often each number from 0 occurs or, with `weights`, the sum of its weights. */
+/* How often each of 0, 1, 2, ... occurs or, if `weights` is not NULL, the sum of its weights. The
+ * result has at least `least_length` elements. */
 YOKE_API yoke_status yoke_array_bincount(yoke_array *array, yoke_array *weights,
                                          int64_t least_length, yoke_array **counts);
-/* `bins` + 1 even edges over `range`, which is two numbers, or NULL for the array's own. */
+/* `bins` + 1 evenly spaced edges from range[0] to range[1]. A NULL `range` is the array's own. */
 YOKE_API yoke_status yoke_array_bin_edges(yoke_array *array, int64_t bins, const double *range,
                                           yoke_array **edges);
-/* Counts between rising edges. A bin includes its left edge, and the last its right one too. */
+/* Counts the elements between increasing `edges`. `weights` may be NULL. A bin includes its left
+ * edge, and the last bin its right edge too. */
 YOKE_API yoke_status yoke_array_histogram(yoke_array *array, yoke_array *edges, yoke_array *weights,
                                           yoke_array **counts);
 
 /* ---- Joining and rearranging ---- */
 
+/* Joins arrays along an axis that they already have. */
 YOKE_API yoke_status yoke_array_concat(yoke_array *const *arrays, size_t count, int64_t axis,
                                        yoke_array **result);
 /* Repeats each element along `axis`. `repeats` is a number, or an array with one for each. */
@@ -382,7 +398,7 @@ YOKE_API yoke_status yoke_array_repeat(yoke_array *array, const yoke_arg *repeat
 /* Repeats the whole array, `times[i]` times along each of the last `count` axes. */
 YOKE_API yoke_status yoke_array_tile(yoke_array *array, const int64_t *times, size_t count,
                                      yoke_array **result);
-/* Moves elements `shift` places on along `axis`, and round to its start. */
+/* Moves the elements `shift` places along `axis`. Those that pass the end wrap round. */
 YOKE_API yoke_status yoke_array_roll(yoke_array *array, int64_t shift, int64_t axis,
                                      yoke_array **result);
 /* Over the last two axes: keeps where `least` <= column - row <= `most`, and zeros the rest. */
@@ -391,7 +407,8 @@ YOKE_API yoke_status yoke_array_band(yoke_array *array, int64_t least, int64_t m
 
 /* ---- Products ---- */
 
-/* The matrix product over the last two axes, broadcast over the others. One axis is a vector. */
+/* The matrix product over the last two axes, broadcast over the others. An array of one axis counts
+ * as a vector. */
 YOKE_API yoke_status yoke_array_matmul(yoke_array *a, yoke_array *b, yoke_array **result);
 
 #ifdef __cplusplus

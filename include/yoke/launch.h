@@ -5,8 +5,10 @@
  *                    YOKE_OUT(total), YOKE_ARRAY(x, w * h, YOKE_F32), YOKE_LOCAL(1024));
  *
  * An argument is a number, a yoke_buffer *, a yoke_array * or a yoke_arg, and C takes up to 24.
- * In C++ it may also be nullptr, or a class that converts to a number. Nothing here is part of the
- * ABI. */
+ * In C++ it may also be nullptr, or a class that converts to a number.
+ *
+ * All of this file is inline, so it is no part of the ABI. Use the macros that the manual names,
+ * and the yoke_arg_ functions that make one argument. The rest serves those, and may change. */
 #ifndef YOKE_LAUNCH_H
 #define YOKE_LAUNCH_H
 
@@ -19,6 +21,7 @@ static inline yoke_geometry yoke_size(uint32_t dims, uint64_t x, uint64_t y, uin
     return geometry;
 }
 
+/* The same geometry, with this group. Give 1 for a dimension that it does not have. */
 static inline yoke_geometry yoke_with_group(yoke_geometry geometry, uint64_t x, uint64_t y,
                                             uint64_t z) {
     geometry.group[0] = x;
@@ -124,7 +127,8 @@ static inline yoke_arg yoke_arg_sized(yoke_arg arg, size_t size) {
                       : YOKE_UNKNOWN)
 #define YOKE_POINTER_MESSAGE "the pointer is not of the element type that is named beside it"
 
-/* A type that is not known until run time cannot be refused by the compiler, so the launch does. */
+/* The compiler cannot check a type that is only known at run time. This makes the launch refuse a
+ * mismatch. */
 static inline yoke_arg yoke_arg_declared(yoke_arg arg, yoke_type declared) {
     if (!YOKE_POINTER_SUITS(declared, arg.type))
         arg.type = YOKE_UNKNOWN;
@@ -147,12 +151,14 @@ static inline yoke_status yoke_launch_sized(yoke_kernel *kernel, yoke_queue *que
 #define YOKE_SIZE_OF(dims, x, y, z, ...)                                                           \
     yoke_size(dims, (uint64_t)(x), (uint64_t)(y), (uint64_t)(z))
 
+/* An argument with a mark (see YOKE_MARK_ in yoke.h), or with its parameter's name. */
 #define YOKE_READONLY(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_READONLY)
 #define YOKE_INOUT(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_INOUT)
 #define YOKE_OUT(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_OUT)
 #define YOKE_RAW(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_RAW)
 #define YOKE_WHOLE(x) yoke_arg_marked(YOKE_ARG(x), YOKE_MARK_WHOLE)
 #define YOKE_NAMED(name, x) yoke_arg_named(name, YOKE_ARG(x))
+/* Local memory; a plain array; the numbers of a vector. */
 #define YOKE_LOCAL(bytes) yoke_arg_data(YOKE_ARG_LOCAL, NULL, bytes, YOKE_UNKNOWN)
 #define YOKE_ARRAY(data, count, type)                                                              \
     yoke_arg_declared(yoke_arg_data(YOKE_ARG_ARRAY, data, count, type), YOKE_DECLARED(data, type))
@@ -160,15 +166,15 @@ static inline yoke_status yoke_launch_sized(yoke_kernel *kernel, yoke_queue *que
     yoke_arg_declared(yoke_arg_data(YOKE_ARG_VECTOR, data, count, type), YOKE_DECLARED(data, type))
 /* The bytes of a variable, such as a struct. */
 #define YOKE_BYTES(variable) yoke_arg_data(YOKE_ARG_BYTES, &(variable), sizeof(variable), YOKE_U8)
-/* Device memory of another library's. */
+/* Another library's device memory; a null pointer. */
 #define YOKE_NATIVE(pointer, count, type) yoke_arg_data(YOKE_ARG_NATIVE, pointer, count, type)
 #define YOKE_NULL yoke_arg_data(YOKE_ARG_NULL, NULL, 0, YOKE_UNKNOWN)
 /* A struct by value from an array of yoke_args, one for each field. */
 #define YOKE_FIELDS(args, count) yoke_arg_data(YOKE_ARG_FIELDS, args, count, YOKE_UNKNOWN)
 /* A buffer, an array or bytes, with a yoke_layout that tells its fields and shape. */
 #define YOKE_WITH_LAYOUT(x, layout) yoke_arg_laid_out(YOKE_ARG(x), layout)
-/* A sampler, and an image with the one that it brings. `flags` are YOKE_SAMPLER_ flags. An image is
- * a buffer or an array whose layout has the shape (height, width) or (height, width, channels). */
+/* A sampler; an image with a sampler of its own. `flags` are YOKE_SAMPLER_ flags. An image is a
+ * buffer or an array whose layout has the shape (height, width) or (height, width, channels). */
 #define YOKE_SAMPLER(flags)                                                                        \
     yoke_arg_marked(yoke_arg_data(YOKE_ARG_SAMPLER, NULL, 0, YOKE_UNKNOWN),                        \
                     YOKE_MARK_SAMPLER(flags))
@@ -176,6 +182,7 @@ static inline yoke_status yoke_launch_sized(yoke_kernel *kernel, yoke_queue *que
     yoke_arg_marked(                                                                               \
         YOKE_ARG(x),                                                                               \
         YOKE_MARK_SAMPLER(YOKE_SAMPLER_ADDRESS &(flags) ? (flags) : (flags) | YOKE_SAMPLER_EDGE))
+/* In yoke_stream: the number of items in the chunk, and the index of its first. */
 #define YOKE_CHUNK_SIZE yoke_arg_data(YOKE_ARG_CHUNK_SIZE, NULL, 0, YOKE_UNKNOWN)
 #define YOKE_CHUNK_START yoke_arg_data(YOKE_ARG_CHUNK_START, NULL, 0, YOKE_UNKNOWN)
 

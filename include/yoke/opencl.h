@@ -8,12 +8,11 @@
  *     yoke_queue_native         gives a cl_command_queue as its stream
  *     yoke_queue_wrap_native    takes an in-order cl_command_queue of the device's context
  *
- * OpenCL has no default stream. In its place stand all the open queues that yoke_queue_native has
- * given out or yoke_queue_wrap_native has taken in: yoke orders its use of a lent or wrapped buffer
- * with those. Finish the work on any other queue before yoke uses the buffer.
+ * OpenCL has no default stream. Instead, yoke orders its use of a lent or wrapped buffer with every
+ * open queue that yoke_queue_native has given out or yoke_queue_wrap_native has taken in. Finish
+ * the work on any other queue before yoke uses the buffer.
  *
- * yoke retains the handles that it takes. Those that it gives are its own, so do not release them.
- */
+ * yoke retains the handles that you give it. Do not release those that it gives you. */
 #ifndef YOKE_OPENCL_H
 #define YOKE_OPENCL_H
 

@@ -1,6 +1,6 @@
 /* The interface between yoke's core and a backend. docs/plugins.md walks through it.
  *
- * A plugin is a shared module that exports yoke_plugin_entry, includes this header alone, and
+ * A plugin is a shared library that exports yoke_plugin_entry, includes this header alone, and
  * imports nothing from libyoke. The core checks every argument, tracks what is valid where, and
  * orders the work; a plugin does what it is told.
  *
@@ -13,7 +13,7 @@
  * except for room in a full queue. Any other may be called from several threads at once.
  *
  * Lifetime. The core destroys nothing that unfinished commands use, unless the device is lost, and
- * destroys all that it made of a device before closing it. */
+ * destroys all of a device's objects before it closes the device. */
 #ifndef YOKE_PLUGIN_H
 #define YOKE_PLUGIN_H
 
@@ -64,8 +64,9 @@ struct yoke_host {
                             const yoke_plugin_ops **ops, yoke_plugin_device **device,
                             const yoke_device_info **info);
 
-    /* OpenCL C for a plugin that takes Kernel SPIR-V. Check `struct_size` first: 1.0 lacks these.
-     * They heed the plugin's keys `clang` and `compile_seconds`, if it has them. */
+    /* The next four compile OpenCL C for a plugin that takes Kernel SPIR-V. Release 1.0 lacks them,
+     * so check `struct_size` first. They use the plugin's keys `clang` and `compile_seconds`, if it
+     * declares them. */
 
     /* What `compiler_id` should return for "opencl". NULL if clang or llvm-spirv is missing;
      * last_error then says what to install. It starts no process. */
@@ -73,13 +74,13 @@ struct yoke_host {
     /* Does all that `compile` must do for a source in OpenCL C. `features` is YOKE_OPENCL_... */
     yoke_status (*opencl_compile)(const yoke_host *host, const yoke_plugin_build *build,
                                   uint32_t features);
-    /* For `load`: takes that blob apart. The module lasts until opencl_free, which takes NULL. */
+    /* For `load`: decodes that blob. The module lasts until opencl_free, which accepts NULL. */
     yoke_status (*opencl_read)(const yoke_host *host, const void *blob, size_t blob_size,
                                yoke_plugin_spirv **module);
     void (*opencl_free)(yoke_plugin_spirv *module);
 };
 
-/* What a device has beyond OpenCL C 1.2 with 32-bit atomics. */
+/* The `features` of opencl_compile: what the device has beyond OpenCL C 1.2 with 32-bit atomics. */
 enum { YOKE_OPENCL_DOUBLES = 1 << 0, YOKE_OPENCL_LONG_ATOMICS = 1 << 1 };
 
 /* host->fail with a format. */
@@ -153,14 +154,14 @@ enum {
     YOKE_KERNEL_PICKS_GROUP = 1 << 2,
     YOKE_KERNEL_TAKES_OFFSET = 1 << 3,
     YOKE_KERNEL_TAKES_SHARED_BYTES = 1 << 4,
-    /* The kernel surely never asks for an item's or a group's number along dimension 1, or 2, so
-     * the core warns of a size that extends there. When in doubt, leave them out. */
+    /* The kernel never reads an item's or a group's id along dimension 1 (Y) or 2 (Z), so the core
+     * warns of a size that extends there. Set these only when you are sure. */
     YOKE_KERNEL_IGNORES_Y = 1 << 5,
     YOKE_KERNEL_IGNORES_Z = 1 << 6,
-    /* Launches may be cooperative. It needs `occupancy`: the core lets no launch have more groups
-     * than that many on each compute unit. */
+    /* Launches may be cooperative. This needs the `occupancy` operation: the core refuses a launch
+     * with more groups than `occupancy` times the compute units. */
     YOKE_KERNEL_TAKES_COOPERATIVE = 1 << 7,
-    YOKE_KERNEL_NEEDS_COOPERATIVE = 1 << 8, /* the core makes every launch so */
+    YOKE_KERNEL_NEEDS_COOPERATIVE = 1 << 8, /* the core makes every launch cooperative */
     YOKE_KERNEL_TAKES_CLUSTER = 1 << 9
 };
 
@@ -185,8 +186,8 @@ struct yoke_plugin_spirv {
     size_t struct_size;
     const uint32_t *words;
     size_t word_count;
-    /* For `load` to return, once it has set each one's `kernel` and added its own flags and limits.
-     * They are as large as the core's own struct, so reach them by yoke_plugin_spirv_kernel. */
+    /* `load` sets each one's `kernel`, adds its own flags and limits, and returns this array. The
+     * core's struct may be larger than yours, so index it with yoke_plugin_spirv_kernel. */
     yoke_plugin_kernel_info *kernels;
     size_t kernel_count;
 };
@@ -199,10 +200,10 @@ static inline yoke_plugin_kernel_info *yoke_plugin_spirv_kernel(const yoke_plugi
 
 /* ---- Launches ---- */
 
-/* One per parameter. Unlike the other structs, this one never grows. */
+/* One per parameter. This struct has no `struct_size`, and never grows. */
 typedef struct yoke_plugin_arg {
     yoke_param_kind kind;       /* BUFFER, VALUE or LOCAL */
-    yoke_access access;         /* of a buffer, as the user marked it, over all that alias it */
+    yoke_access access;         /* of a buffer: the union over the arguments that overlap it */
     yoke_plugin_memory *memory; /* NULL for an empty buffer or none: pass a null pointer */
     uint64_t offset;            /* meets the device's and the parameter's alignment */
     uint64_t length;            /* bytes: of the buffer, the value or the local memory */
@@ -239,11 +240,14 @@ typedef struct yoke_plugin_rect_end {
     uint64_t slice_pitch; /* a multiple of row_pitch, and at least `rows` times it */
 } yoke_plugin_rect_end;
 
-/* No count is 0. The two ends are different memory. */
+/* A rectangular copy. No count is 0, and the two ends are different memory. */
 typedef struct yoke_plugin_rect {
     size_t struct_size;
-    uint64_t row_bytes, rows, slices;
-    yoke_plugin_rect_end to, from;
+    uint64_t row_bytes;
+    uint64_t rows;
+    uint64_t slices;
+    yoke_plugin_rect_end to;
+    yoke_plugin_rect_end from;
 } yoke_plugin_rect;
 
 /* ---- Images ----
@@ -257,20 +261,23 @@ typedef struct yoke_plugin_image {
     uint32_t dims;         /* 2 or 3 */
     uint32_t channels;     /* 1, 2 or 4 */
     yoke_type type;        /* of a channel: YOKE_F32, YOKE_F16, or an integer of up to 32 bits */
-    uint32_t gives_floats; /* kernels see floats, so integers count from 0, or -1, to 1 */
+    uint32_t gives_floats; /* kernels see floats: integers are scaled to 0..1 or -1..1 */
     yoke_access access;    /* of the parameter that it is for: YOKE_READ or YOKE_READ_WRITE */
-    uint32_t is_sampled;   /* that parameter has YOKE_PARAM_SAMPLED, */
-    uint32_t sampler;      /* and these flags apply; 0: the usual ones of the kernel's language */
+    uint32_t is_sampled;   /* 1 if that parameter has YOKE_PARAM_SAMPLED */
+    uint32_t sampler;      /* then its YOKE_SAMPLER_ flags; 0: the language's default */
     uint32_t reserved;     /* 0 */
 } yoke_plugin_image;
 
 /* A parameter with YOKE_PARAM_FLAT needs no image_create. It gets ordinary memory, which holds this
- * and then the rows, with no gaps. This struct never grows. */
+ * header and then the rows, with no gaps. This struct never grows. */
 typedef struct yoke_plugin_flat_image {
     uint32_t size[3];
-    uint8_t type, channels;
+    uint8_t type;
+    uint8_t channels;
     uint16_t sampler;
 } yoke_plugin_flat_image;
+
+/* ---- Operations ---- */
 
 enum {
     YOKE_TRANSFER_PINNED = 1 << 0 /* the host memory lies in a range given to host_pin */
@@ -283,8 +290,6 @@ typedef enum yoke_order {
     YOKE_ORDER_QUEUE_WAITS = 1, /* later commands of the queue wait for the stream's work so far */
     YOKE_ORDER_STREAM_WAITS = 2 /* and the other way round */
 } yoke_order;
-
-/* ---- Operations ---- */
 
 struct yoke_plugin_ops {
     size_t struct_size;
@@ -413,27 +418,27 @@ struct yoke_plugin_ops {
     intptr_t (*queue_native)(yoke_plugin_queue *queue);
     yoke_status (*queue_order)(yoke_plugin_queue *queue, intptr_t stream, yoke_order order);
     yoke_status (*device_sync)(yoke_plugin_device *device);
-    /* A module's global variable, as a pointer for memory_wrap. */
+    /* A program's global variable, as a pointer for memory_wrap. */
     yoke_status (*program_global)(yoke_plugin_device *device, yoke_plugin_program *program,
                                   const char *name, void **pointer, uint64_t *bytes);
 
     /* A named table of the vendor's own, which starts with its size; NULL if there is none. */
     const void *(*extension)(yoke_plugin_device *device, const char *name);
 
-    /* For YOKE_DEVICE_QUEUED_TRANSFERS: both or none. Staging memory is host memory, at `host`,
-     * that copy_rect takes at one of its ends; no other command gets it, and memory_destroy frees
-     * it. A copy sees what the host wrote there before it was queued, and the host sees what it
-     * wrote once its fence has passed. copy_rect is a queued command. Once it has been queued, it
-     * fails only along with an earlier command or the device. */
+    /* For YOKE_DEVICE_QUEUED_TRANSFERS: both or none. staging_create makes host memory, at `host`,
+     * that can be one end of a copy_rect. No other command gets it, and memory_destroy frees it.
+     * copy_rect is a queued command. It sees what the host wrote before it was queued, and the host
+     * sees what it wrote once its fence has passed. After it has been queued, it may fail only if
+     * an earlier command or the device does. */
     yoke_status (*staging_create)(yoke_plugin_device *device, uint64_t bytes,
                                   yoke_plugin_memory **memory, void **host);
     yoke_status (*copy_rect)(yoke_plugin_queue *queue, const yoke_plugin_rect *rect);
 
-    /* Launches on other libraries' memory and streams, beside the five operations for sharing.
-     * memory_locate checks a pointer, and gives it as an offset in memory that lasts until
-     * device_close; it is called under the core's lock. queue_destroy leaves the stream that
-     * queue_wrap was given. queue_captures tells whether that stream's owner is recording its
-     * commands in place of running them. */
+    /* For launches on other libraries' memory and streams; they need the five for sharing, above.
+     * memory_locate checks a pointer, and gives it as an offset in a memory object that lasts until
+     * device_close. It is called under the core's lock. queue_wrap makes a queue of a stream, which
+     * queue_destroy must not destroy. queue_captures tells whether the stream's owner is capturing
+     * its commands in a graph. */
     yoke_status (*memory_locate)(yoke_plugin_device *device, const void *pointer, uint64_t bytes,
                                  yoke_plugin_memory **memory, uint64_t *offset);
     yoke_status (*queue_wrap)(yoke_plugin_device *device, intptr_t stream,
@@ -445,26 +450,27 @@ struct yoke_plugin_ops {
     yoke_status (*memory_handle)(yoke_plugin_device *device, yoke_plugin_memory *memory,
                                  uint64_t offset, uint64_t bytes, void **handle);
 
-    /* Does ahead what a launch with this geometry would have to do under the core's lock, such as
-     * compiling for its group. `args` is NULL. The launch itself reports any failure, and must work
-     * without this call too. */
+    /* Comes before a launch with a new geometry, outside the core's lock, so that slow work such as
+     * compiling for its group can be done there. `args` is NULL. The launch itself reports any
+     * failure, and must also work without this call. */
     void (*launch_prepare)(yoke_plugin_device *device, const yoke_plugin_launch *launch);
 
-    /* Whether the plugin runs such a source only by a translation that may refuse it. The core then
-     * prefers the program's other variants, and with `backend = auto` takes a program that fails to
-     * build to another device. It must not start the driver, and the source may be empty. */
+    /* Whether the plugin runs such a source only by translating it, which may fail on valid code.
+     * The core then prefers the program's other variants and, with `backend = auto`, moves a
+     * program that fails to build to another device. It must not start the driver. The source's
+     * data may be empty. */
     int (*translates)(const yoke_plugin_source *source);
 
-    /* Memory that is an image; it needs `copy`. Only launches, memory_destroy and `copy` get it. A
-     * copy has all of it at one end, and its rows at a multiple of 16 bytes in ordinary memory at
-     * the other. A format or a size that the device lacks is YOKE_ERROR_UNSUPPORTED. */
+    /* Makes memory that is an image. The plugin must have `copy`. The core passes an image only to
+     * launches, memory_destroy and `copy`. Such a copy moves the whole image to or from ordinary
+     * memory, in which the rows start at an offset that is a multiple of 16. A format or a size
+     * that the device lacks is YOKE_ERROR_UNSUPPORTED. */
     yoke_status (*image_create)(yoke_plugin_device *device, const yoke_plugin_image *image,
                                 yoke_plugin_memory **memory);
 };
 
-/* ---- The descriptor ---- */
-
-/* ---- The extension that arrays ask for: matrix products by a vendor's library ---- */
+/* ---- Matrix products ----
+ * Arrays ask `extension` for this table, to multiply large matrices with a vendor's library. */
 
 #define YOKE_MATMUL_EXTENSION "matmul"
 
@@ -482,8 +488,13 @@ typedef struct yoke_plugin_matrix {
 typedef struct yoke_plugin_matmul {
     size_t struct_size;
     yoke_type type; /* YOKE_F32, YOKE_F64, YOKE_C64 or YOKE_C128 */
-    int32_t count, m, n, k;
-    yoke_plugin_matrix a, b, c;
+    int32_t count;
+    int32_t m;
+    int32_t n;
+    int32_t k;
+    yoke_plugin_matrix a;
+    yoke_plugin_matrix b;
+    yoke_plugin_matrix c;
 } yoke_plugin_matmul;
 
 typedef struct yoke_matmul_extension {
@@ -496,14 +507,17 @@ typedef struct yoke_matmul_extension {
     yoke_status (*multiply)(yoke_plugin_queue *queue, const yoke_plugin_matmul *work);
 } yoke_matmul_extension;
 
+/* ---- The descriptor ---- */
+
 typedef enum yoke_key_type {
     YOKE_KEY_TEXT = 1,
     YOKE_KEY_SWITCH = 2,  /* on, off */
     YOKE_KEY_INTEGER = 3, /* decimal, from `min` to `max` unless both are 0 */
     YOKE_KEY_SIZE = 4,    /* bytes: 4096, 512M */
     YOKE_KEY_CHOICE = 5,  /* one of `choices` */
-    YOKE_KEY_PATH = 6     /* in a config file, a relative one starts at that file's folder;
- the plugin gets it absolute, unless it is "" or "off" */
+    /* The plugin gets an absolute path, or "" or "off". A relative one in a config file starts at
+     * that file's folder. */
+    YOKE_KEY_PATH = 6
 } yoke_key_type;
 
 typedef struct yoke_plugin_key {
@@ -530,13 +544,13 @@ typedef struct yoke_plugin {
     size_t struct_size;
     const char *name; /* lower-case letters and digits; also its section of the config */
     const char *description;
-    int32_t priority;             /* cuda has 30, opencl 20 and spirv 10 */
-    const char *const *languages; /* all that a device of its could take; ends with NULL */
+    int32_t priority;             /* cuda has 30, opencl 20, spirv 10 and cpu -1000 */
+    const char *const *languages; /* all that any of its devices could take; ends with NULL */
     const yoke_plugin_key *keys;
     size_t key_count;
     const yoke_plugin_ops *ops;
-    const char *const
-        *endings; /* of files in its own languages, ".toy=toy"; NULL, or ends with NULL */
+    /* The file endings of its own languages, such as ".toy=toy", ending with NULL; or NULL. */
+    const char *const *endings;
 } yoke_plugin;
 
 /* The one function that a plugin exports. It must not start the driver. */

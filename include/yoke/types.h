@@ -1,9 +1,10 @@
 /* The types that yoke's users and its plugins share. Include yoke.h or plugin.h, not this file.
  *
- * Every struct starts with `struct_size`, which whoever fills it sets to its sizeof. Fields are
- * only ever appended, never in the padding at the end, and a field that is zero or past
- * `struct_size` takes its default. In an array of structs, the first element's `struct_size` is the
- * stride. Enumerations only grow. */
+ * Every struct starts with `struct_size`. The side that allocates the struct sets this to its
+ * sizeof, also where the other side fills in the rest. Later releases only append fields, and never
+ * into the padding at the end. A field that is zero, or lies past `struct_size`, takes its default.
+ * In an array of structs, the first element's `struct_size` is the stride. Enumerators keep their
+ * values, and later releases may add more. */
 #ifndef YOKE_TYPES_H
 #define YOKE_TYPES_H
 
@@ -23,13 +24,13 @@ extern "C" {
 
 #define YOKE_API __attribute__((visibility("default")))
 
-/* A timeout that never passes. Timeouts are in nanoseconds. */
+/* A timeout that never expires. Timeouts are in nanoseconds. */
 #define YOKE_FOREVER UINT64_MAX
 
-/* The most parameters that a kernel has, and the most bytes that its by-value ones take. */
+/* The most parameters that a kernel may have, and the most bytes of its by-value ones together. */
 #define YOKE_MAX_PARAMS 256
 #define YOKE_MAX_VALUE_BYTES 4096
-/* The largest source that a program takes. */
+/* The largest source or binary that a program accepts. */
 #define YOKE_MAX_SOURCE_BYTES ((size_t)256 << 20)
 
 typedef enum yoke_status {
@@ -88,7 +89,7 @@ typedef enum yoke_access {
     YOKE_READ_WRITE = 3
 } yoke_access;
 
-/* The on/off settings as one word. GPU and CPU tell the kind of the context's device. */
+/* The on/off settings as bits. GPU and CPU are read-only, and give the kind of the device. */
 typedef uint64_t yoke_mode;
 enum {
     YOKE_MODE_GPU = 1 << 0,
@@ -117,7 +118,7 @@ typedef enum yoke_device_kind {
 enum {
     YOKE_DEVICE_FP64 = 1 << 0,
     YOKE_DEVICE_SHARES_HOST_MEMORY = 1 << 1, /* kernels can work on host memory in place */
-    YOKE_DEVICE_QUEUED_TRANSFERS = 1 << 2,   /* it has staging_create and copy_rect; see plugin.h */
+    YOKE_DEVICE_QUEUED_TRANSFERS = 1 << 2,   /* its plugin has staging_create and copy_rect */
     YOKE_DEVICE_GRAPH_FILLS = 1 << 3,        /* its graphs take fills between their launches */
     YOKE_DEVICE_NATIVE_HANDLES = 1 << 4,     /* its native pointers are handles, such as cl_mem */
     YOKE_DEVICE_SLOW_ROWS = 1 << 5 /* each row of a copy_rect costs as much as a small copy */
@@ -129,7 +130,7 @@ typedef struct yoke_device_info {
     const char *name;
     const char *vendor;
     const char *driver;           /* its version; part of the kernel cache's key */
-    const char *const *languages; /* what this device takes here and now; ends with NULL */
+    const char *const *languages; /* those usable on this machine; ends with NULL */
     uint32_t index;               /* within its backend; set by the core */
     yoke_device_kind kind;
     uint32_t flags; /* YOKE_DEVICE_FP64, ... */
@@ -144,10 +145,11 @@ typedef struct yoke_device_info {
     int32_t dlpack_id;
 } yoke_device_info;
 
+/* The most axes of a yoke_layout or a yoke_block. Arrays have their own limit, YOKE_MAX_NDIM. */
 #define YOKE_MAX_AXES 8
 
 enum {
-    YOKE_LAYOUT_SIGNLESS = 1 << 0, /* an integer of either sign: an enum, a pointer, in SPIR-V */
+    YOKE_LAYOUT_SIGNLESS = 1 << 0, /* either sign matches: enums, pointers, SPIR-V integers */
     YOKE_LAYOUT_UNION = 1 << 1     /* the fields share their bytes */
 };
 
@@ -177,9 +179,10 @@ struct yoke_layout {
     uint64_t shape[YOKE_MAX_AXES];
     uint64_t strides[YOKE_MAX_AXES]; /* in bytes; 0: no gaps along this axis */
     uint64_t offset;                 /* of a field, within its struct */
-    uint64_t size;                   /* bytes of all of it, with padding; 0: none at the end */
+    uint64_t size;                   /* total bytes, with padding; 0: no padding at the end */
 };
 
+/* Field `index` of a struct. Do not index `fields` yourself, since yoke_layout may grow. */
 static inline const yoke_layout *yoke_layout_field(const yoke_layout *layout, size_t index) {
     const char *first = (const char *)layout->fields;
     return (const yoke_layout *)(const void *)(first + index * layout->fields->struct_size);
@@ -189,7 +192,7 @@ typedef enum yoke_param_kind {
     YOKE_PARAM_BUFFER = 1,
     YOKE_PARAM_VALUE = 2,
     YOKE_PARAM_LOCAL = 3,
-    YOKE_PARAM_WORD = 4, /* 64 bits that the format cannot tell apart: a buffer or a number */
+    YOKE_PARAM_WORD = 4, /* 64 bits that may be a pointer or a number, as in PTX */
     YOKE_PARAM_IMAGE = 5,
     YOKE_PARAM_SAMPLER = 6
 } yoke_param_kind;
@@ -197,25 +200,26 @@ typedef enum yoke_param_kind {
 enum {
     YOKE_PARAM_SIGNLESS = 1 << 0, /* the format does not tell signed integers from unsigned */
     YOKE_PARAM_WRAPPED = 1 << 1,  /* a class around one number: it takes structs of its size too */
-    /* It takes an image of these dimensions; both, if the code does not tell. On a VALUE, such as a
-     * cudaTextureObject_t, it takes either an image or a handle that the caller has made. */
+    /* The dimensions of the image that it takes. Both are set if the code allows either. A VALUE
+     * parameter with these, such as a cudaTextureObject_t, takes an image or a native handle. */
     YOKE_PARAM_2D = 1 << 2,
     YOKE_PARAM_3D = 1 << 3,
     YOKE_PARAM_SAMPLED = 1 << 4, /* the image brings its own sampler, as GLSL's sampler2D does */
     YOKE_PARAM_FLAT = 1 << 5,    /* the kernel samples it in software; see plugin.h */
-    /* What the kernel takes an image's texels for. None or several: the code does not tell. */
+    /* The type in which the kernel reads or writes texels. None or several: it is not known. */
     YOKE_PARAM_FLOAT_TEXELS = 1 << 6,
     YOKE_PARAM_INT_TEXELS = 1 << 7,
     YOKE_PARAM_UINT_TEXELS = 1 << 8
 };
 
-/* How an image is read. Without any of these: the nearest texel, and the edge beyond the image. */
+/* How an image is read. The defaults are coordinates in texels, the nearest texel, and EDGE.
+ * EDGE, BORDER, REPEAT and MIRROR say what lies outside the image; give at most one of them. */
 enum {
-    YOKE_SAMPLER_NORMALIZED = 0x01, /* coordinates run from 0 to 1, and not over the texels */
-    YOKE_SAMPLER_EDGE = 0x02,       /* beyond the image lies the nearest texel, */
-    YOKE_SAMPLER_BORDER = 0x04,     /* or zero, */
-    YOKE_SAMPLER_REPEAT = 0x06,     /* or, with normalized coordinates, the image again, */
-    YOKE_SAMPLER_MIRROR = 0x08,     /* or its mirror image */
+    YOKE_SAMPLER_NORMALIZED = 0x01, /* coordinates run from 0 to 1 */
+    YOKE_SAMPLER_EDGE = 0x02,       /* the nearest texel of the edge */
+    YOKE_SAMPLER_BORDER = 0x04,     /* zero */
+    YOKE_SAMPLER_REPEAT = 0x06,     /* the image again; needs NORMALIZED */
+    YOKE_SAMPLER_MIRROR = 0x08,     /* its mirror image; needs NORMALIZED */
     YOKE_SAMPLER_ADDRESS = 0x0e,    /* the mask of those four */
     YOKE_SAMPLER_LINEAR = 0x20      /* interpolate between texels */
 };
@@ -233,14 +237,15 @@ typedef struct yoke_param {
     uint32_t flags;     /* YOKE_PARAM_SIGNLESS, ... */
     uint64_t alignment; /* of a buffer's address, a power of two up to 256; 0: any */
     uint64_t min_bytes; /* the shortest buffer that the kernel can take */
-    /* Of the value, or of one element: a struct, a vector, a matrix or a padded number. For a
-     * shader's block of several members, whose `type` is unknown, it is the whole block's. NULL
-     * for a plain number, and where the format does not tell. A plugin may leave out a vector's.
-     * For an image whose format the kernel fixes, it is one stored texel. */
+    /* The layout of the value or of one element, if that is a struct, a vector, a matrix or a
+     * padded number. It is NULL for a plain number and where the format does not tell, and a
+     * plugin may leave out a vector's. For a shader's block of several members, whose `type` is
+     * YOKE_UNKNOWN, it describes the whole block. For an image whose format the kernel fixes, it
+     * describes one stored texel. */
     const yoke_layout *layout;
 } yoke_param;
 
-/* What a host function gets: the whole launch, over whose items it loops itself. */
+/* The launch that a host function gets. It is called once, and loops over the items itself. */
 typedef struct yoke_call {
     size_t struct_size;
     void *user;

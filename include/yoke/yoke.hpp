@@ -1,12 +1,13 @@
-/* yoke for C++11 and later. It is a header alone, over yoke.h.
+/* yoke for C++11 and later: a header-only wrapper of yoke.h. docs/cpp-fortran.md is the guide.
  *
  *     yoke::context ctx;
  *     std::vector<float> y(n), x(n);
  *     ctx.load("saxpy.cl")["saxpy"](yoke::size(n), y, x, 2);
  *
  * A failure throws yoke::error. Each class is a shared handle: its copies stand for one object,
- * which is closed when the last of them goes, and which keeps its context open until then. get()
- * gives the C handle, for the calls that have no member here. Nothing here is part of the ABI. */
+ * which is closed when the last copy is destroyed, and which keeps its context open until then.
+ * get() gives the C handle, for the calls that have no member here; do not close it. Threads may
+ * share objects, as in C. Nothing here is part of the ABI, and yoke::detail may change. */
 #ifndef YOKE_YOKE_HPP
 #define YOKE_YOKE_HPP
 
@@ -35,7 +36,7 @@ class error : public std::runtime_error {
     yoke_status status_;
 };
 
-/* For the calls of yoke.h. */
+/* Throws if a call of yoke.h has failed. */
 inline void check(yoke_status status) {
     if (status != YOKE_OK)
         throw error(status, yoke_last_error());
@@ -394,7 +395,7 @@ class kernel {
         return yoke_kernel_signature(kernel_);
     }
 
-    /* Queues the kernel. Ranges are right when the call returns. */
+    /* Queues the kernel. Ranges hold their results when the call returns. */
     template <typename... T> void operator()(const geometry &where, T &&...values) const {
         converted<sizeof...(T)> all(kernel_, values...);
         check(yoke_launch(kernel_, where.get_queue(), where.get(), all.args, sizeof...(T)));

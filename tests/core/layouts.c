@@ -205,6 +205,8 @@ static void a_faulty_layout_is_refused(void **state) {
     yoke_layout endless = {.struct_size = sizeof endless, .type = YOKE_STRUCT(4), .field_count = 1};
     endless.fields = &endless;
     assert_refused(pass_records(signature, endless), "nest too deeply");
+    yoke_layout flagged = {.struct_size = sizeof flagged, .type = YOKE_STRUCT(4), .flags = 1 << 9};
+    assert_refused(pass_records(signature, flagged), "unknown flags");
 }
 
 static void a_struct_is_made_from_its_fields(void **state) {
