@@ -32,6 +32,8 @@ exports() {
     sed -n 's/^YOKE_API[^(]*\(yoke_[a-z0-9_]*\)(.*/\1/p' "$include/yoke/yoke.h" "$include/yoke/array.h" |
         sort >declared
     diff declared exported
+    # A symbol keeps its version for ever, and a newer one must not take that of 1.0.0.
+    sed -n 's/.* \(yoke_.*\)@@YOKE_1$/\1/p' table | sort | diff "$here/1.0.0/symbols.baseline" -
 }
 
 imports() {
