@@ -41,7 +41,7 @@ octave-package:
 
 CLEAN_LOCAL += clean-octave
 clean-octave:
-	rm -rf octave $(octave_package) $(octave_package).tar.gz
+	rm -rf octave bindings/octave/interpreter.o $(octave_package) $(octave_package).tar.gz
 
 if BUILD_OCTAVE
 # Octave's errors are C++ exceptions, which pass through this C.
@@ -51,21 +51,22 @@ bindings_octave_libmex_la_CPPFLAGS = $(AM_CPPFLAGS) $(OCTAVE_CPPFLAGS) \
 	-DMX_HAS_INTERLEAVED_COMPLEX=1
 bindings_octave_libmex_la_CFLAGS = $(AM_CFLAGS) -fexceptions
 
-octave_link = $(MKOCTFILE) --mex -R2018a -Wl,-u,mexFunction bindings/octave/.libs/libmex.a \
-	-L.libs -lyoke
+octave_objects = bindings/octave/libmex.la libyoke.la bindings/octave/interpreter.o
+# At its exit, Octave unloads the file before it frees the last objects, whose code is in it.
+octave_link = $(MKOCTFILE) --mex -R2018a -Wl,-u,mexFunction -Wl,-z,nodelete \
+	bindings/octave/.libs/libmex.a bindings/octave/interpreter.o -L.libs -lyoke
 
 # With the folder octave/ on its path, Octave runs the binding from the build tree.
-ALL_LOCAL += octave-code octave/__yoke__.mex octave/__yoke_interpreter__.oct
+ALL_LOCAL += octave-code octave/__yoke__.mex
 PHONY += octave-code
 octave-code:
 	@test -e octave/.made && test -z "$$(find $(srcdir)/bindings/octave -newer octave/.made)" || \
 		{ rm -rf octave/[@+]* octave/*.m && $(octave_code) octave && touch octave/.made; }
-octave/__yoke__.mex: bindings/octave/libmex.la libyoke.la
+octave/__yoke__.mex: $(octave_objects)
 	$(AM_V_at)$(MKDIR_P) octave
 	$(AM_V_GEN)$(octave_link) -Wl,-rpath,$(abs_builddir)/.libs -o $@
-octave/__yoke_interpreter__.oct: bindings/octave/src/interpreter.cpp
-	$(AM_V_at)$(MKDIR_P) octave
-	$(AM_V_GEN)$(MKOCTFILE) -g0 -std=gnu++17 -o $@ $(octave_interpreter)
+bindings/octave/interpreter.o: bindings/octave/src/interpreter.cpp
+	$(AM_V_GEN)$(MKOCTFILE) -g0 -std=gnu++17 -c -o $@ $(octave_interpreter)
 
 # An install for the whole system goes through pkg, so that `pkg load yoke` works.
 octave_is_global = test -z "$(DESTDIR)" && test "$$(id -u)" = 0 && \
@@ -73,11 +74,10 @@ octave_is_global = test -z "$(DESTDIR)" && test "$$(id -u)" = 0 && \
 octave_eval = $(OCTAVE) --no-init-file --no-history --quiet --eval
 
 INSTALL_LOCAL += install-octave
-install-octave: bindings/octave/libmex.la libyoke.la octave/__yoke_interpreter__.oct
+install-octave: $(octave_objects)
 	@set -e; stage=$$(mktemp -d); trap 'rm -rf "$$stage"' EXIT; \
 	$(octave_layout) "$$stage/yoke"; \
 	$(octave_link) -Wl,-rpath,$(libdir) -o "$$stage/yoke/inst/__yoke__.mex"; \
-	cp octave/__yoke_interpreter__.oct "$$stage/yoke/inst"; \
 	if $(octave_is_global); then \
 		(cd "$$stage" && umask 022 && tar czf yoke.tar.gz yoke && \
 			$(octave_eval) 'pkg install -global yoke.tar.gz'); \

@@ -32,6 +32,19 @@
 %! u = ctx.buffer (x);
 %! assert (evalc ('prog.saxpy (u, u, 1, "size", 6)'), "");
 
+%!test  # every way to reach a kernel or a method gives as many results as are asked for
+%! held.prog = prog;
+%! [low, high] = held.prog.split (x(:, 1:end), x + 0.5, x, "size", 6);
+%! assert ({low, high}, {x, x + 1});
+%! assert (subsref (prog, substruct (".", "saxpy", "()", {x, x, 1, "size", 6})), 2 * x);
+%! u = alias = ctx.buffer (x);
+%! u(1) = 0;
+%! u.fill (7);
+%! [height, width] = u.size ();
+%! assert ({height, width, alias(1)}, {2, 3, single(7)});
+%! devices = ctx.devices ();
+%! assert ({ctx.devices.name}, {devices.name});
+
 %!test  # rows are the first dimension
 %! assert (prog.place (zeros (2, 3, "int32"), 2, "size", [2, 3]), int32 ([0 1 2; 10 11 12]));
 

@@ -131,7 +131,8 @@ mxArray *gpu_array_new(yoke_array *array, bool is_nonnegative) {
     handle_reserve();
     const mxArray *id = handle_add_under(ARRAY, array, home_slot);
     temporaries->array = NULL;
-    *slot_is_nonnegative(slot_with_id(id)) = is_nonnegative || yoke_array_type(array) == YOKE_BOOL;
+    *slot_is_nonnegative(slot_with_id(mxGetScalar(id))) =
+        is_nonnegative || yoke_array_type(array) == YOKE_BOOL;
     const mxArray *args[] = {mxCreateCellMatrix(0, 0), id, dims};
     return call_octave("gpuArray", COUNT_OF(args), args);
 }

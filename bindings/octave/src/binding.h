@@ -48,6 +48,16 @@ yoke_status attach_context(yoke_context *context);
 /* For the rest of this call, Ctrl-C ends no wait. */
 void defer_interrupts(void);
 
+/* ---- interpreter.cpp ---- */
+
+/* Raises an error if this file was built for another release of Octave. */
+void check_octave_version(void);
+/* A copy of a new object, which sends a launch straight to the commands of launch.c. */
+mxArray *object_with_indexing(const mxArray *object);
+double object_id(const mxArray *object);
+/* Puts `value` in the object's cell `values`, where every copy of the object sees it. */
+void object_store(const mxArray *object, const mxArray *value);
+
 /* ---- handle.c ---- */
 
 typedef enum kind { CONTEXT, PROGRAM, KERNEL, BUFFER, QUEUE, EVENT, GRAPH, ARRAY } kind;
@@ -61,17 +71,15 @@ mxArray *handle_add(kind what, void *object, const mxArray *parent);
 mxArray *handle_add_under(kind what, void *object, size_t parent);
 bool is_handle(const mxArray *value, kind what);
 void *handle_of(const mxArray *value, kind what);
-/* The same from an object's `id`, which is quicker. */
-void *handle_with_id(const mxArray *id, kind what);
 /* The two steps of handle_of. */
 size_t slot_of(const mxArray *value, kind what);
 void *slot_object(size_t index);
 /* 0 if no slot has this id. */
-size_t slot_with_id(const mxArray *number);
+size_t slot_with_id(double id);
+/* Whether `id` is that of a program with a kernel of this name. It never raises an error. */
+bool names_kernel(double id, const char *name);
 /* Whether the array in a slot is known to have no negative element. */
 bool *slot_is_nonnegative(size_t index);
-/* A field of one of the binding's objects. */
-const mxArray *field_of(const mxArray *object, const char *name);
 /* The class of any value, as the user knows it. */
 const char *class_of(const mxArray *value);
 void handles_free(void);

@@ -150,6 +150,7 @@ __attribute__((visibility("default"))) void mexFunction(int nlhs, mxArray *plhs[
     /* `clear all` must not unload the code that objects and yoke's threads still call. */
     static bool is_locked;
     if (!is_locked) {
+        check_octave_version();
         mexLock();
         mexAtExit(at_exit);
         is_locked = true;

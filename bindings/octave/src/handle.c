@@ -73,34 +73,26 @@ void handle_reserve(void) {
     slot_count = count;
 }
 
-const mxArray *field_of(const mxArray *object, const char *name) {
-    return mxGetField(call_octave("struct", 1, &object), 0, name);
-}
-
-size_t slot_with_id(const mxArray *number) {
-    uint64_t id = number ? (uint64_t)mxGetScalar(number) : 0;
+size_t slot_with_id(double number) {
+    uint64_t id = (uint64_t)number;
     size_t index = id % MAX_SLOTS;
     return index < slot_count && slots[index].object && slots[index].generation == id / MAX_SLOTS
                ? index
                : 0;
 }
 
-static size_t live_slot_with_id(const mxArray *id) {
+bool names_kernel(double id, const char *name) {
     size_t index = slot_with_id(id);
-    if (!index)
-        raise_error(YOKE_ERROR_RELEASED, "this yoke object was deleted, or loaded from a file");
-    return index;
+    yoke_kernel *kernel = NULL;
+    return index && slots[index].what == PROGRAM &&
+           yoke_program_kernel(slots[index].object, name, &kernel) == YOKE_OK;
 }
 
 static size_t live_slot_of(const mxArray *value) {
-    return live_slot_with_id(field_of(value, "id"));
-}
-
-void *handle_with_id(const mxArray *id, kind what) {
-    size_t index = live_slot_with_id(id);
-    if (slots[index].what != what)
-        refuse("expected a %s, got a %s", classes[what].shown, classes[slots[index].what].shown);
-    return slots[index].object;
+    size_t index = slot_with_id(object_id(value));
+    if (!index)
+        raise_error(YOKE_ERROR_RELEASED, "this yoke object was deleted, or loaded from a file");
+    return index;
 }
 
 mxArray *handle_add_under(kind what, void *object, size_t parent) {
@@ -184,7 +176,7 @@ void handles_free(void) {
 /* (id). The slot may outlive its id, for the sake of its children. */
 static void run_delete(const call *with) {
     defer_interrupts();
-    size_t index = slot_with_id(with->in[0]);
+    size_t index = slot_with_id(mxGetScalar(with->in[0]));
     if (index)
         slots[index].generation = (slots[index].generation + 1) % MAX_SLOTS;
     const char *failure = drop(index);
@@ -193,7 +185,7 @@ static void run_delete(const call *with) {
 }
 
 static void run_close(const call *with) {
-    size_t index = slot_with_id(field_of(with->in[0], "id"));
+    size_t index = slot_with_id(object_id(with->in[0]));
     if (index)
         check(act(&slots[index], CLOSE));
 }
@@ -203,5 +195,16 @@ static void run_keep(const call *with) {
     check(act(&slots[index], KEEP));
 }
 
+static void run_with_indexing(const call *with) {
+    with->out[0] = object_with_indexing(with->in[0]);
+}
+
+/* (object, value) */
+static void run_store(const call *with) {
+    object_store(with->in[0], with->in[1]);
+}
+
 const command handle_commands[] = {
-    {"delete", 1, run_delete}, {"close", 1, run_close}, {"keep", 1, run_keep}, {0}};
+    {"delete", 1, run_delete}, {"close", 1, run_close},
+    {"keep", 1, run_keep},     {"with_indexing", 1, run_with_indexing},
+    {"store", 2, run_store},   {0}};

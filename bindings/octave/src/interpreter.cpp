@@ -1,67 +1,87 @@
-// The function __yoke_interpreter__ (command, ...): what neither Octave's language nor its MEX
-// interface can do. It makes up for two faults in Octave's support of old-style classes.
+// What Octave's MEX interface cannot do with objects of old-style classes, done through the
+// interpreter's own C++ interface. binding.h describes the functions.
 #include <octave/oct.h>
 
 #include <octave/interpreter.h>
-#include <octave/ov-builtin.h>
+#include <octave/mxarray.h>
+#include <octave/ov-class.h>
+
+// binding.h and mex.h cannot be included beside mxarray.h.
+extern "C" {
+mxArray *mxCreateCellMatrix(mwSize rows, mwSize columns);
+void mxSetCell(mxArray *cell, mwIndex index, mxArray *value);
+mxArray *mxGetCell(const mxArray *cell, mwIndex index);
+bool names_kernel(double id, const char *name);
+}
 
 namespace {
 
-// For [a, b] = x.f (...), Octave 7 tells subsref that one result is wanted. But if subsref returns
-// a function, and not a mere handle, Octave calls that next, with the right number. This is such a
-// function: it hands out the results that the work has given.
-class pending_results : public octave_builtin {
+// An object that takes over its own indexing from Octave, for two reasons. A launch skips the
+// class's subsref.m, which would take as long as all the rest of it. And for x.f (...), Octave asks
+// subsref.m for numel (x) results, whatever the caller wants.
+class indexed_object : public octave_class {
   public:
-    pending_results(octave::interpreter &interpreter, const std::string &name, bool is_quiet,
-                    const octave_value_list &values)
-        : octave_builtin(hand_out, name), interpreter(interpreter), is_quiet(is_quiet),
-          values(values) {
-        latest = this;
+    explicit indexed_object(const octave_value &plain)
+        : octave_class(dynamic_cast<const octave_class &>(plain.get_rep())),
+          fields(plain.map_value()), id(fields.contents("id").checkelem(0).double_value()) {
     }
 
-    // For x.f (...)(end).
-    dim_vector dims() const override {
-        Array<octave_idx_type> size =
-            interpreter.feval("size", values.slice(0, 1), 1)(0).octave_idx_type_vector_value();
-        dim_vector result = dim_vector::alloc(static_cast<int>(size.numel()));
-        for (int i = 0; i < size.numel(); i++)
-            result(i) = size(i);
-        return result;
+    octave_base_value *clone() const override {
+        return new indexed_object(*this);
+    }
+
+    octave_value_list subsref(const std::string &type, const std::list<octave_value_list> &index,
+                              int wanted) override {
+        std::string name = type[0] == '.' ? index.front()(0).string_value() : "";
+        if (type == "(" && class_name() == "yoke_kernel")
+            return call("__yoke__", ovl("kernel_launch", self()).append(index.back()), wanted);
+        if (type == ".(" && names_kernel(id, name.c_str()))
+            return call("__yoke__", ovl("program_launch", self(), name).append(index.back()),
+                        wanted);
+        if (type[0] != '.' || fields.contains(name))
+            return octave_class::subsref(type, index, wanted);
+        octave_value_list results =
+            call("subsref", ovl(self(), make_idx_args(type, index, "subsref")), wanted);
+        return results.length() > 1 ? ovl(octave_value(results)) : results;
     }
 
   private:
-    static octave_value_list hand_out(const octave_value_list &, int wanted) {
-        int count = static_cast<int>(latest->values.length());
-        if (wanted > count)
-            error_with_id("yoke:argument",
-                          "%s returns the %d parameters that it writes, but the call asks for %d",
-                          latest->name().c_str(), count, wanted);
-        return latest->values.slice(0, wanted ? wanted : count && !latest->is_quiet);
+    octave_value self() {
+        return octave_value(this, true);
     }
 
-    static inline pending_results *latest;
-    octave::interpreter &interpreter;
-    bool is_quiet;
-    octave_value_list values;
+    static octave_value_list call(const char *name, const octave_value_list &args, int wanted) {
+        return octave::interpreter::the_interpreter()->feval(name, args, wanted);
+    }
+
+    octave_map fields;
+    double id;
 };
+
+octave_value field_of(const mxArray *object, const char *name) {
+    const octave_map fields = mxArray::as_octave_value(object).map_value();
+    return fields.contents(name).checkelem(0);
+}
 
 } // namespace
 
-// ("cell", values...) is {values...}, which the MEX interface cannot make of objects.
-// ("pending", name, whether a statement gets no `ans`, values...) is a cell of one pending_results.
-// ("store", cell, value) puts the value in the cell itself, for every copy of it to see. Except in
-// MAT files, `save` writes an object's own fields, and not those that saveobj returns.
-DEFMETHOD_DLD(__yoke_interpreter__, interpreter, args, , "A part of yoke: see `help yoke`.") {
-    octave_idx_type count = args.length();
-    std::string command = count ? args(0).string_value() : "";
-    if (command == "cell")
-        return ovl(Cell(args.slice(1, count - 1)));
-    if (command == "pending" && count >= 3)
-        return ovl(Cell(octave_value(new pending_results(
-            interpreter, args(1).string_value(), args(2).bool_value(), args.slice(3, count - 3)))));
-    if (command != "store" || count != 3 || !args(1).iscell() || args(1).numel() != 1)
-        print_usage();
-    const Cell cell = args(1).cell_value();
-    *const_cast<octave_value *>(cell.data()) = args(2);
-    return ovl();
+extern "C" void check_octave_version() {
+    octave::check_version(OCTAVE_API_VERSION, "__yoke__");
+}
+
+extern "C" mxArray *object_with_indexing(const mxArray *object) {
+    octave_value made(new indexed_object(mxArray::as_octave_value(object)));
+    // Octave frees the cell when the MEX call ends, and its element with it.
+    mxArray *cell = mxCreateCellMatrix(1, 1);
+    mxSetCell(cell, 0, new mxArray(true, made));
+    return mxGetCell(cell, 0);
+}
+
+extern "C" double object_id(const mxArray *object) {
+    return field_of(object, "id").double_value();
+}
+
+extern "C" void object_store(const mxArray *object, const mxArray *value) {
+    const Cell cell = field_of(object, "values").cell_value();
+    const_cast<octave_value &>(cell.checkelem(0)) = mxArray::as_octave_value(value);
 }

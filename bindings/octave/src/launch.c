@@ -1,9 +1,8 @@
-/* prog.name (...) and kernel (...). Each statement that Octave runs costs microseconds, so the
- * two classes' subsref only calls this file, and all of a launch happens here. */
+/* prog.name (...) and kernel (...). Each statement that Octave runs costs microseconds, so
+ * interpreter.cpp calls this file directly, and all of a launch happens here. */
 #include "binding.h"
 
 enum { ACCESS_MARKS = YOKE_MARK_INOUT };
-#define WANTED_UNKNOWN SIZE_MAX
 
 /* A parameter that has the name of a setting from COOPERATIVE on hides that setting. */
 typedef enum setting {
@@ -158,7 +157,7 @@ static yoke_arg gpu_array_arg(launch *self, const argument *given) {
 }
 
 static const yoke_layout *buffer_layout(const mxArray *value, yoke_type type) {
-    const mxArray *size = field_of(value, "dims");
+    const mxArray *size = mxGetField(call_octave("struct", 1, &value), 0, "dims");
     size_t rank = mxGetNumberOfElements(size);
     mwSize *dims = mxCalloc(rank, sizeof *dims);
     for (size_t i = 0; i < rank; i++)
@@ -255,12 +254,12 @@ static void add_arg(launch *self, const char *name, const mxArray *value) {
 }
 
 /* Arguments by position come first; the first string starts the name-value pairs. */
-static void read_arguments(launch *self, const mxArray *list) {
-    mwIndex count = (mwIndex)mxGetNumberOfElements(list), at = 0;
-    for (; at < count && !mxIsChar(mxGetCell(list, at)); at++)
-        add_arg(self, NULL, mxGetCell(list, at));
+static void read_arguments(launch *self, const mxArray **list, size_t count) {
+    size_t at = 0;
+    for (; at < count && !mxIsChar(list[at]); at++)
+        add_arg(self, NULL, list[at]);
     for (; at < count; at += 2) {
-        const char *name = text_of(mxGetCell(list, at), "after the first name, each name");
+        const char *name = text_of(list[at], "after the first name, each name");
         if (at + 1 == count)
             refuse("%s: '%s' has no value", yoke_kernel_name(self->kernel), name);
         setting which = SIZE;
@@ -268,11 +267,11 @@ static void read_arguments(launch *self, const mxArray *list) {
             which++;
         if (which >= (self->is_tuning ? SETTINGS : DEFINES) ||
             (which >= COOPERATIVE && has_param(self, name)))
-            add_arg(self, name, mxGetCell(list, at + 1));
+            add_arg(self, name, list[at + 1]);
         else if (self->settings[which])
             refuse("%s: '%s' is given twice", yoke_kernel_name(self->kernel), name);
         else
-            self->settings[which] = mxGetCell(list, at + 1);
+            self->settings[which] = list[at + 1];
     }
 }
 
@@ -333,39 +332,41 @@ static mxArray *value_of(const result *made) {
     return made->value;
 }
 
-static yoke_geometry read_launch(launch *self, yoke_kernel *kernel, const mxArray *list,
-                                 bool is_tuning) {
+static yoke_geometry read_launch(launch *self, yoke_kernel *kernel, const mxArray **list,
+                                 size_t count, bool is_tuning) {
     memset(self, 0, offsetof(launch, args));
     self->kernel = kernel;
     self->is_tuning = is_tuning;
     self->param_count = yoke_kernel_param_count(kernel);
     memset(self->results, 0, self->param_count * sizeof *self->results);
-    read_arguments(self, list);
+    read_arguments(self, list, count);
     return read_geometry(self);
 }
 
-/* (kernel, a cell of the arguments) */
+/* (kernel, arguments...) */
 static void run_tune(const call *with) {
     launch self;
-    yoke_geometry geometry = read_launch(&self, handle_of(with->in[0], KERNEL), with->in[1], true);
+    yoke_kernel *kernel = handle_of(with->in[0], KERNEL);
+    yoke_geometry geometry = read_launch(&self, kernel, with->in + 1, with->count - 1, true);
     const mxArray *const *given = self.settings;
     tune_options own = {given[ON_QUEUE], given[DEFINES], given[GROUPS], given[SECONDS],
                         given[TOLERANCE]};
     with->out[0] = tune_kernel(with->in[0], own, &geometry, self.args, self.arg_count);
 }
 
-/* Gives subsref's varargout for a caller who wants so many results, or WANTED_UNKNOWN. */
-static mxArray *run_kernel(yoke_kernel *kernel, const mxArray *list, size_t wanted) {
+/* The kernel's arguments are the call's from `first` on. */
+static void launch_kernel(const call *with, yoke_kernel *kernel, size_t first) {
     launch self;
-    yoke_geometry geometry = read_launch(&self, kernel, list, false);
+    yoke_geometry geometry =
+        read_launch(&self, kernel, with->in + first, with->count - first, false);
 
     size_t written = 0;
     for (size_t i = 0; i < self.param_count; i++)
         if (self.results[i].value || self.results[i].array)
             self.results[written++] = self.results[i];
-    if (wanted > written && wanted != WANTED_UNKNOWN && self.arg_count == self.param_count)
+    if (with->wanted > written && self.arg_count == self.param_count)
         refuse("%s returns the %zu parameters that it writes, but the call asks for %zu",
-               yoke_kernel_signature(kernel), written, wanted);
+               yoke_kernel_signature(kernel), written, with->wanted);
     /* Octave frees the matrices when this call ends, so the kernel must have ended by then. */
     if (self.has_matrix)
         defer_interrupts();
@@ -374,57 +375,24 @@ static mxArray *run_kernel(yoke_kernel *kernel, const mxArray *list, size_t want
 
     /* `ans` gets a matrix, but would only keep a buffer's memory from being freed. */
     bool is_quiet = !written || (self.results[0].value && is_handle(self.results[0].value, BUFFER));
-    size_t returned = wanted == WANTED_UNKNOWN ? written : wanted ? wanted : !is_quiet, count = 0;
-    if (wanted != WANTED_UNKNOWN && !returned)
-        return mxCreateCellMatrix(0, 0);
-    const mxArray *args[3 + YOKE_MAX_PARAMS];
-    args[count++] = mxCreateString(wanted == WANTED_UNKNOWN ? "pending" : "cell");
-    if (wanted == WANTED_UNKNOWN) {
-        args[count++] = mxCreateString(yoke_kernel_signature(kernel));
-        args[count++] = mxCreateLogicalScalar(is_quiet);
-    }
-    for (size_t i = 0; i < returned; i++)
-        args[count++] = value_of(&self.results[i]);
-    return call_octave("__yoke_interpreter__", count, args);
+    for (size_t i = 0; i < (with->wanted ? with->wanted : !is_quiet); i++)
+        with->out[i] = value_of(&self.results[i]);
 }
 
-/* The `subs` of one level of an index, if its type starts with `opening`; else NULL. */
-static const mxArray *level(const mxArray *index, mwIndex depth, char opening) {
-    const mxArray *type = mxGetField(index, depth, "type");
-    const mxArray *subs = mxGetField(index, depth, "subs");
-    char text[3] = "";
-    if (!type || !subs || mxGetString(type, text, sizeof text) != 0 || text[0] != opening)
-        return NULL;
-    return (opening == '.' ? mxIsChar(subs) : mxIsCell(subs)) ? subs : NULL;
-}
-
-static bool has_depth(const mxArray *index, size_t depth) {
-    return mxIsStruct(index) && mxGetNumberOfElements(index) == depth;
-}
-
-/* Both commands get (object, index, subsref's nargout, the object's id), and give its varargout.
- * All that is no launch goes back to the object's `member`. */
-static void run_program_index(const call *with) {
-    const mxArray *index = with->in[1];
-    const mxArray *name = has_depth(index, 2) ? level(index, 0, '.') : NULL;
-    const mxArray *list = name ? level(index, 1, '(') : NULL;
-    size_t wanted = whole_of(with->in[2], "nargout");
+/* (program, a kernel's name, arguments...) */
+static void run_program_launch(const call *with) {
+    yoke_program *program = handle_of(with->in[0], PROGRAM);
     yoke_kernel *kernel = NULL;
-    if (list && yoke_program_kernel(handle_with_id(with->in[3], PROGRAM), text_of(name, "a name"),
-                                    &kernel) == YOKE_OK)
-        with->out[0] = run_kernel(kernel, list, wanted == 1 ? WANTED_UNKNOWN : wanted);
-    else
-        with->out[0] = call_octave("member", 3, with->in);
+    check(yoke_program_kernel(program, text_of(with->in[1], "a kernel's name"), &kernel));
+    launch_kernel(with, kernel, 2);
 }
 
-static void run_kernel_index(const call *with) {
-    const mxArray *list = has_depth(with->in[1], 1) ? level(with->in[1], 0, '(') : NULL;
-    with->out[0] = list ? run_kernel(handle_with_id(with->in[3], KERNEL), list,
-                                     whole_of(with->in[2], "nargout"))
-                        : call_octave("member", 3, with->in);
+/* (kernel, arguments...) */
+static void run_kernel_launch(const call *with) {
+    launch_kernel(with, handle_of(with->in[0], KERNEL), 1);
 }
 
-const command launch_commands[] = {{"program_subsref", 4, run_program_index},
-                                   {"kernel_subsref", 4, run_kernel_index},
-                                   {"kernel_tune", 2, run_tune},
+const command launch_commands[] = {{"program_launch", 2, run_program_launch},
+                                   {"kernel_launch", 1, run_kernel_launch},
+                                   {"kernel_tune", 1, run_tune},
                                    {0}};

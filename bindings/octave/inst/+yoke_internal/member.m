@@ -8,7 +8,7 @@ function results = member (self, index, count)
   endif
   name = index(1).subs;
   try
-    outputs = nargout (["@", kind, "/", name]);
+    nargout (["@", kind, "/", name]);
   catch
     error ("yoke:argument", "a %s has no method '%s': see `help %s`", strrep (kind, "_", "."),
            name, strrep (kind, "_", "."));
@@ -19,22 +19,15 @@ function results = member (self, index, count)
     inputs = index(1).subs;
     index(1) = [];
   endif
-  ## Octave 7 asks for one result, whatever the caller wants.
   results = {};
-  several = count * (count > 1);
-  if (! isempty (index))
-    value = feval (name, self, inputs{:});
-    if (isa (value, "yoke.program"))
-      results = __yoke__ ("program_subsref", value, index, count, struct (value).id);
-    else
-      [results{1:several}] = subsref (value, index);
-    endif
-  elseif (outputs == 0 && ! several)
-    feval (name, self, inputs{:});
-  elseif (outputs > 1 && count == 1)
-    [results{1:outputs}] = feval (name, self, inputs{:});
-    results = __yoke_interpreter__ ("pending", name, false, results{:});
+  if (isempty (index))
+    [results{1:count}] = feval (name, self, inputs{:});
+    return;
+  endif
+  value = feval (name, self, inputs{:});
+  if (isobject (value))
+    [results{1:count}] = subsref (value, index);
   else
-    [results{1:several}] = feval (name, self, inputs{:});
+    results = {subsref(value, index)};
   endif
 endfunction

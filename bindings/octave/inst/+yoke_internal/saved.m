@@ -8,9 +8,9 @@
 function s = saved (self, name)
   s.values = struct (self).values;
   try
-    __yoke_interpreter__ ("store", s.values, {gather(self)});
+    __yoke__ ("store", self, {gather(self)});
   catch failure
-    __yoke_interpreter__ ("store", s.values, []);
+    __yoke__ ("store", self, []);
     warning ("yoke:save", "a %s is saved without its values: %s", name, failure.message);
   end_try_catch
 endfunction

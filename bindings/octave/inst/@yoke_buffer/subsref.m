@@ -1,7 +1,6 @@
 function varargout = subsref (self, index)
   if (! strcmp (index(1).type, "()"))
-    ## For u.method, Octave asks for numel (u) results where the caller wants at most one.
-    varargout = yoke_internal.member (self, index, nargout * (nargout != prod (self.dims)));
+    varargout = yoke_internal.member (self, index, nargout);
     return;
   endif
   [axes, start, shape] = yoke_internal.block (self.dims, index(1).subs);

@@ -1,3 +1,9 @@
 function varargout = subsref (self, index)
-  varargout = __yoke__ ("kernel_subsref", self, index, nargout, self.id);
+  if (! strcmp (index(1).type, "()"))
+    varargout = yoke_internal.member (self, index, nargout);
+  elseif (isscalar (index))
+    [varargout{1:nargout}] = __yoke__ ("kernel_launch", self, index.subs{:});
+  else
+    varargout = {subsref(subsref (self, index(1)), index(2:end))};
+  endif
 endfunction

@@ -13,7 +13,7 @@
 ## kernel, which is built with those values.
 
 function best = tune (self, varargin)
-  best = __yoke__ ("kernel_tune", self, varargin);
+  best = __yoke__ ("kernel_tune", self, varargin{:});
   if (isempty (best.kernel))
     best.kernel = self;
   else
