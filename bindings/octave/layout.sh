@@ -23,6 +23,16 @@ for class in context program kernel buffer queue event graph; do
         [ -e "$here/inst/@yoke_$class/$method" ] ||
             sed "s/CLASS/$class/g" "$file" >"$1/@yoke_$class/$method"
     done
+    # Copies for `methods yoke.CLASS` and `help yoke.CLASS.METHOD` to find. The second is in a class
+    # folder because a plain function named load would shadow Octave's own.
+    for file in "$1/@yoke_$class"/*.m; do
+        method=$(basename "$file" .m)
+        case $method in yoke_* | saveobj) continue ;; esac
+        grep -q '^##' "$file" || continue
+        mkdir -p "$1/@yoke.$class" "$1/+yoke/+$class/@$method"
+        cp "$file" "$1/@yoke.$class"
+        cp "$file" "$1/+yoke/+$class/@$method"
+    done
 done
 
 awk -v folder="$1" '

@@ -125,11 +125,14 @@
 %! assert (gather (x), single (1:100));
 
 %!test  # every public function, class and method of a context has help
-%! folder = fileparts (which ("yoke.raw"));
+%! folder = fullfile (fileparts (which ("__yoke__")), "+yoke");
 %! names = strcat ("yoke.", regexprep (readdir (folder).', '^@|\.m$|^[.+].*', ""));
 %! names(strcmp (names, "yoke.")) = [];
 %! assert (numel (names), 20);
-%! for name = [names, {"@yoke_context/load", "@yoke_buffer/view", "@yoke_graph/replay", "gpuArray"}]
+%! for name = [names, {"gpuArray"}]
 %!   assert (numel (get_help_text (name{1})) > 40, "%s has no help", name{1});
 %! endfor
+%! assert (strtok (get_help_text ("yoke.context.load"), "\n"), " prog = ctx.load (file, ...)");
+%! assert (strtok (get_help_text ("yoke.buffer.close"), "\n"), " x.close ()");
+%! assert (methods ("yoke.event"), {"close"; "delete"; "elapsed"; "keep"; "wait"});
 %! assert (regexp (yoke.version (), '^\d+\.\d+\.\d+$'), 1);
