@@ -1,13 +1,13 @@
 /* Staging memory and rectangular copies: the queued transfers.
  *
- * The driver copies a single row. For more, a kernel of the plugin's own takes rows of any width
- * and pitch in one launch; the device can address staging memory. That kernel also makes the fills
- * in a graph, whose nodes are then all kernels. */
+ * The driver copies most single rows. Otherwise a kernel of the plugin's own takes rows of any
+ * width and pitch in one launch; the device can address staging memory. That kernel also makes the
+ * fills in a graph, whose nodes are then all kernels. */
 #include "device.h"
 
 #include <stdlib.h>
 
-enum { BLOCK_THREADS = 256, MOST_BLOCKS = 1 << 16 };
+enum { BLOCK_THREADS = 256, MOST_BLOCKS = 1 << 16, KERNEL_DOWNLOAD_BYTES = 4 << 10 };
 
 /* Each thread moves units of `unit` bytes (1, 4 or 16), numbered along rows and then slices. With
  * no source, it stores `word` in units of 4. */
@@ -125,10 +125,17 @@ static CUresult copy_by_rows(const yoke_plugin_queue *queue, const yoke_plugin_r
     return result;
 }
 
+/* The driver gives all but the smallest downloads to a copy engine, and passing the stream to that
+ * and back takes several microseconds longer than the kernel does. */
+static bool kernel_is_quicker(const yoke_plugin_rect *rect) {
+    return rect->rows > 1 || rect->slices > 1 ||
+           (rect->to.memory->staging && rect->row_bytes >= KERNEL_DOWNLOAD_BYTES &&
+            (rect->from.offset | rect->row_bytes) % 4 == 0);
+}
+
 /* There is no kernel where the driver's compiler is turned off. */
 yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
-    bool one_row = rect->rows == 1 && rect->slices == 1;
-    bool by_rows = !queue->device->copy_kernel || one_row;
+    bool by_rows = !queue->device->copy_kernel || !kernel_is_quicker(rect);
     CUcontext previous = device_enter(queue->device);
     CUresult result = by_rows ? copy_by_rows(queue, rect) : copy_by_kernel(queue, rect);
     return device_done(queue->device, previous, result, "copy a rectangle");
