@@ -207,10 +207,20 @@ yoke_status queue_wait(point until, bool interruptible) {
     return YOKE_OK;
 }
 
-void queue_poll(yoke_queue *queue) {
+static void pass_ended(yoke_queue *queue) {
     const waiter ask = {0, false};
-    if (queue->fence_count < FENCES_BEFORE_POLLING)
-        return;
     while (queue->oldest && pass_oldest(queue, &ask) == YOKE_OK) {
     }
+}
+
+void queue_poll(yoke_queue *queue) {
+    if (queue->fence_count >= FENCES_BEFORE_POLLING)
+        pass_ended(queue);
+}
+
+void queue_catch_up(yoke_queue *queue) {
+    fence *made;
+    if (!queue->oldest && queue->completed < queue->submitted)
+        (void)queue_fence_at((point){queue, queue->submitted}, &made);
+    pass_ended(queue);
 }

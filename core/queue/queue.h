@@ -130,6 +130,8 @@ yoke_status queue_fence_at(point at, fence **found);
 yoke_status queue_wait(point until, bool interruptible);
 /* Retires the fences that have passed, if many are outstanding. It does not unlock. */
 void queue_poll(yoke_queue *queue);
+/* Finds out how far the queue has come, without waiting. It does not unlock. */
+void queue_catch_up(yoke_queue *queue);
 /* Retires every fence at once, for a lost device. */
 void queue_abandon(yoke_queue *queue);
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* For queued transfers. When these are full, transfers block, and so let the queues catch up. */
+/* For queued transfers. While these are full, transfers block. */
 #define MOST_PIECES 4
 #define SLOT_ALIGNMENT 256
 
@@ -18,6 +18,15 @@ static bool has_room(staging_piece *piece, const yoke_queue *queue, uint64_t byt
     if (!piece->takers && (!user || piece->last.sequence <= user->completed))
         forget_commands(piece);
     return !piece->used || (user == queue && bytes <= STAGING_BYTES - piece->used);
+}
+
+/* Counts the pieces that it passes over. */
+static staging_piece *find_room(const yoke_device *device, const yoke_queue *queue, uint64_t bytes,
+                                size_t *count) {
+    staging_piece *piece = device->staging;
+    for (*count = 0; piece && !has_room(piece, queue, bytes); piece = piece->next)
+        ++*count;
+    return piece;
 }
 
 static staging_piece *add_piece(yoke_device *device) {
@@ -44,10 +53,12 @@ bool staging_pool_take(yoke_device *device, yoke_queue *queue, uint64_t bytes, s
     if (!device_queues_transfers(device) || device->lost.status)
         return false;
     bytes = queue ? (bytes + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT : STAGING_BYTES;
-    size_t count = 0;
-    staging_piece *piece = device->staging;
-    for (; piece && !has_room(piece, queue, bytes); piece = piece->next)
-        count++;
+    size_t count;
+    staging_piece *piece = find_room(device, queue, bytes, &count);
+    if (!piece && queue && count >= MOST_PIECES) {
+        queue_catch_up(queue);
+        piece = find_room(device, queue, bytes, &count);
+    }
     if (!piece && (!queue || count < MOST_PIECES))
         piece = add_piece(device);
     if (!piece)

@@ -56,6 +56,32 @@ static void small_writes_between_launches_do_not_wait(void **state) {
     close_mock(&f);
 }
 
+static void staging_memory_that_was_full_is_used_again(void **state) {
+    (void)state;
+    enum { SLOTS = 4 * 4096 };
+    fixture f = open_mock("");
+    yoke_buffer *y = zeros(&f, 2), *x = zeros(&f, 2 * SLOTS + 2);
+    assert_ok(YOKE_LAUNCH(f.count, YOKE_SIZE(1), x, 0));
+    assert_ok(yoke_context_finish(f.ctx));
+    /* Each piece takes a slot, and the last finds none. */
+    for (uint32_t i = 0; i <= SLOTS; i++)
+        assert_ok(yoke_buffer_write(x, 2 * i + 1, 1, &i));
+    assert_ok(YOKE_LAUNCH(f.mix, YOKE_SIZE(2), y, x, 0));
+    while (attribute_of(f.ctx, "pending") > 1)
+        usleep(1000);
+
+    /* An upload that blocked would now wait for the gate, and be interrupted. */
+    assert_ok(yoke_context_set_interrupt(f.ctx, stop_at_once, NULL));
+    assert_ok(YOKE_LAUNCH(f.block, YOKE_SIZE(2), x, 7));
+    assert_ok(yoke_buffer_write(x, 1, 1, &(uint32_t){40}));
+    yoke_status status = YOKE_LAUNCH(f.mix, YOKE_SIZE(2), y, x, 0);
+    gate_open = true;
+    assert_ok(status);
+    assert_int_equal(element(y, 0), 7);
+    assert_int_equal(element(y, 1), 40);
+    close_mock(&f);
+}
+
 typedef struct halo {
     fixture f;
     yoke_queue *near, *far;
@@ -199,6 +225,7 @@ int main(void) {
         cmocka_unit_test(a_small_read_after_launches_waits_once),
         cmocka_unit_test(a_call_on_small_plain_arrays_waits_once),
         cmocka_unit_test(small_writes_between_launches_do_not_wait),
+        cmocka_unit_test(staging_memory_that_was_full_is_used_again),
         cmocka_unit_test(a_launch_does_not_wait_for_another_devices_data),
         cmocka_unit_test(earlier_launches_run_while_a_later_one_waits_for_its_halo),
         cmocka_unit_test(the_relay_goes_on_with_no_further_call),
