@@ -127,7 +127,7 @@ static bool measure_private(const reader *self, uint32_t function, signature *ke
 }
 
 static bool add_kernel(const reader *self, const spirv_instruction *entry_point) {
-    const char *name = (const char *)&entry_point->words[3];
+    const char *name = spirv_entry_name(entry_point);
     signature *kernel = signatures_add(self->list, name, strlen(name));
     if (!kernel || !measure_private(self, entry_point->words[2], kernel))
         return false;

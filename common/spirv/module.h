@@ -61,6 +61,10 @@ static inline const spirv_instruction *spirv_get(const spirv_module *self, uint3
     return self->ids[id].definition;
 }
 
+static inline const char *spirv_entry_name(const spirv_instruction *entry_point) {
+    return (const char *)(entry_point->words + 3);
+}
+
 /* The type that a variable, or any other pointer, points to. */
 const spirv_instruction *spirv_pointee(const spirv_module *self, const spirv_instruction *pointer);
 /* The name of an id or of one member of a struct; NULL if it has none. */

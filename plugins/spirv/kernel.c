@@ -139,7 +139,6 @@ yoke_status kernel_read(yoke_plugin_kernel *self, shader *in, const spirv_instru
 
 static VkResult create_layouts(yoke_plugin_kernel *self) {
     const yoke_plugin_device *device = self->shader->device;
-    const interface *takes = &self->interface;
     VkDescriptorSetLayoutBinding bindings[YOKE_MAX_PARAMS + 1];
     for (uint32_t i = 0; i < kernel_descriptor_count(self); i++)
         bindings[i] =
@@ -151,15 +150,9 @@ static VkResult create_layouts(yoke_plugin_kernel *self) {
                                            .pBindings = bindings};
     VkResult result =
         device->vk.CreateDescriptorSetLayout(device->handle, &set, NULL, &self->set_layout);
-    if (result)
-        return result;
-    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, (uint32_t)takes->push_bytes};
-    VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                       .setLayoutCount = 1,
-                                       .pSetLayouts = &self->set_layout,
-                                       .pushConstantRangeCount = takes->push_bytes ? 1 : 0,
-                                       .pPushConstantRanges = &range};
-    return device->vk.CreatePipelineLayout(device->handle, &info, NULL, &self->layout);
+    return result ? result
+                  : pipelines_lay_out(device, &self->pipelines, self->set_layout,
+                                      self->interface.push_bytes);
 }
 
 yoke_status kernel_build(yoke_plugin_kernel *self) {
@@ -172,13 +165,7 @@ yoke_status kernel_build(yoke_plugin_kernel *self) {
 
 void kernel_deinit(yoke_plugin_kernel *self) {
     const yoke_plugin_device *device = self->shader->device;
-    while (self->pipelines) {
-        pipeline *first = self->pipelines;
-        self->pipelines = first->next;
-        device->vk.DestroyPipeline(device->handle, first->handle, NULL);
-        free(first);
-    }
-    device->vk.DestroyPipelineLayout(device->handle, self->layout, NULL);
+    pipelines_free(device, &self->pipelines);
     device->vk.DestroyDescriptorSetLayout(device->handle, self->set_layout, NULL);
     free(self->used);
 }
@@ -254,82 +241,34 @@ static yoke_status check_specialized(const yoke_plugin_kernel *self, const const
     return status;
 }
 
-yoke_status kernel_create_pipeline(const yoke_plugin_device *device, const char *name,
-                                   VkComputePipelineCreateInfo info, VkPipelineCache cache,
-                                   VkPipeline *handle) {
-    info.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO;
-    info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
-    info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
-    VkResult result =
-        device->vk.CreateComputePipelines(device->handle, cache, 1, &info, NULL, handle);
-    yoke_status status = vulkan_status(device->host, result, "build a pipeline");
-    if (status == YOKE_ERROR_DEVICE)
-        return yoke_plugin_fail(
-            device->host, YOKE_ERROR_BUILD, result,
-            "%s is valid SPIR-V, but the driver cannot compile it (VkResult %d)", name,
-            (int)result);
-    return status;
-}
-
-static yoke_status create_pipeline(const yoke_plugin_kernel *self, const constants *given,
-                                   arena *scratch, VkPipeline *handle) {
-    const yoke_plugin_device *device = self->shader->device;
-    VkSpecializationMapEntry *entries = arena_array(scratch, given->count, sizeof *entries);
-    if (!entries)
-        return host_out_of_memory(device->host);
-    for (uint32_t i = 0; i < given->count; i++) {
-        const spirv_setting *setting = &given->settings[i];
-        uint32_t offset = i * sizeof *setting + offsetof(spirv_setting, bits);
-        entries[i] = (VkSpecializationMapEntry){setting->spec_id, offset, setting->bytes};
-    }
-    VkSpecializationInfo specialization = {given->count, entries,
-                                           given->count * sizeof *given->settings, given->settings};
-    VkComputePipelineCreateInfo info = {
-        .stage = {.module = self->shader->handle,
-                  .pName = (const char *)(self->entry->words + 3),
-                  .pSpecializationInfo = given->count ? &specialization : NULL},
-        .layout = self->layout};
-    return kernel_create_pipeline(device, self->interface.name, info, self->shader->cache, handle);
-}
-
-/* Builds a pipeline with the shader's constants, and those that the variant sets. */
+/* Gives the shader's constants, and those that the variant sets. */
 static yoke_status specialize(const yoke_plugin_kernel *self, const variant *wanted, arena *scratch,
-                              VkPipeline *handle) {
+                              constants *given) {
     const constants *fixed = &self->shader->constants;
     const uint32_t *group = wanted->group;
     size_t room = fixed->count + COUNT_OF(self->knobs) + self->shader->lengths.count;
-    constants given = {arena_array(scratch, room, sizeof(spirv_setting)), fixed->count};
-    if (!given.settings)
+    *given = (constants){arena_array(scratch, room, sizeof(spirv_setting)), fixed->count};
+    if (!given->settings)
         return host_out_of_memory(self->shader->device->host);
-    memcpy(given.settings, fixed->settings, fixed->count * sizeof(spirv_setting));
+    memcpy(given->settings, fixed->settings, fixed->count * sizeof(spirv_setting));
     for (int d = 0; d < 3; d++)
         if (self->knobs[d])
-            constants_set(&given, *self->knobs[d], sizeof group[d], group[d]);
-    lengths_specialize(&self->shader->lengths, wanted->excess, &given);
-    yoke_status status = check_specialized(self, &given, group, scratch);
-    return status ? status : create_pipeline(self, &given, scratch, handle);
+            constants_set(given, *self->knobs[d], sizeof group[d], group[d]);
+    lengths_specialize(&self->shader->lengths, wanted->excess, given);
+    return check_specialized(self, given, group, scratch);
 }
 
 yoke_status kernel_pipeline(yoke_plugin_kernel *self, const variant *wanted, VkPipeline *handle) {
-    for (const pipeline *at = self->pipelines; at; at = at->next) {
-        if (memcmp(at->variant.group, wanted->group, sizeof wanted->group) == 0 &&
-            at->variant.excess == wanted->excess) {
-            *handle = at->handle;
-            return YOKE_OK;
-        }
-    }
-    pipeline *made = malloc(sizeof *made);
-    if (!made)
-        return host_out_of_memory(self->shader->device->host);
+    const uint64_t key[] = {wanted->group[0], wanted->group[1], wanted->group[2], wanted->excess};
+    *handle = pipelines_find(&self->pipelines, key, sizeof key);
+    if (*handle)
+        return YOKE_OK;
+    const shader *in = self->shader;
+    recipe from = {self->interface.name, in->handle, spirv_entry_name(self->entry), {0}, in->cache};
     arena scratch = {0};
-    yoke_status status = specialize(self, wanted, &scratch, handle);
+    yoke_status status = specialize(self, wanted, &scratch, &from.constants);
+    if (!status)
+        status = pipelines_add(in->device, &self->pipelines, key, sizeof key, &from, handle);
     arena_free(&scratch);
-    if (status) {
-        free(made);
-        return status;
-    }
-    *made = (pipeline){self->pipelines, *wanted, *handle};
-    while (!atomic_compare_exchange_weak(&self->pipelines, &made->next, made))
-        continue;
-    return YOKE_OK;
+    return status;
 }

@@ -3,12 +3,10 @@
 #ifndef SPIRV_KERNEL_H
 #define SPIRV_KERNEL_H
 
-#include "constants.h"
 #include "interface.h"
 #include "lengths.h"
+#include "pipelines.h"
 #include "printer.h"
-
-#include <stdatomic.h>
 
 /* What the kernels of one program share. */
 typedef struct shader {
@@ -30,12 +28,6 @@ typedef struct variant {
     uint64_t excess; /* see lengths.h */
 } variant;
 
-typedef struct pipeline {
-    struct pipeline *next;
-    variant variant;
-    VkPipeline handle;
-} pipeline;
-
 /* A translated kernel has no shader here, and of the rest only what its attributes show. */
 struct yoke_plugin_kernel {
     struct translated_kernel *translated; /* or NULL */
@@ -47,8 +39,7 @@ struct yoke_plugin_kernel {
     const uint32_t *knobs[3]; /* the specialization id by which a launch may change each */
     uint64_t shared_bytes;
     VkDescriptorSetLayout set_layout;
-    VkPipelineLayout layout;
-    _Atomic(pipeline *) pipelines; /* the list only grows, at its head */
+    pipelines pipelines;
 };
 
 /* Reads and checks a zeroed kernel without the driver. `name` lasts as long as the kernel. Call
@@ -65,11 +56,6 @@ void kernel_group_for(const yoke_plugin_kernel *self, const yoke_plugin_launch *
                       uint32_t group[3]);
 /* Finds or builds the pipeline. Any number of threads may call it at once. */
 yoke_status kernel_pipeline(yoke_plugin_kernel *self, const variant *wanted, VkPipeline *handle);
-
-/* `info` needs its layout and its stage's module, name and constants. `name` is for messages. */
-yoke_status kernel_create_pipeline(const yoke_plugin_device *device, const char *name,
-                                   VkComputePipelineCreateInfo info, VkPipelineCache cache,
-                                   VkPipeline *handle);
 
 static inline bool kernel_prints(const yoke_plugin_kernel *self) {
     return self->shader->printer.variable != 0;

@@ -150,7 +150,7 @@ static VkResult bind_buffers(recorder *into, const dispatch *what) {
     const yoke_plugin_kernel *kernel = what->kernel;
     uint32_t count = kernel_descriptor_count(kernel);
     size_t bytes = count * sizeof what->buffers[0];
-    bool same_kernel = into->pipeline == what->pipeline && into->layout == kernel->layout;
+    bool same_kernel = into->pipeline == what->pipeline && into->layout == kernel->pipelines.layout;
     if (count == 0 || (same_kernel && memcmp(into->buffers, what->buffers, bytes) == 0))
         return VK_SUCCESS;
     VkDescriptorSet set = VK_NULL_HANDLE;
@@ -168,10 +168,10 @@ static VkResult bind_buffers(recorder *into, const dispatch *what) {
                                            .pBufferInfo = &what->buffers[i]};
     const yoke_plugin_device *device = into->device;
     device->vk.UpdateDescriptorSets(device->handle, count, writes, 0, NULL);
-    device->vk.CmdBindDescriptorSets(into->commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout,
-                                     0, 1, &set, 0, NULL);
+    device->vk.CmdBindDescriptorSets(into->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                     kernel->pipelines.layout, 0, 1, &set, 0, NULL);
     into->layout = count <= MAX_REMEMBERED_BUFFERS && !kernel->interface.has_images
-                       ? kernel->layout
+                       ? kernel->pipelines.layout
                        : VK_NULL_HANDLE;
     if (into->layout)
         memcpy(into->buffers, what->buffers, bytes);
@@ -184,7 +184,7 @@ static void push_values(recorder *into, const yoke_plugin_launch *launch) {
     memset(values, 0, takes->push_bytes);
     for (uint32_t i = takes->buffer_count; i < takes->param_count; i++)
         memcpy(values + takes->slots[i].place, launch->args[i].value, takes->slots[i].bytes);
-    into->device->vk.CmdPushConstants(into->commands, launch->kernel->layout,
+    into->device->vk.CmdPushConstants(into->commands, launch->kernel->pipelines.layout,
                                       VK_SHADER_STAGE_COMPUTE_BIT, 0, (uint32_t)takes->push_bytes,
                                       values);
 }

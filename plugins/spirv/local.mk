@@ -22,6 +22,7 @@ plugins_spirv_la_SOURCES = \
 	plugins/spirv/loader.c plugins/spirv/loader.h \
 	plugins/spirv/memory.c plugins/spirv/memory.h \
 	plugins/spirv/patch.c plugins/spirv/patch.h \
+	plugins/spirv/pipelines.c plugins/spirv/pipelines.h \
 	plugins/spirv/plugin.c \
 	plugins/spirv/printer.c plugins/spirv/printer.h \
 	plugins/spirv/printout.c plugins/spirv/printout.h \

@@ -38,16 +38,12 @@ static bool is_compute_entry(const spirv_instruction *at) {
     return at->opcode == SpvOpEntryPoint && at->words[1] == SpvExecutionModelGLCompute;
 }
 
-static const char *entry_name(const spirv_instruction *entry) {
-    return (const char *)(entry->words + 3);
-}
-
 /* `main` takes the source's name, unless another entry point has that. */
 static const char *kernel_name(const yoke_plugin_program *self, const spirv_instruction *entry) {
-    if (strcmp(entry_name(entry), "main") != 0)
-        return entry_name(entry);
+    if (strcmp(spirv_entry_name(entry), "main") != 0)
+        return spirv_entry_name(entry);
     SPIRV_EACH_GLOBAL(at, &self->shader.module) {
-        if (is_compute_entry(at) && strcmp(entry_name(at), self->main_name) == 0)
+        if (is_compute_entry(at) && strcmp(spirv_entry_name(at), self->main_name) == 0)
             return "main";
     }
     return self->main_name;
@@ -127,13 +123,11 @@ static yoke_status read_program(yoke_plugin_program *self, const yoke_plugin_bui
 static yoke_status build_program(yoke_plugin_program *self, const void *cached, size_t bytes) {
     shader *in = &self->shader;
     yoke_plugin_device *device = in->device;
-    VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                     .codeSize = self->code.size,
-                                     .pCode = (const uint32_t *)(void *)self->code.data};
     VkPipelineCacheCreateInfo cache = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                        .initialDataSize = bytes,
                                        .pInitialData = cached};
-    VkResult result = device->vk.CreateShaderModule(device->handle, &code, NULL, &in->handle);
+    VkResult result =
+        pipelines_create_module(device, self->code.data, self->code.size, &in->handle);
     if (!result)
         result = device->vk.CreatePipelineCache(device->handle, &cache, NULL, &in->cache);
     yoke_status status = vulkan_status(device->host, result, "load a shader");

@@ -5,17 +5,9 @@
 #include "transfer.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_CONSTANTS = FIRST_PARAMETER_CONSTANT + YOKE_MAX_PARAMS };
-
-/* A pipeline, with the values of its specialization constants by id. */
-typedef struct specialization {
-    struct specialization *next;
-    VkPipeline handle;
-    uint32_t values[];
-} specialization;
 
 /* The translator takes a specialization constant's default, so the user's value becomes that. */
 static void set_constants(spirv_module *module, const constants *given) {
@@ -74,17 +66,12 @@ static yoke_status load_tables(yoke_plugin_device *device, translated_kernel *se
 }
 
 static yoke_status load_kernel(yoke_plugin_device *device, translated_kernel *self) {
-    VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                     .codeSize = self->shader.word_count * sizeof(uint32_t),
-                                     .pCode = self->shader.words};
-    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, self->shader.facts.push_bytes};
-    VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                         .pushConstantRangeCount = range.size ? 1 : 0,
-                                         .pPushConstantRanges = &range};
-    VkResult result = device->vk.CreateShaderModule(device->handle, &code, NULL, &self->module);
+    const vulkan_shader *code = &self->shader;
+    VkResult result = pipelines_create_module(
+        device, code->words, code->word_count * sizeof *code->words, &self->module);
     if (!result)
-        result =
-            device->vk.CreatePipelineLayout(device->handle, &layout, NULL, &self->handle.layout);
+        result = pipelines_lay_out(device, &self->handle.pipelines, VK_NULL_HANDLE,
+                                   code->facts.push_bytes);
     yoke_status status = vulkan_status(device->host, result, "load a shader");
     return status ? status : load_tables(device, self);
 }
@@ -122,38 +109,31 @@ yoke_status translated_load(yoke_plugin_device *device, signature_list *signatur
 void translated_unload(yoke_plugin_device *device, translated_program *self) {
     for (size_t i = 0; i < self->count; i++) {
         translated_kernel *kernel = &self->kernels[i];
-        while (kernel->pipelines) {
-            specialization *first = kernel->pipelines;
-            kernel->pipelines = first->next;
-            device->vk.DestroyPipeline(device->handle, first->handle, NULL);
-            free(first);
-        }
-        device->vk.DestroyPipelineLayout(device->handle, kernel->handle.layout, NULL);
+        pipelines_free(device, &kernel->handle.pipelines);
         device->vk.DestroyShaderModule(device->handle, kernel->module, NULL);
         if (kernel->tables)
             memory_destroy(device, kernel->tables);
     }
 }
 
-static yoke_status create_pipeline(yoke_plugin_device *device, const translated_kernel *kernel,
-                                   uint32_t count, specialization *made) {
+/* `values` are those of the specialization constants, by id. */
+static yoke_status add_pipeline(yoke_plugin_device *device, translated_kernel *kernel,
+                                const uint32_t *values, uint32_t count, VkPipeline *handle) {
     const char *name = kernel->handle.interface.name;
-    VkSpecializationMapEntry entries[MAX_CONSTANTS];
+    spirv_setting settings[MAX_CONSTANTS];
     uint64_t local_bytes = kernel->shader.facts.local_bytes;
     for (uint32_t id = 0; id < count; id++) {
-        entries[id] = (VkSpecializationMapEntry){id, id * sizeof(uint32_t), sizeof(uint32_t)};
-        local_bytes += id < FIRST_PARAMETER_CONSTANT ? 0 : made->values[id];
+        settings[id] = (spirv_setting){id, sizeof *values, values[id]};
+        local_bytes += id < FIRST_PARAMETER_CONSTANT ? 0 : values[id];
     }
     if (local_bytes > device->limits->maxComputeSharedMemorySize)
         return yoke_plugin_fail(device->host, YOKE_ERROR_ARGUMENT, 0,
                                 "%s needs %" PRIu64 " bytes of local memory with its padding, and "
                                 "the device's maxComputeSharedMemorySize is %u",
                                 name, local_bytes, device->limits->maxComputeSharedMemorySize);
-    VkSpecializationInfo values = {count, entries, count * sizeof(uint32_t), made->values};
-    VkComputePipelineCreateInfo info = {
-        .stage = {.module = kernel->module, .pName = "main", .pSpecializationInfo = &values},
-        .layout = kernel->handle.layout};
-    return kernel_create_pipeline(device, name, info, VK_NULL_HANDLE, &made->handle);
+    recipe from = {name, kernel->module, "main", {settings, count}, VK_NULL_HANDLE};
+    return pipelines_add(device, &kernel->handle.pipelines, values, count * sizeof *values, &from,
+                         handle);
 }
 
 /* See PLAIN_CONSTANT. On a CPU, a second pipeline would cost more than it gains. */
@@ -179,25 +159,6 @@ yoke_status translated_pipeline(yoke_plugin_device *device, const yoke_plugin_la
         uint64_t length = arg->kind == YOKE_PARAM_LOCAL ? larger(arg->length, 1) : 0;
         values[count++] = (uint32_t)round_up(length, LOCAL_ALIGNMENT);
     }
-    size_t bytes = count * sizeof *values;
-    for (const specialization *at = kernel->pipelines; at; at = at->next) {
-        if (memcmp(at->values, values, bytes) == 0) {
-            *handle = at->handle;
-            return YOKE_OK;
-        }
-    }
-    specialization *made = malloc(sizeof *made + bytes);
-    if (!made)
-        return host_out_of_memory(device->host);
-    memcpy(made->values, values, bytes);
-    yoke_status status = create_pipeline(device, kernel, count, made);
-    if (status) {
-        free(made);
-        return status;
-    }
-    *handle = made->handle;
-    made->next = kernel->pipelines;
-    while (!atomic_compare_exchange_weak(&kernel->pipelines, &made->next, made))
-        continue;
-    return YOKE_OK;
+    *handle = pipelines_find(&kernel->handle.pipelines, values, count * sizeof *values);
+    return *handle ? YOKE_OK : add_pipeline(device, kernel, values, count, handle);
 }

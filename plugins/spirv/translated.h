@@ -15,7 +15,6 @@ typedef struct translated_kernel {
     VkShaderModule module;
     yoke_plugin_memory *tables; /* or NULL */
     bool takes_local;           /* it has a `local` parameter */
-    _Atomic(struct specialization *) pipelines;
 } translated_kernel;
 
 /* Start from zeros. */

@@ -56,8 +56,8 @@ static void record_dispatches(recorder *into, const grid *all, shader_dispatch *
         unsigned char pushed[YOKE_MAX_VALUE_BYTES];
         shader_fill_inputs(&kernel->shader, dispatch, pushed, spill);
         if (facts->push_bytes)
-            vk->CmdPushConstants(into->commands, kernel->handle.layout, VK_SHADER_STAGE_COMPUTE_BIT,
-                                 0, facts->push_bytes, pushed);
+            vk->CmdPushConstants(into->commands, kernel->handle.pipelines.layout,
+                                 VK_SHADER_STAGE_COMPUTE_BIT, 0, facts->push_bytes, pushed);
         uint32_t counts[3];
         for (int d = 0; d < 3; d++)
             counts[d] = (uint32_t)smaller(all->groups[d] - dispatch->first_group[d], all->most[d]);
