@@ -1,5 +1,7 @@
 #include "adapter.h"
 
+#include "rows.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -183,7 +185,8 @@ static void fill_info(adapter *self) {
     info->driver = self->driver;
     info->languages = spirv_languages;
     info->kind = kind_of(self->properties.deviceType);
-    info->flags = YOKE_DEVICE_QUEUED_TRANSFERS | YOKE_DEVICE_SLOW_ROWS |
+    info->flags = YOKE_DEVICE_QUEUED_TRANSFERS |
+                  (rows_have_shader(self) ? 0 : YOKE_DEVICE_SLOW_ROWS) |
                   (self->features.base.features.shaderFloat64 ? YOKE_DEVICE_FP64 : 0) |
                   (self->import_alignment ? YOKE_DEVICE_SHARES_HOST_MEMORY : 0);
     info->memory_bytes = self->memory.memoryHeaps[self->heap].size;

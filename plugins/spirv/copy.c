@@ -3,6 +3,7 @@
 #include "device.h"
 #include "image.h"
 #include "queue.h"
+#include "rows.h"
 
 #include <string.h>
 
@@ -45,14 +46,7 @@ static uint64_t row_offset(const yoke_plugin_rect_end *end, uint64_t row, uint64
 }
 
 /* Vulkan copies no rectangles between buffers, so each row is a region. */
-yoke_status copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
-    yoke_status status = queue_begin(queue);
-    if (status)
-        return status;
-    recorder *into = &queue->open->recorder;
-    const span spans[] = {span_of_end(rect, &rect->to, true),
-                          span_of_end(rect, &rect->from, false)};
-    recorder_order(into, VK_PIPELINE_STAGE_TRANSFER_BIT, spans, COUNT_OF(spans));
+static void record_regions(recorder *into, const yoke_plugin_rect *rect) {
     uint64_t rows = rect->rows * rect->slices;
     for (uint64_t row = 0; row < rows;) {
         VkBufferCopy regions[REGIONS_AT_ONCE];
@@ -64,8 +58,29 @@ yoke_status copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
         into->device->vk.CmdCopyBuffer(into->commands, rect->from.memory->block.buffer,
                                        rect->to.memory->block.buffer, count, regions);
     }
+}
+
+yoke_status copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
+    VkPipeline copier = VK_NULL_HANDLE;
+    yoke_status status =
+        rows_suit(queue->device->adapter, rect) ? rows_pipeline(queue->device, &copier) : YOKE_OK;
+    if (!status)
+        status = queue_begin(queue);
+    if (status)
+        return status;
+    recorder *into = &queue->open->recorder;
+    VkPipelineStageFlags stage =
+        copier ? VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT : VK_PIPELINE_STAGE_TRANSFER_BIT;
+    const span spans[] = {span_of_end(rect, &rect->to, true),
+                          span_of_end(rect, &rect->from, false)};
+    recorder_order(into, stage, spans, COUNT_OF(spans));
+    if (copier)
+        rows_record(into, copier, rect);
+    else
+        record_regions(into, rect);
     if (rect->to.memory->block.kind == BLOCK_STAGING)
-        recorder_show_host(into, VK_PIPELINE_STAGE_TRANSFER_BIT);
+        recorder_show_host(into, stage);
+    uint64_t rows = rect->rows * rect->slices;
     return queue_added(queue, weight_of(rows * rect->row_bytes / WORD) + rows / REGIONS_AT_ONCE);
 }
 

@@ -92,6 +92,7 @@ void device_close(yoke_plugin_device *device) {
             staging_destroy(device->staging);
         fence_free_stamps(device);
         samplers_free(device);
+        pipelines_free(device, &device->row_copier);
         block_destroy(device, &device->byte_table);
         block_destroy(device, &device->alarm.word);
         for (uint32_t i = 0; i < device->lane_count; i++)

@@ -7,6 +7,7 @@
 #include "common/images.h"
 #include "lane.h"
 #include "memory.h"
+#include "pipelines.h"
 
 #include <stdatomic.h>
 
@@ -33,6 +34,7 @@ struct yoke_plugin_device {
     struct stamp *idle_stamps;
     uint64_t last_stamp_ticks, last_stamp_ns; /* the last timestamp read, and the host's time */
     loop_alarm alarm;
+    pipelines row_copier; /* see rows.h */
 
     _Atomic uint64_t allocations, heap_bytes, submissions, barriers;
 };

@@ -1,3 +1,6 @@
+EXTRA_DIST += plugins/spirv/rows.spvasm
+CLEANFILES += plugins/spirv/rows_source.c
+
 if BUILD_SPIRV
 plugin_LTLIBRARIES += plugins/spirv.la
 plugins_spirv_la_SOURCES = \
@@ -29,12 +32,17 @@ plugins_spirv_la_SOURCES = \
 	plugins/spirv/program.c plugins/spirv/program.h \
 	plugins/spirv/queue.c plugins/spirv/queue.h \
 	plugins/spirv/recorder.c plugins/spirv/recorder.h \
+	plugins/spirv/rows.c plugins/spirv/rows.h \
 	plugins/spirv/source.c plugins/spirv/source.h \
 	plugins/spirv/target.c plugins/spirv/target.h \
 	plugins/spirv/transfer.c plugins/spirv/transfer.h \
 	plugins/spirv/translated.c plugins/spirv/translated.h plugins/spirv/translated_launch.c
+nodist_plugins_spirv_la_SOURCES = plugins/spirv/rows_source.c
 plugins_spirv_la_CPPFLAGS = $(AM_CPPFLAGS) $(SPIRV_CFLAGS)
 plugins_spirv_la_LDFLAGS = $(plugin_flags)
 plugins_spirv_la_LIBADD = compilers/glsl/libglsl.la compilers/vulkan/libvulkan_compiler.la \
 	$(opencl_spirv_libs) common/spirv/libspirv.la common/libcommon.la
 endif
+
+plugins/spirv/rows_source.c: $(srcdir)/plugins/spirv/rows.spvasm
+	$(AM_V_GEN)name=rows_source from=plugins/spirv/rows.spvasm; $(embed_opencl_c)

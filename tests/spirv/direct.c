@@ -148,6 +148,48 @@ static void fills_and_copies_keep_to_their_bytes(void **state) {
     ops->memory_destroy(device, memory);
 }
 
+/* Rows lie `pitch` bytes apart on the device, and without gaps in staging memory. */
+static void download_rows(uint64_t row_bytes, uint64_t pitch, uint64_t rows, uint64_t slices) {
+    uint64_t slice_pitch = (rows + 1) * pitch, bytes = slices * slice_pitch;
+    uint64_t packed = slices * rows * row_bytes;
+    uint8_t *sent = malloc(bytes), *found = NULL;
+    assert_non_null(sent);
+    for (size_t i = 0; i < bytes; i++)
+        sent[i] = (uint8_t)(i % 251);
+    yoke_plugin_rect rect = {sizeof rect,
+                             row_bytes,
+                             rows,
+                             slices,
+                             {NULL, 0, row_bytes, rows * row_bytes},
+                             {allocate(bytes), 1, pitch, slice_pitch}};
+    assert_done(ops->upload(device, rect.from.memory, 0, sent, bytes, 0));
+    assert_done(ops->staging_create(device, packed + 1, &rect.to.memory, (void **)&found));
+    memset(found, 255, packed + 1);
+    assert_done(ops->copy_rect(queue, &rect));
+    assert_done(finish());
+    for (uint64_t row = 0; row < slices * rows; row++)
+        assert_memory_equal(found + row * row_bytes,
+                            sent + 1 + row / rows * slice_pitch + row % rows * pitch, row_bytes);
+    assert_int_equal(found[packed], 255);
+    ops->memory_destroy(device, rect.to.memory);
+    ops->memory_destroy(device, rect.from.memory);
+    free(sent);
+}
+
+static void rows_of_any_width_and_number_are_copied(void **state) {
+    (void)state;
+    download_rows(4, 64, 4096, 1);
+    download_rows(17, 19, 9, 3);
+    download_rows(4096, 4100, 8, 1);
+    download_rows(4097, 4100, 8, 1);
+    bool has_shader = !(info->flags & YOKE_DEVICE_SLOW_ROWS);
+    assert_int_equal(device->row_copier.first != NULL, has_shader);
+    if (has_shader) { /* these are more than one dispatch takes */
+        download_rows(1, 2, 530000, 1);
+        download_rows(1, 2, 1, 66000);
+    }
+}
+
 static void a_large_transfer_arrives_whole(void **state) {
     (void)state;
     enum { BYTES = 21 * MIB + 5 };
@@ -347,6 +389,7 @@ int main(int argc, char **argv) {
         TEST(small_buffers_share_few_allocations),
         TEST(neighbours_of_any_size_do_not_overlap),
         TEST(fills_and_copies_keep_to_their_bytes),
+        TEST(rows_of_any_width_and_number_are_copied),
         TEST(a_large_transfer_arrives_whole),
         TEST(too_large_an_allocation_names_the_limit),
         TEST(memory_is_imported_from_inside_a_page),
