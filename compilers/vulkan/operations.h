@@ -83,8 +83,7 @@
     X(END_IF, "")                                                                                  \
     X(LOOP, "SPIR-V's loop control")                                                               \
     X(BREAK, "")                                                                                   \
-    X(END_LOOP, "")                                                                                \
-    X(RETURN, "")
+    X(END_LOOP, "")
 
 #define OPERATIONS(X) CORE_OPERATIONS(X) GLSL_OPERATIONS(X) OTHER_OPERATIONS(X)
 

@@ -330,6 +330,7 @@ static int irreducible_loops(void) {
 static void loops_and_structure_keep_the_way_through_any_blocks(void **state) {
     int mended = 0;
     for (unsigned seed = 0; seed < 300; seed++, finish(state), start(state)) {
+        device.cuts_loops = seed % 2;
         build_random_blocks(seed);
         uint64_t expected = way_taken();
         mended += irreducible_loops();

@@ -365,10 +365,6 @@ static uint32_t emit(emitter *e, instruction *at) {
     case OP_END_LOOP:
         go_on_in_construct(e, at->op);
         return 0;
-    case OP_RETURN:
-        writer_put(&e->w, &e->w.code, SpvOpReturn, NULL, 0);
-        e->has_ended = true;
-        return 0;
     default:
         return emit_arithmetic(e, at);
     }
@@ -381,7 +377,6 @@ void pass_emit(unit *u) {
     e.arrays = unit_allocate(u, u->arrays.count, sizeof *e.arrays);
     for (uint32_t i = 1; i < u->arrays.count; i++)
         e.arrays[i] = declare_array(&e, i);
-    build_as_is(u, (instruction){.op = OP_RETURN});
     find_variables(&e);
     EACH_INSTRUCTION(at, u) {
         uint32_t id = emit(&e, at);

@@ -19,6 +19,7 @@ typedef struct structurer {
     block_id *outer_of; /* by head: the head of the loop around its own, or 0 */
     value aim;          /* the register */
     uint32_t if_depth, loop_depth;
+    bool needs_alarm;
 } structurer;
 
 /* A loop that is being written, or with `head` 0 the kernel itself. */
@@ -93,42 +94,40 @@ static void write_block(structurer *s, open_loop *loop, block_id id, block_list 
     add(s, OP_END_IF, 0);
 }
 
-/* Where the driver cuts loops short, each has one test, at its end. An item that is still aiming
- * for the head after the loop did not leave by choice. The driver's compiler thinks that
- * impossible, so both tests go through a zero that it cannot know. */
-static value obscured(unit *u, operation op, value aim) {
-    return op2(u, op, aim, build_input(u, T_I32, INPUT_ZERO, 0, 0));
-}
-
-static void write_alarm(structurer *s, value last_aim, block_id head) {
-    unit *u = s->u;
-    add(s, OP_IF, op2k(u, OP_EQ, obscured(u, OP_ADD, last_aim), head));
-    instruction store = {.op = OP_STORE, .detail = sizeof(uint32_t)};
-    store.args[0] = build_input(u, T_I64, INPUT_ALARM, 0, 0);
-    store.args[1] = unit_constant(u, T_I32, 1);
-    build_as_is(u, store);
-    add(s, OP_RETURN, 0);
+static void break_unless_equal(structurer *s, value aim, block_id head) {
+    add(s, OP_IF, op2k(s->u, OP_NE, aim, head));
+    add(s, OP_BREAK, 0);
     add(s, OP_END_IF, 0);
 }
 
+/* On lavapipe a loop has a single way out: a test at its very start, through a zero that the
+ * driver's compiler cannot know. Whatever is read after the loop has then been carried round it,
+ * which matters twice:
+ *  - Mesa 22 goes on computing a loop's other values for the items that have left, and so gives
+ *    them those of an iteration that they never ran.
+ *  - When the driver cuts the loop short, an item's aim is still the head. No later block is for
+ *    that item, and write_alarm finds it. */
 static void write_loop(structurer *s, block_id head, block_list *aims) {
     unit *u = s->u;
+    bool may_be_cut = u->device->cuts_loops;
     if (++s->loop_depth > MAX_LOOP_DEPTH)
         unit_refuse(u, "its loops are nested more than %d deep", MAX_LOOP_DEPTH);
     open_loop loop = {.head = head};
     block_list at_end = {0};
+    if (may_be_cut)
+        assign(u, s->aim, unit_constant(u, T_I32, head));
     build_as_is(u, (instruction){.op = OP_LOOP, .detail = BLOCK(u, head).loop_control});
-    write_dominated(s, &loop, head, &at_end);
-    value last_aim = u->device->cuts_loops ? obscured(u, OP_XOR, s->aim) : s->aim;
-    if (at_end.count > 1) {
-        add(s, OP_IF, op2k(u, OP_NE, last_aim, head));
-        add(s, OP_BREAK, 0);
-        add(s, OP_END_IF, 0);
+    if (may_be_cut) {
+        break_unless_equal(s, op2(u, OP_XOR, s->aim, build_input(u, T_I32, INPUT_ZERO, 0, 0)),
+                           head);
+        add_aim(s, aims, 0);
+        s->needs_alarm = true;
     }
+    write_dominated(s, &loop, head, &at_end);
+    if (!may_be_cut && at_end.count > 1)
+        break_unless_equal(s, s->aim, head);
     add(s, OP_END_LOOP, 0);
     s->loop_depth--;
-    if (u->device->cuts_loops)
-        write_alarm(s, last_aim, head);
     EACH_LISTED(at, at_end) {
         if (*at != head)
             add_aim(s, aims, *at);
@@ -183,11 +182,23 @@ static void write_dominated(structurer *s, open_loop *loop, block_id root, block
 }
 
 /* So that an item that has finished has an aim like any other. */
-static void give_one_exit(unit *u) {
+static block_id give_one_exit(unit *u) {
     block_id exit = unit_block(u);
     for (block_id id = 1; id < exit; id++)
         if (!BLOCK(u, id).targets[0])
             BLOCK(u, id).targets[0] = exit;
+    return exit;
+}
+
+/* An item that has not reached the exit was in a loop that the driver cut short. */
+static void write_alarm(structurer *s, block_id exit) {
+    unit *u = s->u;
+    add(s, OP_IF, op2k(u, OP_NE, s->aim, exit));
+    instruction store = {.op = OP_STORE, .detail = sizeof(uint32_t)};
+    store.args[0] = build_input(u, T_I64, INPUT_ALARM, 0, 0);
+    store.args[1] = unit_constant(u, T_I32, 1);
+    build_as_is(u, store);
+    add(s, OP_END_IF, 0);
 }
 
 static void find_loops(structurer *s) {
@@ -203,12 +214,14 @@ static void find_loops(structurer *s) {
 }
 
 void pass_structure(unit *u) {
-    give_one_exit(u);
+    block_id exit = give_one_exit(u);
     structurer s = {.u = u, .shape = flow_read(u), .aim = unit_register(u, T_I32)};
     flow_find_dominators(&s.shape);
     find_loops(&s);
     u->current = unit_block(u);
     write_dominated(&s, &(open_loop){0}, u->entry, &(block_list){0});
+    if (s.needs_alarm)
+        write_alarm(&s, exit);
     BLOCK(u, 1) = BLOCK(u, u->current);
     u->entry = u->current = 1;
     u->blocks.count = 2;

@@ -164,6 +164,7 @@ void writer_finish(writer *w) {
     uint32_t prototype = writer_declare(w, SpvOpTypeFunction, 0, WORDS(nothing));
     uint32_t function = writer_make(w, &start, SpvOpFunction, nothing, WORDS(0, prototype));
     (void)writer_make(w, &start, SpvOpLabel, 0, NULL, 0);
+    writer_put(w, &w->code, SpvOpReturn, NULL, 0);
     writer_put(w, &w->code, SpvOpFunctionEnd, NULL, 0);
 
     append(w, &head, WORDS(SpvMagicNumber, SPIRV_1_5, 0, w->id_count + 1, 0));
