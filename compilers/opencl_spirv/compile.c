@@ -29,11 +29,40 @@ static yoke_status read_source(const workspace *space, const opencl_spirv_target
     return opencl_c_read(space, &target->tools->clang, &command, build, read, output);
 }
 
-static yoke_status write_plain_ir(const workspace *space) {
+/* What an instruction uses that SPIR-V lacks, or NULL. The writers would crash on these. */
+static const char *lacking_in(const opencl_spirv_target *target, const char *instruction) {
+    if (*ir_field(instruction, " asm "))
+        return "inline assembly";
+    if (*ir_field(instruction, " atomicrmw nand ") ||
+        *ir_field(instruction, " atomicrmw volatile nand "))
+        return "an atomic nand";
+    if (!target->imports_float_exchanges &&
+        opencl_spirv_exchanges_floats(ir_next_name(instruction)))
+        return "atomic_compare_exchange of floats; use it on atomic_uint, with as_uint and "
+               "as_float";
+    return NULL;
+}
+
+static yoke_status check_instructions(const workspace *space, const opencl_spirv_target *target,
+                                      const ir_module *module) {
+    for (size_t i = 0; i < module->line_count; i++) {
+        const char *line = module->lines[i];
+        const char *lack = line[0] == ' ' ? lacking_in(target, line) : NULL;
+        if (!lack)
+            continue;
+        ir_place(module, line, space->log);
+        text_add(space->log, "error: SPIR-V has no way to express %s\n", lack);
+        return yoke_plugin_fail(space->host, YOKE_ERROR_BUILD, 0, "%s does not compile",
+                                space->source_name);
+    }
+    return YOKE_OK;
+}
+
+static yoke_status write_plain_ir(const workspace *space, const opencl_spirv_target *target) {
     text ir = {0}, mended = {0};
     yoke_status status = workspace_read(space, "source.ll", &ir);
     if (!status) {
-        opencl_spirv_mend(text_string(&ir), &mended);
+        opencl_spirv_mend(text_string(&ir), target->imports_float_exchanges, &mended);
         status = workspace_write(space, "plain.ll", &mended);
     }
     text_free(&ir);
@@ -72,13 +101,17 @@ yoke_status opencl_spirv_compile(const yoke_host *host, const opencl_spirv_targe
     opencl_c_source read = {0};
     status = read_source(&space, target, build, &read, output);
     output->kernels.note = read.effects;
+    if (!status)
+        status = check_instructions(&space, target, &read.module);
     ir_free(&read.module);
     if (!status)
-        status = write_plain_ir(&space);
+        status = write_plain_ir(&space, target);
     if (!status)
         status = write_module(&space, tools);
     if (!status)
         status = workspace_read(&space, "plain.spv", &output->code);
+    if (!status)
+        opencl_spirv_mend_module(&output->code);
     workspace_close(&space);
     return status;
 }

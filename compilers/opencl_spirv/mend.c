@@ -1,6 +1,7 @@
 #include "mend.h"
 
 #include "common/words.h"
+#include "opencl_spirv.h"
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,10 +52,15 @@ static const char *mend_short_vector(const char *at, text *out) {
     return at;
 }
 
-void opencl_spirv_mend(const char *ir, text *mended) {
+bool opencl_spirv_exchanges_floats(span name) {
+    return span_find(name, "atomic_compare_exchange_") &&
+           (span_find(name, "U7_Atomicf") || span_find(name, "U7_Atomicd"));
+}
+
+void opencl_spirv_mend(const char *ir, bool imports_float_exchanges, text *mended) {
     bool in_string = false;
     for (const char *at = ir; *at;) {
-        size_t plain = 1 + strcspn(at + 1, "\"<!\n");
+        size_t plain = 1 + strcspn(at + 1, "\"<!@\n");
         in_string = *at != '\n' && in_string != (*at == '"');
         const char *end =
             !in_string && text_starts(at, "<1 x ") ? mend_short_vector(at, mended) : at;
@@ -63,8 +69,29 @@ void opencl_spirv_mend(const char *ir, text *mended) {
             text_put(mended, "!\"unused\"");
             end = at + strlen("!\"Debug Info Version\"");
         }
+        if (!in_string && imports_float_exchanges && text_starts(at, "@_Z") &&
+            opencl_spirv_exchanges_floats(span_between(at, at + strcspn(at, "( \n")))) {
+            text_put(mended, "@" OPENCL_SPIRV_FLOAT_EXCHANGE);
+            end = at + 1;
+        }
         if (end == at)
             text_append(mended, at, plain);
         at = end == at ? at + plain : end;
+    }
+}
+
+/* llvm-spirv gives the functions that it adds, as for a memory order that is no constant, a type of
+ * linkage that SPIR-V does not have. */
+void opencl_spirv_mend_module(text *code) {
+    enum { HEADER_WORDS = 5, DECORATE = 71, LINKAGE = 41, EXPORT = 0, INTERNAL = 0x7ffffffe };
+    uint32_t *words = (uint32_t *)(void *)code->data;
+    size_t total = code->size / sizeof *words;
+    for (size_t at = HEADER_WORDS, count; at < total; at += count) {
+        count = words[at] >> 16;
+        if (count == 0 || count > total - at)
+            return;
+        if ((words[at] & 0xffff) == DECORATE && count > 4 && words[at + 2] == LINKAGE &&
+            words[at + count - 1] == INTERNAL)
+            words[at + count - 1] = EXPORT;
     }
 }

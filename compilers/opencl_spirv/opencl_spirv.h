@@ -25,9 +25,14 @@ typedef struct opencl_spirv_tools {
 bool opencl_spirv_find_tools(opencl_spirv_tools *tools, const char *clang, const char *section,
                              int seconds);
 
+#define OPENCL_SPIRV_FLOAT_EXCHANGE "yoke.exchange."
+
 typedef struct opencl_spirv_target {
     const opencl_spirv_tools *tools;
     bool has_doubles, has_long_atomics;
+    /* SPIR-V has no atomic_compare_exchange of floats. With this, each is left as a call of an
+     * imported function, whose name starts with OPENCL_SPIRV_FLOAT_EXCHANGE. */
+    bool imports_float_exchanges;
 } opencl_spirv_target;
 
 /* See compiler.h; it makes no listing. The signatures are those of the source, and their entries

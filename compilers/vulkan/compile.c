@@ -27,7 +27,7 @@ static const spirv_module *get_library(void *user, vulkan_library which, text *w
 
 static const spirv_instruction *entry_named(const spirv_module *module, const char *name) {
     SPIRV_EACH_GLOBAL(at, module) {
-        if (at->opcode == SpvOpEntryPoint && strcmp((const char *)(at->words + 3), name) == 0)
+        if (at->opcode == SpvOpEntryPoint && strcmp(spirv_entry_name(at), name) == 0)
             return at;
     }
     return NULL;
@@ -113,7 +113,7 @@ yoke_status vulkan_compile(const yoke_host *host, const vulkan_target *target,
     const char *name = build->sources[0]->name;
     const bool *has = target->device.has;
     opencl_spirv_target front = {&target->tools->front, has[FEATURE_FLOAT64],
-                                 has[FEATURE_GLOBAL_ATOMICS64]};
+                                 has[FEATURE_GLOBAL_ATOMICS64], true};
     yoke_status status = opencl_spirv_compile(host, &front, build, output);
     if (status)
         return status;

@@ -188,7 +188,6 @@ def test_64_bit_atomics(ctx, name):
     assert out.tolist() == [int(each) for each in want] * 2
 
 
-@pytest.mark.skipif(BACKEND == "spirv", reason="Vulkan takes the atomics of OpenCL C 1.2")
 @pytest.mark.parametrize("name", ["int", "uint", "long", "ulong"])
 def test_the_atomics_of_version_3(ctx, name):
     source = (Path(__file__).parent / "atomics.cl").read_text()

@@ -177,6 +177,41 @@ def test_a_long_loop_is_right_or_fails(ctx):
             assert out[0] == (3 ** (n + 1) - 1) // 2 % 2**32
 
 
+def test_nested_loops_are_right_or_fail_wherever_they_are_cut(ctx):
+    k = ctx.program("""kernel void k(global uint *out, int first, int rounds) {
+        uint x = 0, i = get_global_id(0);
+        for (int j = 0; j < first; j++) x = x * 3 + 1;
+        for (int j = 0; j < rounds; j++)
+            for (int n = 0; n < (i + j) % 3; n++) x = x * 3 + 1;
+        out[i] = x;
+    }""")["k"]
+    outcomes = set()
+    for first in range(65_490, 65_540):
+        out = ctx.zeros(3, "uint32")
+        k(out, first, 6, size=3)
+        try:
+            ctx.finish()
+        except yoke.Error as error:
+            outcomes.add("cut" if "stops a work-item" in str(error) else str(error))
+            continue
+        assert np.asarray(out).tolist() == [(pow(3, first + 6, 2**33) - 1) // 2] * 3
+        outcomes.add("right")
+    assert outcomes == ({"right", "cut"} if "llvmpipe" in ctx.device.name else {"right"})
+
+
+def test_items_keep_the_values_with_which_they_left_a_loop(ctx):
+    source = """kernel void k(global int4 *out, global const int *p) {
+        int i = get_global_id(0), j = i, loaded, tripled, found;
+        do { loaded = p[j]; tripled = 3 * j++; } while (j % 8);
+        for (j = i; (found = p[j]) % 5; j++) {}
+        out[i] = (int4)(loaded, tripled, found, j);
+    }"""
+    out = np.zeros((16, 4), "i4")
+    run(ctx, source, out, np.arange(100, 116, dtype="i4"), size=16)
+    fives = [-(-i // 5) * 5 for i in range(16)]
+    assert out.tolist() == [[100 + (i | 7), 3 * (i | 7), 100 + j, j] for i, j in enumerate(fives)]
+
+
 @pytest.mark.parametrize(("real", "code"), [("float", "f4"), ("double", "f8")])
 def test_fma_is_exact_at_every_size(ctx, real, code):
     random, limits = np.random.default_rng(2), np.finfo(code)
@@ -215,12 +250,28 @@ def test_fma_is_exact_at_every_size(ctx, real, code):
         ),
         ('kernel void k(int n) { printf("%s", n); }', "does not suit its conversion"),
         ('kernel void k(int n) { printf("%d %d", n); }', "fewer arguments"),
+        (
+            'kernel void k(global int *p) {\n__asm__("mov.u32 %0, 1;" : "=r"(*p)); }',
+            "<source>:2: error: SPIR-V has no way to express inline assembly",
+        ),
+        ("kernel void k(global int *p) { __sync_fetch_and_nand(p, 1); }", "express an atomic nand"),
         ("kernel void k(global int *p) {\n*p = nothing; }", "<source>:2:6: error"),
     ],
 )
 def test_a_refusal_names_its_cause(ctx, source, reason):
     with pytest.raises(yoke.BuildError, match=reason):
         ctx.program(source)
+
+
+def test_a_double_is_exchanged_in_an_order_that_is_no_constant(ctx):
+    source = """kernel void k(global atomic_double *sum, global atomic_int *count, int order) {
+        double seen = 0;
+        while (!atomic_compare_exchange_strong(sum, &seen, seen + 0.25)) {}
+        atomic_fetch_add_explicit(count, 1, order);
+    }"""
+    total, count = np.ones(1), np.zeros(1, "i4")
+    ctx.program(source, options="-cl-std=CL3.0")["k"](total, count, 0, size=100)
+    assert (total[0], count[0]) == (26, 100)
 
 
 def test_missing_tools_are_named(ctx):

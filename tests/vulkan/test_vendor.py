@@ -37,3 +37,12 @@ def test_auto_takes_a_refused_program_to_another_device(pocl):
 def test_a_named_backend_reports_the_refusal():
     with pytest.raises(yoke.BuildError, match=r"(?s)for vendor:0.*cl_khr_fp64"):
         context("vendor").program(DOUBLES)
+
+
+def test_what_spirv_lacks_is_named():
+    source = """kernel void k(global atomic_float *p) {
+        float seen = 0;
+        atomic_compare_exchange_weak(p, &seen, 1);
+    }"""
+    with pytest.raises(yoke.BuildError, match=r"<source>:3: .* atomic_compare_exchange of floats"):
+        context("vendor").program(source, options="-cl-std=CL3.0")

@@ -1,4 +1,5 @@
 /* Reads a kernel, and each function that it calls in the place of the call. */
+#include "compilers/opencl_spirv/opencl_spirv.h"
 #include "read.h"
 #include "reader.h"
 
@@ -166,6 +167,8 @@ bundle call_function(reader *r, spirv function, const bundle *args, uint32_t cou
     spirv first = start_function(r, function, args, count);
     if (!first && count && count <= 3 && old_atomic(name))
         return single(r, call_old_atomic(r, name, args, count));
+    if (!first && count >= 3 && text_starts(name, OPENCL_SPIRV_FLOAT_EXCHANGE))
+        return single(r, call_float_exchange(r, args));
     if (!first)
         unit_refuse(u, "it calls the function '%s', which is declared but not defined", name);
     bool was_relaxed = u->relaxed;

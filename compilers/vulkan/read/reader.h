@@ -112,6 +112,8 @@ bundle read_atomic(reader *r, spirv at);
  * not define. This gives the instruction for such a symbol, or 0. */
 SpvOp old_atomic(const char *symbol);
 value call_old_atomic(reader *r, const char *symbol, const bundle *args, uint32_t count);
+/* atomic_compare_exchange of a float or a double, in the strongest memory order. */
+value call_float_exchange(reader *r, const bundle *args);
 bundle read_group_copy(reader *r, spirv at);
 
 /* ---- functions.c ---- */

@@ -174,6 +174,21 @@ value call_old_atomic(reader *r, const char *symbol, const bundle *args, uint32_
     return from_bits(r->u, type, build(r->u, integer_of(bytes_of(type)), atomic));
 }
 
+value call_float_exchange(reader *r, const bundle *args) {
+    unit *u = r->u;
+    value expected_at = lane(r, args[1], 0), wanted = lane(r, args[2], 0);
+    scalar type = type_of(u, wanted);
+    value expected = to_bits(u, load_scalar(r, type, expected_at, bytes_of(type)));
+    instruction atomic = {.op = OP_ATOMIC,
+                          .args = {lane(r, args[0], 0), to_bits(u, wanted), expected},
+                          .detail = SpvOpAtomicCompareExchange};
+    add_ordering(u, OP_FENCE, ALL_MEMORY);
+    value found = build(u, type_of(u, expected), atomic);
+    add_ordering(u, OP_FENCE, ALL_MEMORY);
+    store_scalar(r, expected_at, from_bits(u, type, found), bytes_of(type));
+    return op2(u, OP_EQ, found, expected);
+}
+
 /* Each item copies its share at once, so waiting for the event is a barrier. */
 bundle read_group_copy(reader *r, spirv at) {
     unit *u = r->u;
