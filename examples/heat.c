@@ -1,15 +1,17 @@
-/* Heat spreads over a plate: 200 launches, one upload and one download. */
+/* Heat spreads over a plate: 200 launches, one upload and one download.
+ * Usage: heat [FILE], where FILE takes the place of heat.cl: heat.comp is the same in GLSL. */
 #include "plate.h"
 
-int main(void) {
+int main(int argc, char **argv) {
     static float plate[CELLS];
     plate_start(plate);
 
     yoke_context *ctx;
+    yoke_program *program;
     yoke_kernel *heat;
     yoke_buffer *u, *v;
     check(yoke_context_open(NULL, &ctx));
-    yoke_program *program = plate_program(ctx, KERNELS "/heat.cl", KERNELS "/heat.comp");
+    check(yoke_program_load(ctx, argc > 1 ? argv[1] : KERNELS "/heat.cl", NULL, &program));
     check(yoke_program_kernel(program, "heat", &heat));
     check(yoke_buffer_wrap(ctx, plate, CELLS, YOKE_F32, &u));
     check(yoke_buffer_new(ctx, CELLS, YOKE_F32, &v));

@@ -1,6 +1,5 @@
 ctx = yoke.context ();  # Heat spreads over a plate: 200 launches, one upload and one download.
-here = fileparts (mfilename ("fullpath"));
-prog = ctx.load (fullfile (here, "heat.cl"), fullfile (here, "heat.comp"));
+prog = ctx.load ([mfilename("fullpath"), ".cl"]);
 plate = zeros (700, 500, "single");  plate(301:400, 201:300) = 100;
 u = ctx.buffer (plate);  v = ctx.zeros (size (u), "single");
 for step = 1:200

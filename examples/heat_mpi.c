@@ -29,12 +29,9 @@ int main(int argc, char **argv) {
     plate_start(plate);
 
     yoke_context *ctx;
-    yoke_kernel *heat;
     yoke_buffer *bands[2], *insides[2];
     check(yoke_context_open("device=rank", &ctx));
-    check(
-        yoke_program_kernel(plate_program(ctx, KERNELS "/heat_rows.cl", KERNELS "/heat_rows.comp"),
-                            "heat_rows", &heat));
+    yoke_kernel *heat = load_kernel(ctx, KERNELS "/heat_rows.cl", "heat_rows");
     for (int i = 0; i < 2; i++) {
         check(yoke_buffer_from(ctx, plate + start - WIDTH, cells + WIDTH + WIDTH, YOKE_F32,
                                &bands[i]));

@@ -116,11 +116,8 @@ int main(int argc, char **argv) {
     plate_start(by_columns);
 
     check(yoke_context_open(NULL, &ctx));
-    check(
-        yoke_program_kernel(plate_program(ctx, KERNELS "/heat_rows.cl", KERNELS "/heat_rows.comp"),
-                            "heat_rows", &heat_rows));
-    check(yoke_program_kernel(plate_program(ctx, KERNELS "/heat.cl", KERNELS "/heat.comp"), "heat",
-                              &heat));
+    heat_rows = load_kernel(ctx, KERNELS "/heat_rows.cl", "heat_rows");
+    heat = load_kernel(ctx, KERNELS "/heat.cl", "heat");
     for (int half = 0; half < 2; half++) {
         yoke_device *device;
         check(yoke_context_device(ctx, argc == 3 ? argv[1 + half] : half ? "1" : "0", &device));

@@ -1,5 +1,5 @@
 EXTRA_DIST += examples/example.h examples/plate.h examples/heat.cl examples/heat.f90 examples/heat.comp \
-	examples/heat_rows.cl examples/heat_rows.comp examples/mandelbrot.cl examples/life.cl \
+	examples/heat_rows.cl examples/mandelbrot.cl examples/life.cl \
 	examples/black_scholes.cl examples/nbody.cl examples/matmul.cl \
 	examples/conjugate_gradients.cl examples/rotate.cl
 EXTRA_DIST += examples/testing/CMakeLists.txt examples/testing/check_difference.c \

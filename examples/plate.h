@@ -35,15 +35,4 @@ static inline int plate_check(const float *found) {
     return verdict("largest relative error", worst, 1e-5);
 }
 
-/* OpenCL C, with GLSL for the devices that take none. */
-static inline yoke_program *plate_program(yoke_context *ctx, const char *opencl, const char *glsl) {
-    yoke_source variants[] = {{.struct_size = sizeof *variants, .path = opencl},
-                              {.struct_size = sizeof *variants, .path = glsl}};
-    yoke_program_params params = {
-        .struct_size = sizeof params, .sources = variants, .source_count = 2};
-    yoke_program *program;
-    check(yoke_program_create(ctx, &params, &program));
-    return program;
-}
-
 #endif

@@ -37,6 +37,7 @@ endif()
 
 if(BUILD_EXAMPLES AND BUILD_SPIRV)
   example(heat spirv ${right} ENV YOKE_BACKEND=spirv YOKE_SPIRV_VALIDATE=on)
+  example(heat spirv-glsl ${right} ENV YOKE_BACKEND=spirv ARGS ${SRC}/examples/heat.comp)
   example(rotate spirv ${right} ENV YOKE_BACKEND=spirv YOKE_SPIRV_VALIDATE=on)
   example(rotate spirv-gpu ${right} LABELS gpu ENV YOKE_BACKEND=spirv YOKE_DEVICE=gpu)
   foreach(program mandelbrot life black_scholes nbody conjugate_gradients)

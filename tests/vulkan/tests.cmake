@@ -22,9 +22,16 @@ endfunction()
 if(BUILD_PYTHON)
   vulkan_test(kernels vulkan/test_kernels.py vulkan/test_vendor.py ENV YOKE_SPIRV_VALIDATE=on)
   vulkan_test(generated vulkan/test_generated.py)
-  # On lavapipe 22.3, seeds 4 and 5 fail with the error for a loop that was cut short.
-  vulkan_test(generated-more vulkan/test_generated.py LABELS long ENV SEEDS=6-8)
+  vulkan_test(generated-more vulkan/test_generated.py LABELS long ENV SEEDS=3-8)
   vulkan_test(built-ins clc/test_values.py clc/test_maths.py LABELS long)
+  # Another sample than the other backends take. SAMPLE=1 tries every function.
+  set(arrays python/test_array.py python/test_array_programs.py python/test_array_standard.py)
+  vulkan_test(arrays python/test_array_standard.py LABELS long ENV FIRST_SEED=2 SAMPLE=40)
+  vulkan_test(examples python/test_array_examples.py python/test_process.py::test_the_heat_example
+    LABELS long)
+  vulkan_test(gpu-arrays ${arrays} python/test_array_examples.py LABELS gpu)
+  vulkan_test(gpu-special-values python/test_array_standard.py::test_special_values
+    LABELS gpu ENV SAMPLE=1)
   vulkan_test(gpu-kernels vulkan/test_kernels.py vulkan/test_generated.py LABELS gpu ENV SEEDS=0-10)
   vulkan_test(gpu-built-ins clc/test_values.py clc/test_maths.py LABELS gpu)
 endif()
