@@ -9,6 +9,7 @@ common_libcommon_la_SOURCES = \
 	common/layout.c common/layout.h \
 	common/opencl_c.c common/opencl_c.h \
 	common/opencl_images.h \
+	common/operations.h \
 	common/process.c common/process.h \
 	common/signature.c common/signature.h \
 	common/sized.h \

@@ -7,6 +7,7 @@
 #define PLUGINS_CPU_CPU_H
 
 #include "common/failure.h"
+#include "common/operations.h"
 #include "common/workers.h"
 #include "compilers/host/host.h"
 #include <inttypes.h>
@@ -100,20 +101,6 @@ struct yoke_plugin_queue {
 
 /* ---- memory.c ---- */
 
-yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory);
-yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
-                                  yoke_plugin_memory **memory, void **host);
-yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
-                          yoke_access access, yoke_plugin_memory **memory);
-yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
-                        yoke_plugin_memory **memory);
-void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
-void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory);
-yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes);
-yoke_status memory_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
-                          const void *from, uint64_t bytes, uint32_t flags);
-yoke_status memory_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
-                            uint64_t offset, uint64_t bytes, uint32_t flags);
 /* Does the units from `first` up to `end` of a command that is no launch. */
 void memory_run_units(const command *self, uint64_t first, uint64_t end);
 
@@ -125,25 +112,5 @@ yoke_status pool_append(yoke_plugin_queue *queue, command *added);
 void pool_stop(yoke_plugin_device *device);
 /* With the device locked. */
 void fence_drop(yoke_plugin_fence *fence);
-
-/* ---- queue.c ---- */
-
-yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **made);
-void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue);
-yoke_status queue_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *request);
-yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
-                       yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes);
-yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
-                       uint64_t bytes, const void *pattern, size_t pattern_size);
-yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect);
-yoke_status queue_flush(yoke_plugin_queue *queue);
-yoke_status queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence);
-intptr_t queue_native(yoke_plugin_queue *queue);
-yoke_status queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order);
-yoke_status device_sync(yoke_plugin_device *device);
-yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_fence **made);
-void fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence);
-yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t timeout_ns);
-yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns);
 
 #endif

@@ -35,8 +35,8 @@ static uint32_t count_threads(const yoke_host *host) {
     return (uint32_t)threads;
 }
 
-static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **opened,
-                                const yoke_device_info **infos, size_t *count) {
+yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **opened,
+                         const yoke_device_info **infos, size_t *count) {
     yoke_plugin_backend *backend = calloc(1, sizeof *backend);
     if (!backend)
         return host_out_of_memory(host);
@@ -76,12 +76,11 @@ static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **ope
     return YOKE_OK;
 }
 
-static void backend_close(yoke_plugin_backend *backend) {
+void backend_close(yoke_plugin_backend *backend) {
     free(backend);
 }
 
-static yoke_status device_open(yoke_plugin_backend *backend, size_t index,
-                               yoke_plugin_device **opened) {
+yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_device **opened) {
     (void)index;
     *opened = malloc(sizeof **opened);
     if (!*opened)
@@ -94,7 +93,7 @@ static yoke_status device_open(yoke_plugin_backend *backend, size_t index,
     return YOKE_OK;
 }
 
-static void device_close(yoke_plugin_device *device) {
+void device_close(yoke_plugin_device *device) {
     pool_stop(device);
     pthread_cond_destroy(&device->progress);
     pthread_cond_destroy(&device->work);

@@ -31,13 +31,4 @@ struct yoke_plugin_program {
     struct sanitized_program *sanitized; /* NULL unless it was built for the sanitizer */
 };
 
-yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build *build);
-const char *program_compiler_id(yoke_plugin_device *device, const char *language);
-yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *build,
-                         const void *blob, size_t blob_size, yoke_plugin_program **loaded,
-                         const yoke_plugin_kernel_info **kernels, size_t *count);
-void program_unload(yoke_plugin_device *device, yoke_plugin_program *program);
-yoke_status program_global(yoke_plugin_device *device, yoke_plugin_program *program,
-                           const char *name, void **pointer, uint64_t *bytes);
-
 #endif

@@ -1,6 +1,5 @@
 /* Lists and opens devices. */
 #include "device.h"
-#include "matmul.h"
 
 #include "common/staging.h"
 

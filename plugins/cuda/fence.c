@@ -166,7 +166,7 @@ yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uin
     return device_done(device, previous, result, "read an event's time");
 }
 
-yoke_status fence_queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
+yoke_status queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
     CUcontext previous = device_enter(queue->device);
     CUresult result = cu.StreamWaitEvent(queue->stream, fence->event, 0);
     return device_done(queue->device, previous, result, "make a stream wait for an event");

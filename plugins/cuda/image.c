@@ -110,7 +110,7 @@ yoke_status image_create(yoke_plugin_device *device, const yoke_plugin_image *fo
         status = host_out_of_memory(device->host);
     }
     if (status == YOKE_OK && !format->is_sampled)
-        status = transfer_upload(device, made, 0, &self->table, sizeof self->table, 0);
+        status = memory_upload(device, made, 0, &self->table, sizeof self->table, 0);
     if (status == YOKE_OK)
         *memory = made;
     else

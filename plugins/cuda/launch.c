@@ -81,7 +81,7 @@ static yoke_status fail_launch(const yoke_plugin_device *device, const yoke_plug
     return driver_fail(device->host, result, action);
 }
 
-yoke_status kernel_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
+yoke_status queue_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
     const yoke_plugin_device *device = queue->device;
     call prepared;
     yoke_status status = prepare(device, launch, &prepared);

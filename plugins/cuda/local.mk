@@ -23,7 +23,7 @@ plugins_cuda_la_SOURCES = \
 	plugins/cuda/image.c plugins/cuda/image.h \
 	plugins/cuda/fence.c plugins/cuda/jit.c plugins/cuda/jit.h plugins/cuda/launch.c \
 	plugins/cuda/memory.c plugins/cuda/plugin.c plugins/cuda/program.c plugins/cuda/queue.c \
-	plugins/cuda/rect.c plugins/cuda/matmul.c plugins/cuda/matmul.h \
+	plugins/cuda/rect.c plugins/cuda/matmul.c \
 	plugins/cuda/transfer.c
 plugins_cuda_la_LIBADD = plugins/cuda/libnative.la plugins/cuda/libdriver.la
 plugins_cuda_la_LDFLAGS = $(plugin_flags)

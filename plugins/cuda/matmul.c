@@ -1,5 +1,5 @@
 /* The "matmul" extension, through cuBLAS. The library is opened at the first large product. */
-#include "matmul.h"
+#include "device.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

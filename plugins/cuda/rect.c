@@ -80,7 +80,7 @@ void copy_kernel_fill(const yoke_plugin_device *device, const yoke_plugin_arg ar
     describe_launch(device, call);
 }
 
-yoke_status staging_memory_create(yoke_plugin_device *device, uint64_t bytes,
+yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
                                   yoke_plugin_memory **memory, void **host) {
     yoke_plugin_memory *made = malloc(sizeof *made);
     if (!made)

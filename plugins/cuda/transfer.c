@@ -147,22 +147,22 @@ static yoke_status transfer(yoke_plugin_device *device, staged_copy *copy, uint3
     return status;
 }
 
-yoke_status transfer_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
-                            const void *from, uint64_t bytes, uint32_t flags) {
+yoke_status memory_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
+                          const void *from, uint64_t bytes, uint32_t flags) {
     staged_copy copy = {
         .host = (char *)from, .address = to->address + offset, .bytes = bytes, .is_upload = true};
     return transfer(device, &copy, flags);
 }
 
-yoke_status transfer_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
-                              uint64_t offset, uint64_t bytes, uint32_t flags) {
+yoke_status memory_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
+                            uint64_t offset, uint64_t bytes, uint32_t flags) {
     staged_copy copy = {.host = to, .address = from->address + offset, .bytes = bytes};
     return transfer(device, &copy, flags);
 }
 
-yoke_status transfer_peer(yoke_plugin_device *to_device, yoke_plugin_memory *to, uint64_t to_offset,
-                          yoke_plugin_device *from_device, yoke_plugin_memory *from,
-                          uint64_t from_offset, uint64_t bytes) {
+yoke_status memory_peer_copy(yoke_plugin_device *to_device, yoke_plugin_memory *to,
+                             uint64_t to_offset, yoke_plugin_device *from_device,
+                             yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
     CUcontext previous = device_enter(to_device);
     /* Without peer access, which may be on already or not be had, the driver goes by the host. */
     int reachable = 0;

@@ -40,15 +40,14 @@ static const attribute *attribute_at(const yoke_plugin_kernel *kernel, size_t in
     return index < COUNT_OF(of_device) ? &of_device[index] : NULL;
 }
 
-const char *opencl_attribute_name(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
-                                  size_t index) {
+const char *attribute_name(yoke_plugin_device *device, yoke_plugin_kernel *kernel, size_t index) {
     (void)device;
     const attribute *found = attribute_at(kernel, index);
     return found ? found->name : NULL;
 }
 
-yoke_status opencl_attribute_get(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
-                                 const char *name, int64_t *value) {
+yoke_status attribute_get(yoke_plugin_device *device, yoke_plugin_kernel *kernel, const char *name,
+                          int64_t *value) {
     const attribute *found = attribute_at(kernel, 0);
     for (size_t i = 1; found && strcmp(found->name, name) != 0; i++)
         found = attribute_at(kernel, i);

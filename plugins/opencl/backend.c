@@ -158,8 +158,8 @@ static yoke_status list_devices(yoke_plugin_backend *backend) {
     return status;
 }
 
-yoke_status opencl_open(const yoke_host *host, yoke_plugin_backend **backend,
-                        const yoke_device_info **infos, size_t *count) {
+yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
+                         const yoke_device_info **infos, size_t *count) {
     /* Loaders and drivers are not all safe to start from two threads at once. */
     static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 
@@ -170,7 +170,7 @@ yoke_status opencl_open(const yoke_host *host, yoke_plugin_backend **backend,
     made->entries = calloc(MAX_DEVICES, sizeof *made->entries);
     made->infos = calloc(MAX_DEVICES, sizeof *made->infos);
     if (!made->entries || !made->infos) {
-        opencl_close(made);
+        backend_close(made);
         return host_out_of_memory(host);
     }
 
@@ -180,7 +180,7 @@ yoke_status opencl_open(const yoke_host *host, yoke_plugin_backend **backend,
     signals_leave();
     pthread_mutex_unlock(&starting);
     if (status != YOKE_OK) {
-        opencl_close(made);
+        backend_close(made);
         return status;
     }
     *backend = made;
@@ -189,7 +189,7 @@ yoke_status opencl_open(const yoke_host *host, yoke_plugin_backend **backend,
     return YOKE_OK;
 }
 
-void opencl_close(yoke_plugin_backend *backend) {
+void backend_close(yoke_plugin_backend *backend) {
     free(backend->entries);
     free(backend->infos);
     free(backend);

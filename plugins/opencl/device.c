@@ -1,6 +1,5 @@
 /* Opens and closes a device. Each has an OpenCL context of its own, so that no driver moves
  * buffers between devices behind the core's back. */
-#include "matmul.h"
 #include "program.h"
 
 static cl_context context_for(const device_entry *entry, cl_int *code) {
@@ -45,8 +44,7 @@ bool device_works_in_place(const device_entry *entry) {
     return works;
 }
 
-yoke_status opencl_device_open(yoke_plugin_backend *backend, size_t index,
-                               yoke_plugin_device **device) {
+yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_device **device) {
     yoke_plugin_device *made = calloc(1, sizeof *made);
     if (!made)
         return host_out_of_memory(backend->host);
@@ -68,15 +66,15 @@ yoke_status opencl_device_open(yoke_plugin_backend *backend, size_t index,
         made->downloads = clCreateCommandQueue(made->context, made->entry->id, 0, &code);
     signals_leave();
     if (code != CL_SUCCESS) {
-        opencl_device_close(made);
+        device_close(made);
         return driver_fail(backend->host, code, "open the device");
     }
     *device = made;
     return YOKE_OK;
 }
 
-void opencl_device_close(yoke_plugin_device *device) {
-    opencl_matmul_close(device);
+void device_close(yoke_plugin_device *device) {
+    matmul_close(device);
     programs_forget(device);
     for (size_t i = 0; i < SAMPLER_LIMIT; i++)
         if (device->samplers[i])

@@ -87,8 +87,7 @@ static cl_int wait_forever(cl_event event) {
     return state < 0 ? state : code;
 }
 
-yoke_status opencl_fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence,
-                              uint64_t timeout_ns) {
+yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t timeout_ns) {
     cl_int state = timeout_ns == YOKE_FOREVER ? wait_forever(fence->event)
                                               : wait_until_timeout(device, fence, timeout_ns);
     if (state < 0)
@@ -96,8 +95,7 @@ yoke_status opencl_fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fen
     return state == CL_COMPLETE ? YOKE_OK : YOKE_ERROR_TIMEOUT;
 }
 
-yoke_status opencl_fence_create(yoke_plugin_queue *queue, uint32_t flags,
-                                yoke_plugin_fence **fence) {
+yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_fence **fence) {
     yoke_plugin_fence *made = calloc(1, sizeof *made);
     if (!made)
         return host_out_of_memory(queue->device->host);
@@ -105,7 +103,7 @@ yoke_status opencl_fence_create(yoke_plugin_queue *queue, uint32_t flags,
     if (code == CL_SUCCESS)
         code = queue_mark(queue->handle, &made->event);
     if (code != CL_SUCCESS) {
-        opencl_fence_destroy(queue->device, made);
+        fence_destroy(queue->device, made);
         /* After a kernel's fault, this may be the first call that the driver refuses. */
         return command_fail(queue->device, code, "mark a queue");
     }
@@ -113,14 +111,14 @@ yoke_status opencl_fence_create(yoke_plugin_queue *queue, uint32_t flags,
     return YOKE_OK;
 }
 
-void opencl_fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence) {
+void fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence) {
     (void)device;
     if (fence->event)
         clReleaseEvent(fence->event);
     free(fence);
 }
 
-yoke_status opencl_fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns) {
+yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns) {
     cl_ulong end = 0;
     cl_int code =
         clGetEventProfilingInfo(fence->event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
@@ -134,7 +132,7 @@ yoke_status opencl_fence_time(yoke_plugin_device *device, yoke_plugin_fence *fen
     return YOKE_OK;
 }
 
-yoke_status opencl_queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
+yoke_status queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
     /* Waiting for an event that has failed would fail this queue's commands too. */
     if (state_of(fence->event) <= CL_COMPLETE)
         return YOKE_OK;

@@ -28,8 +28,8 @@ static bool has_format(const yoke_plugin_device *device, cl_mem_flags flags,
     return false;
 }
 
-yoke_status opencl_image_create(yoke_plugin_device *device, const yoke_plugin_image *image,
-                                yoke_plugin_memory **memory) {
+yoke_status image_create(yoke_plugin_device *device, const yoke_plugin_image *image,
+                         yoke_plugin_memory **memory) {
     yoke_status status = check_size(device, image);
     if (status != YOKE_OK)
         return status;

@@ -129,7 +129,7 @@ static yoke_status bind_and_queue(yoke_plugin_queue *queue, const yoke_plugin_la
     return code == CL_SUCCESS ? YOKE_OK : launch_fail(queue->device, code, launch);
 }
 
-yoke_status opencl_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
+yoke_status queue_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
     (void)parts_begin(queue->device, queue->handle, NULL, NULL);
     yoke_status status = bind_and_queue(queue, launch);
     parts_end(queue->device);

@@ -14,7 +14,7 @@ plugins_opencl_la_SOURCES = \
 	plugins/opencl/probe.c plugins/opencl/program.c \
 	plugins/opencl/program.h plugins/opencl/queue.c plugins/opencl/signals.c \
 	plugins/opencl/signature.c plugins/opencl/source.c \
-	plugins/opencl/matmul.c plugins/opencl/matmul.h plugins/opencl/parts.c \
+	plugins/opencl/matmul.c plugins/opencl/parts.c \
 	plugins/opencl/rect.c plugins/opencl/share.c plugins/opencl/environment.c
 if HAVE_SPIRV_TOOLS
 plugins_opencl_la_CPPFLAGS += -DHAVE_SPIRV_TOOLS

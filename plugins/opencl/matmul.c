@@ -1,5 +1,5 @@
 /* The "matmul" extension, through CLBlast. The library is opened at the first large product. */
-#include "matmul.h"
+#include "opencl.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -60,8 +60,8 @@ static yoke_status multiply(yoke_plugin_queue *queue, const yoke_plugin_matmul *
     size_t size = work->type == YOKE_F32 ? 4 : work->type == YOKE_C128 ? 16 : 8;
     /* Some of CLBlast's kernels multiply the old result by beta, which would keep a NaN. */
     yoke_status status =
-        opencl_fill(queue, work->c.memory, work->c.offset,
-                    (uint64_t)work->count * (uint64_t)work->c.stride * size, &(cl_int){0}, 4);
+        queue_fill(queue, work->c.memory, work->c.offset,
+                   (uint64_t)work->count * (uint64_t)work->c.stride * size, &(cl_int){0}, 4);
     if (status)
         return status;
     signals_enter(); /* it may build its kernels */
@@ -79,7 +79,7 @@ static yoke_status multiply(yoke_plugin_queue *queue, const yoke_plugin_matmul *
         code);
 }
 
-const yoke_matmul_extension *opencl_matmul_extension(const yoke_plugin_device *device) {
+const yoke_matmul_extension *matmul_extension(const yoke_plugin_device *device) {
     static const yoke_matmul_extension table = {sizeof table, "matmul (CLBlast)", prepare,
                                                 multiply};
     const char *setting = device->host->setting(device->host, "clblast");
@@ -89,7 +89,7 @@ const yoke_matmul_extension *opencl_matmul_extension(const yoke_plugin_device *d
 }
 
 /* CLBlast's cache would keep the OpenCL context alive. */
-void opencl_matmul_close(yoke_plugin_device *device) {
+void matmul_close(yoke_plugin_device *device) {
     if (device->clblast)
         (void)device->clblast->clear_cache();
     free(device->clblast);

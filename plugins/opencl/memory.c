@@ -93,8 +93,7 @@ static yoke_status no_room(yoke_plugin_device *device, cl_int code, uint64_t byt
                             device->info->max_allocation_bytes);
 }
 
-yoke_status opencl_memory_create(yoke_plugin_device *device, uint64_t bytes,
-                                 yoke_plugin_memory **memory) {
+yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory) {
     if (bytes > device->info->memory_bytes || (size_t)bytes != bytes)
         return no_room(device, CL_INVALID_BUFFER_SIZE, bytes);
     yoke_plugin_memory *made = memory_new(bytes);
@@ -111,8 +110,8 @@ yoke_status opencl_memory_create(yoke_plugin_device *device, uint64_t bytes,
     return YOKE_OK;
 }
 
-yoke_status opencl_memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
-                                 yoke_access access, yoke_plugin_memory **memory) {
+yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
+                          yoke_access access, yoke_plugin_memory **memory) {
     if (!(device->info->flags & YOKE_DEVICE_SHARES_HOST_MEMORY) ||
         bytes > device->info->max_allocation_bytes)
         return yoke_plugin_fail(device->host, YOKE_ERROR_UNSUPPORTED, 0,
@@ -134,9 +133,9 @@ yoke_status opencl_memory_import(yoke_plugin_device *device, void *host, uint64_
     return YOKE_OK;
 }
 
-void opencl_memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
+void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     if (memory->staging) {
-        opencl_staging_destroy(device, memory);
+        staging_memory_destroy(device, memory);
         return;
     }
     parts_free(memory);
@@ -144,7 +143,7 @@ void opencl_memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memor
     free(memory);
 }
 
-yoke_status opencl_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
+yoke_status memory_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
                           const void *from, uint64_t bytes, uint32_t flags) {
     (void)flags;
     if (to->host) {
@@ -155,7 +154,7 @@ yoke_status opencl_upload(yoke_plugin_device *device, yoke_plugin_memory *to, ui
     return code == CL_SUCCESS ? YOKE_OK : command_fail(device, code, "upload");
 }
 
-yoke_status opencl_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
+yoke_status memory_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
                             uint64_t offset, uint64_t bytes, uint32_t flags) {
     (void)flags;
     if (from->host) {

@@ -1,10 +1,10 @@
-/* The opencl plugin's devices, memory, queues and fences. It calls OpenCL 1.2 alone.
- * Functions named opencl_* are the operations of plugin.h, and keep its contracts. */
+/* The opencl plugin's devices, memory, queues and fences. It calls OpenCL 1.2 alone. */
 #ifndef OPENCL_OPENCL_H
 #define OPENCL_OPENCL_H
 
 #include "common/failure.h"
 #include "common/images.h"
+#include "common/operations.h"
 #include "common/text.h"
 #include "common/words.h"
 
@@ -56,13 +56,10 @@ struct yoke_plugin_backend {
     yoke_device_info *infos;
 };
 
-yoke_status opencl_open(const yoke_host *host, yoke_plugin_backend **backend,
-                        const yoke_device_info **infos, size_t *count);
-void opencl_close(yoke_plugin_backend *backend);
 /* Adds the platforms of the Python environment's own drivers, and returns the new count. */
 cl_uint environment_add_platforms(cl_platform_id *ids, cl_uint count, cl_uint room);
 
-/* ---- device.c, attribute.c ---- */
+/* ---- device.c ---- */
 
 struct yoke_plugin_device {
     const yoke_host *host;
@@ -84,13 +81,6 @@ struct yoke_plugin_device {
 /* Whether a CPU device's commands and the host see each other's writes to CL_MEM_USE_HOST_PTR
  * memory, at any address and without a map. OpenCL allows that, but does not promise it. */
 bool device_works_in_place(const device_entry *entry);
-yoke_status opencl_device_open(yoke_plugin_backend *backend, size_t index,
-                               yoke_plugin_device **device);
-void opencl_device_close(yoke_plugin_device *device);
-const char *opencl_attribute_name(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
-                                  size_t index);
-yoke_status opencl_attribute_get(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
-                                 const char *name, int64_t *value);
 
 /* ---- memory.c, parts.c ---- */
 
@@ -136,17 +126,8 @@ void parts_end(yoke_plugin_device *device);
 /* Between those two, names a further memory that the command uses. */
 cl_int parts_admit(const yoke_plugin_device *device, cl_command_queue queue,
                    yoke_plugin_memory *memory, bool uses_parts);
-yoke_status opencl_memory_create(yoke_plugin_device *device, uint64_t bytes,
-                                 yoke_plugin_memory **memory);
-yoke_status opencl_memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
-                                 yoke_access access, yoke_plugin_memory **memory);
-void opencl_memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
-yoke_status opencl_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
-                          const void *from, uint64_t bytes, uint32_t flags);
-yoke_status opencl_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
-                            uint64_t offset, uint64_t bytes, uint32_t flags);
 
-/* ---- queue.c, launch.c ---- */
+/* ---- queue.c, rect.c ---- */
 
 /* PoCL queues commands without bound, at about 1 KiB each. So one command in PACE_STRIDE gets an
  * event, and a queue is full when PACE_EVENTS of those have not happened. */
@@ -170,34 +151,17 @@ cl_int queue_mark(cl_command_queue queue, cl_event *marker);
 cl_int queue_follow(cl_command_queue queue, cl_command_queue leader);
 /* Makes the queue time its commands from now on. */
 cl_int queue_start_timing(yoke_plugin_queue *queue);
-yoke_status opencl_queue_create(yoke_plugin_device *device, int priority,
-                                yoke_plugin_queue **queue);
-void opencl_queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue);
-yoke_status opencl_flush(yoke_plugin_queue *queue);
-yoke_status opencl_staging_create(yoke_plugin_device *device, uint64_t bytes,
-                                  yoke_plugin_memory **memory, void **host);
-void opencl_staging_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
-yoke_status opencl_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect);
-yoke_status opencl_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
-                        yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes);
-yoke_status opencl_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
-                        uint64_t bytes, const void *pattern, size_t pattern_size);
-yoke_status opencl_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch);
+void staging_memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
 
-/* ---- fence.c ---- */
+/* ---- matmul.c ---- */
 
-yoke_status opencl_fence_create(yoke_plugin_queue *queue, uint32_t flags,
-                                yoke_plugin_fence **fence);
-void opencl_fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence);
-yoke_status opencl_fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence,
-                              uint64_t timeout_ns);
-yoke_status opencl_fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns);
-yoke_status opencl_queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence);
+/* NULL unless the `clblast` key wants it for this device. */
+const yoke_matmul_extension *matmul_extension(const yoke_plugin_device *device);
+/* At the device's close. */
+void matmul_close(yoke_plugin_device *device);
 
 /* ---- image.c ---- */
 
-yoke_status opencl_image_create(yoke_plugin_device *device, const yoke_plugin_image *image,
-                                yoke_plugin_memory **memory);
 /* Queues a copy of which one end is an image. */
 cl_int image_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
                   yoke_plugin_memory *from, uint64_t from_offset);
@@ -206,16 +170,5 @@ cl_int sampler_for(yoke_plugin_device *device, uint32_t flags, cl_sampler *sampl
 /* ---- share.c ---- */
 
 void queue_stop_sharing(yoke_plugin_queue *queue);
-yoke_status opencl_memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
-                               yoke_plugin_memory **memory);
-void *opencl_memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory);
-yoke_status opencl_memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory,
-                                 uint64_t offset, uint64_t bytes, void **handle);
-intptr_t opencl_queue_native(yoke_plugin_queue *queue);
-yoke_status opencl_queue_wrap(yoke_plugin_device *device, intptr_t stream,
-                              yoke_plugin_queue **queue);
-yoke_status opencl_queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order);
-yoke_status opencl_device_sync(yoke_plugin_device *device);
-const void *opencl_extension(yoke_plugin_device *device, const char *name);
 
 #endif

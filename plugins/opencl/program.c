@@ -22,7 +22,7 @@ static bool is_il(const yoke_plugin_source *source) {
     return strcmp(source->language, "spirv") == 0;
 }
 
-int opencl_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source) {
+int program_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source) {
     (void)backend, (void)index;
 #ifdef HAVE_SPIRV_TOOLS
     if (is_il(source))
@@ -32,7 +32,7 @@ int opencl_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin
     return !is_il(source);
 }
 
-const char *opencl_compiler_id(yoke_plugin_device *device, const char *language) {
+const char *program_compiler_id(yoke_plugin_device *device, const char *language) {
     (void)language;
     return device->entry->compiler;
 }
@@ -120,7 +120,7 @@ void programs_forget(yoke_plugin_device *device) {
         clReleaseProgram(take_compiled(device, device->compiled->fingerprint));
 }
 
-yoke_status opencl_compile(yoke_plugin_device *device, const yoke_plugin_build *build) {
+yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build *build) {
     compiler_output output = {0};
     cl_program handle = NULL;
     yoke_status status = build_guarded(device, build, &output, &handle);
@@ -251,9 +251,9 @@ static yoke_status create_kernels(yoke_plugin_device *device, yoke_plugin_progra
     return code == CL_SUCCESS ? YOKE_OK : driver_fail(device->host, code, "make a kernel");
 }
 
-yoke_status opencl_load(yoke_plugin_device *device, const yoke_plugin_build *build,
-                        const void *blob, size_t blob_size, yoke_plugin_program **program,
-                        const yoke_plugin_kernel_info **kernels, size_t *count) {
+yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *build,
+                         const void *blob, size_t blob_size, yoke_plugin_program **program,
+                         const yoke_plugin_kernel_info **kernels, size_t *count) {
     yoke_plugin_program *made = calloc(1, sizeof *made);
     if (!made)
         return host_out_of_memory(device->host);
@@ -262,7 +262,7 @@ yoke_status opencl_load(yoke_plugin_device *device, const yoke_plugin_build *bui
     if (status == YOKE_OK)
         status = create_kernels(device, made, kernels);
     if (status != YOKE_OK) {
-        opencl_unload(device, made);
+        program_unload(device, made);
         return status;
     }
     *program = made;
@@ -270,7 +270,7 @@ yoke_status opencl_load(yoke_plugin_device *device, const yoke_plugin_build *bui
     return YOKE_OK;
 }
 
-void opencl_unload(yoke_plugin_device *device, yoke_plugin_program *program) {
+void program_unload(yoke_plugin_device *device, yoke_plugin_program *program) {
     (void)device;
     for (size_t k = 0; program->kernels && k < program->signatures.count; k++)
         if (program->kernels[k].handle)

@@ -30,13 +30,6 @@ struct yoke_plugin_program {
 
 /* Releases the programs that `compile` built and no `load` took. */
 void programs_forget(yoke_plugin_device *device);
-yoke_status opencl_compile(yoke_plugin_device *device, const yoke_plugin_build *build);
-const char *opencl_compiler_id(yoke_plugin_device *device, const char *language);
-int opencl_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source);
-yoke_status opencl_load(yoke_plugin_device *device, const yoke_plugin_build *build,
-                        const void *blob, size_t blob_size, yoke_plugin_program **program,
-                        const yoke_plugin_kernel_info **kernels, size_t *count);
-void opencl_unload(yoke_plugin_device *device, yoke_plugin_program *program);
 
 /* ---- source.c ---- */
 

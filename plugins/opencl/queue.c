@@ -1,8 +1,7 @@
 /* Queues, and the commands other than launches. */
 #include "opencl.h"
 
-yoke_status opencl_queue_create(yoke_plugin_device *device, int priority,
-                                yoke_plugin_queue **queue) {
+yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **queue) {
     (void)priority; /* OpenCL 1.2 has none */
     yoke_plugin_queue *made = calloc(1, sizeof *made);
     if (!made)
@@ -18,7 +17,7 @@ yoke_status opencl_queue_create(yoke_plugin_device *device, int priority,
     return YOKE_OK;
 }
 
-void opencl_queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue) {
+void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue) {
     (void)device;
     if (queue->is_shared)
         queue_stop_sharing(queue);
@@ -86,12 +85,12 @@ static yoke_status queued(const yoke_plugin_queue *queue, cl_int code, const cha
     return code == CL_SUCCESS ? YOKE_OK : driver_fail(queue->device->host, code, action);
 }
 
-yoke_status opencl_flush(yoke_plugin_queue *queue) {
+yoke_status queue_flush(yoke_plugin_queue *queue) {
     return queued(queue, clFlush(queue->handle), "flush a queue");
 }
 
-yoke_status opencl_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
-                        yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
+yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
+                       yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
     cl_int code = parts_begin(queue->device, queue->handle, to, from);
     if (code == CL_SUCCESS && (to->image_size[0] || from->image_size[0]))
         code = image_copy(queue, to, to_offset, from, from_offset);
@@ -102,8 +101,8 @@ yoke_status opencl_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64
     return queued(queue, code, "queue a copy");
 }
 
-yoke_status opencl_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
-                        uint64_t bytes, const void *pattern, size_t pattern_size) {
+yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
+                       uint64_t bytes, const void *pattern, size_t pattern_size) {
     cl_int code = parts_begin(queue->device, queue->handle, to, NULL);
     if (code == CL_SUCCESS)
         code = clEnqueueFillBuffer(queue->handle, to->whole.handle, pattern, pattern_size, offset,

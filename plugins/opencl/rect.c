@@ -5,7 +5,7 @@
  * address for pinned, and queue such a transfer without waiting. */
 #include "opencl.h"
 
-yoke_status opencl_staging_create(yoke_plugin_device *device, uint64_t bytes,
+yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
                                   yoke_plugin_memory **memory, void **host) {
     yoke_plugin_memory *made = calloc(1, sizeof *made);
     if (!made)
@@ -23,7 +23,7 @@ yoke_status opencl_staging_create(yoke_plugin_device *device, uint64_t bytes,
                                    CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);
     }
     if (!made->staging) {
-        opencl_staging_destroy(device, made);
+        staging_memory_destroy(device, made);
         return driver_fail(device->host, code ? code : CL_OUT_OF_HOST_MEMORY,
                            "allocate staging memory");
     }
@@ -32,7 +32,7 @@ yoke_status opencl_staging_create(yoke_plugin_device *device, uint64_t bytes,
     return YOKE_OK;
 }
 
-void opencl_staging_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
+void staging_memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     cl_mem handle = memory->whole.handle;
     if (!handle) {
         free(memory->staging);
@@ -122,7 +122,7 @@ static cl_int enqueue_in_parts(yoke_plugin_queue *queue, yoke_plugin_rect rect) 
     return code == CL_SUCCESS ? enqueue_in_parts(queue, rest) : code;
 }
 
-yoke_status opencl_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
+yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
     yoke_plugin_memory *to = rect->to.memory, *from = rect->from.memory;
     bool is_transfer = to->staging || from->staging;
     cl_int code = parts_begin(queue->device, queue->handle, to->staging ? from : to,

@@ -1,5 +1,5 @@
 /* Shares buffers and queues with other libraries, as yoke/opencl.h describes. */
-#include "matmul.h"
+#include "opencl.h"
 
 #include <inttypes.h>
 #include <yoke/opencl.h>
@@ -19,8 +19,8 @@ static yoke_status refuse(const yoke_plugin_device *device, const char *reason) 
 
 /* ---- Memory ---- */
 
-yoke_status opencl_memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
-                               yoke_plugin_memory **memory) {
+yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
+                        yoke_plugin_memory **memory) {
     cl_mem handle = pointer;
     cl_context context = NULL;
     cl_mem_object_type type = 0;
@@ -45,13 +45,13 @@ yoke_status opencl_memory_wrap(yoke_plugin_device *device, void *pointer, uint64
     return YOKE_OK;
 }
 
-void *opencl_memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory) {
+void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     (void)device;
     return memory->whole.handle;
 }
 
-yoke_status opencl_memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory,
-                                 uint64_t offset, uint64_t bytes, void **handle) {
+yoke_status memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory, uint64_t offset,
+                          uint64_t bytes, void **handle) {
     uint64_t alignment = device->info->offset_alignment;
     *handle = NULL;
     if (bytes == 0)
@@ -94,7 +94,7 @@ void queue_stop_sharing(yoke_plugin_queue *queue) {
 }
 
 /* Timing would replace the handle, so it starts now, in case it is wanted later. */
-intptr_t opencl_queue_native(yoke_plugin_queue *queue) {
+intptr_t queue_native(yoke_plugin_queue *queue) {
     if (!queue->is_shared) {
         (void)queue_start_timing(queue);
         add_shared(queue);
@@ -120,8 +120,7 @@ static yoke_status check_stream(const yoke_plugin_device *device, intptr_t strea
     return YOKE_OK;
 }
 
-yoke_status opencl_queue_wrap(yoke_plugin_device *device, intptr_t stream,
-                              yoke_plugin_queue **queue) {
+yoke_status queue_wrap(yoke_plugin_device *device, intptr_t stream, yoke_plugin_queue **queue) {
     yoke_status status = check_stream(device, stream);
     if (status != YOKE_OK)
         return status;
@@ -140,7 +139,7 @@ static cl_int order_with(const yoke_plugin_queue *queue, cl_command_queue other,
                                            : queue_follow(other, queue->handle);
 }
 
-yoke_status opencl_queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order) {
+yoke_status queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order) {
     yoke_plugin_device *device = queue->device;
     cl_int code = CL_SUCCESS;
     if (is_handle(stream)) {
@@ -159,7 +158,7 @@ yoke_status opencl_queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_o
 }
 
 /* It waits for markers, so that it holds no lock meanwhile. */
-yoke_status opencl_device_sync(yoke_plugin_device *device) {
+yoke_status device_sync(yoke_plugin_device *device) {
     text markers = {0};
     cl_int code = CL_SUCCESS;
     pthread_mutex_lock(&device->lock);
@@ -199,9 +198,9 @@ static void *context_of(void *device) {
     return ((yoke_plugin_device *)device)->context;
 }
 
-const void *opencl_extension(yoke_plugin_device *device, const char *name) {
+const void *device_extension(yoke_plugin_device *device, const char *name) {
     if (strcmp(name, YOKE_MATMUL_EXTENSION) == 0)
-        return opencl_matmul_extension(device);
+        return matmul_extension(device);
     static const yoke_opencl_extension table = {sizeof table, platform_of, id_of, context_of};
     return strcmp(name, YOKE_OPENCL_EXTENSION) == 0 ? &table : NULL;
 }
