@@ -103,12 +103,9 @@ static bool try_name(walk *self, const char *folder, const char *name, size_t le
     return found;
 }
 
-/* Joins the lines that end in a backslash, and turns each NUL and carriage return into a space or
- * a newline, so that what follows can use the string functions. */
-static void splice_lines(text *contents) {
-    char *data = contents->data;
+void includes_splice_lines(char *data, size_t size) {
     size_t kept = 0;
-    for (size_t i = 0; i < contents->size; i++) {
+    for (size_t i = 0; i < size; i++) {
         size_t end = data[i] == '\\' ? i + 1 + strspn(data + i + 1, " \t") : i;
         if (end > i && (data[end] == '\n' || data[end] == '\r'))
             i = end + (data[end] == '\r' && data[end + 1] == '\n');
@@ -168,7 +165,7 @@ static void scan_directives(walk *self, const char *data, const char *folder) {
 static void scan(walk *self, text *contents, const char *folder) {
     if (contents->size == 0 || self->obstacle)
         return;
-    splice_lines(contents);
+    includes_splice_lines(contents->data, contents->size);
     scan_directives(self, contents->data, folder);
     const char *at = contents->data;
     while (!self->obstacle && (at = strstr(at, "__has_"))) {

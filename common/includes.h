@@ -27,4 +27,8 @@ const char *includes_walk(const yoke_plugin_source *source, include_visitor *vis
  * NULL, and then in the -I folders among `options`. `path` has room for PATH_MAX bytes. */
 bool includes_find(const char *name, const char *beside, const char *const *options, char *path);
 
+/* Joins the lines that end in a backslash, in place, as a preprocessor does first. It turns each
+ * NUL into a space and each carriage return into a newline, so the result is a plain string. */
+void includes_splice_lines(char *data, size_t size);
+
 #endif

@@ -21,8 +21,22 @@ static inline const char *span_end(span piece) {
     return piece.start + piece.length;
 }
 
+static inline bool spans_match(span a, span b) {
+    return a.length == b.length && !memcmp(a.start, b.start, (size_t)a.length);
+}
+
 static inline bool span_is(span piece, const char *word) {
     return strlen(word) == (size_t)piece.length && !memcmp(piece.start, word, strlen(word));
+}
+
+/* `choices` are separated by spaces. */
+static inline bool span_is_one_of(span piece, const char *choices) {
+    for (const char *end = choices; *end; choices = end + 1) {
+        end = strchrnul(choices, ' ');
+        if (spans_match(piece, span_between(choices, end)))
+            return true;
+    }
+    return false;
 }
 
 /* Where `word` first occurs in the span, or NULL. */

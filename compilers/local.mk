@@ -1,6 +1,8 @@
 # Each compiler is a library of its own. A plugin links those that it uses, this one, and libcommon.
 noinst_LTLIBRARIES += compilers/libcompiler.la
-compilers_libcompiler_la_SOURCES = compilers/compiler.c compilers/compiler.h
+compilers_libcompiler_la_SOURCES = \
+	compilers/compiler.c compilers/compiler.h \
+	compilers/tokens.c compilers/tokens.h
 
 # What the compilers that run other programs, or read debug information, share.
 noinst_LTLIBRARIES += compilers/libtools.la

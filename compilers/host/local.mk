@@ -38,8 +38,7 @@ compilers_host_libhost_la_SOURCES = \
 	compilers/host/headers.c compilers/host/headers.h \
 	compilers/host/module.c compilers/host/module.h \
 	compilers/host/options.c compilers/host/options.h \
-	compilers/host/rewrite.c compilers/host/rewrite.h \
-	compilers/host/tokens.c compilers/host/tokens.h
+	compilers/host/rewrite.c compilers/host/rewrite.h
 nodist_compilers_host_libhost_la_SOURCES = compilers/host/embedded.c
 endif
 

@@ -19,39 +19,38 @@ typedef enum effect {
 } effect;
 
 typedef struct known_option {
-    const char *names; /* without dashes, and each followed by a space */
+    const char *names; /* without dashes, separated by spaces */
     effect effect;
     bool has_value;
 } known_option;
 
 static const known_option known[] = {
-    {"D define-macro ", DEFINE, true},
-    {"U undefine-macro ", UNDEFINE, true},
-    {"I include-path ", FOLDER, true},
-    {"include pre-include ", PRE_INCLUDE, true},
-    {"std ", STANDARD, true},
-    {"arch gpu-architecture ", ARCHITECTURE, true},
-    {"fmad ", FUSE, true},
-    {"w disable-warnings ", QUIET, false},
-    {"yoke-sanitize ", SANITIZE, false},
+    {"D define-macro", DEFINE, true},
+    {"U undefine-macro", UNDEFINE, true},
+    {"I include-path", FOLDER, true},
+    {"include pre-include", PRE_INCLUDE, true},
+    {"std", STANDARD, true},
+    {"arch gpu-architecture", ARCHITECTURE, true},
+    {"fmad", FUSE, true},
+    {"w disable-warnings", QUIET, false},
+    {"yoke-sanitize", SANITIZE, false},
     {"O0 O1 O2 O3 G device-debug lineinfo generate-line-info dc device-c dw device-w ewp "
      "extensible-whole-program use_fast_math extra-device-vectorization restrict default-device "
      "device-as-default-execution-space device-int128 device-float128 minimal err-no "
      "display-error-number no-err-no no-display-error-number no-source-include no-cache pch "
-     "Wno-deprecated-gpu-targets ",
+     "Wno-deprecated-gpu-targets",
      IGNORED, false},
     {"rdc relocatable-device-code dopt Ofc Ofast-compile maxrregcount ftz prec-sqrt prec-div "
      "Xptxas ptxas-options modify-stack-limit builtin-move-forward builtin-initializer-list "
      "diag-error diag-suppress diag-warn brief-diag brief-diagnostics split-compile opt-info "
-     "optimization-info ",
+     "optimization-info",
      IGNORED, true},
 };
 
 static const known_option *find_option(span name) {
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        for (const char *at = known[i].names; *at; at = strchr(at, ' ') + 1)
-            if (!strncmp(at, name.start, (size_t)name.length) && at[name.length] == ' ')
-                return &known[i];
+        if (span_is_one_of(name, known[i].names))
+            return &known[i];
     return NULL;
 }
 

@@ -1,8 +1,7 @@
 #include "rewrite.h"
 
-#include "common/arena.h"
 #include "common/words.h"
-#include "tokens.h"
+#include "compilers/tokens.h"
 #include <yoke/plugin.h>
 
 #define NO_LOOP "::__yoke::CALLS"
@@ -36,8 +35,8 @@ static void erase(token *first, const token *last) {
 /* Copies the tokens onto one line. */
 static void add_tokens(text *to, const token *first, const token *end) {
     for (const token *each = first; each < end; each++)
-        if (each->kind != TOKEN_PRAGMA)
-            text_add(to, "%s%.*s", each->space.length ? " " : "", SPAN(each->text));
+        if (each->kind != TOKEN_DIRECTIVE)
+            text_add(to, "%s%.*s", each->follows_space ? " " : "", SPAN(each->text));
 }
 
 static token *find_token(token *first, const token *end, const char *word) {
@@ -47,21 +46,16 @@ static token *find_token(token *first, const token *end, const char *word) {
     return NULL;
 }
 
-static bool is_one_of(const token *self, const char *const *words) {
-    while (*words && !token_is(self, *words))
-        words++;
-    return *words != NULL;
-}
-#define IS_ONE_OF(self, ...) is_one_of(self, (const char *const[]){__VA_ARGS__, NULL})
-
 /* The next token of a declaration, past any brackets and attributes that start here. */
 static token *step(token *at) {
-    if (IS_ONE_OF(at, "__attribute__", "__launch_bounds__", "__cluster_dims__", "alignas",
-                  "decltype"))
+    if (token_is_one_of(at, "__attribute__ __launch_bounds__ __cluster_dims__ alignas decltype"))
         at++;
-    if (IS_ONE_OF(at, "(", "[", "{", "<"))
-        at = token_closing(at);
-    return at + (at->kind != TOKEN_END);
+    int angles = 0;
+    do {
+        angles += token_is(at, "<") - token_is(at, ">");
+        at = token_skip(at);
+    } while (angles > 0 && at->kind != TOKEN_END);
+    return at;
 }
 
 /* ---- Kernels ---- */
@@ -70,7 +64,7 @@ static token *step(token *at) {
 static unsigned ignored_by(const token *at) {
     if (token_is(at, "cooperative_groups"))
         return 0;
-    if (!IS_ONE_OF(at, "threadIdx", "blockIdx"))
+    if (!token_is_one_of(at, "threadIdx blockIdx"))
         return IGNORES_BOTH;
     if (!token_is(at + 1, "."))
         return 0;
@@ -83,7 +77,7 @@ static void add_launch_bounds(text *to, token *first, const token *end) {
     token *bounds = find_token(first, end, "__launch_bounds__");
     text_put(to, "::__yoke::first_of");
     if (bounds)
-        add_tokens(to, bounds + 1, token_closing(bounds + 1) + 1);
+        add_tokens(to, bounds + 1, token_skip(bounds + 1));
     else
         text_put(to, "(0)");
 }
@@ -111,7 +105,7 @@ static const char *choose_loop(token *first, const token *end) {
         if (at + 2 < end && text_starts(at[2].text.start, "barrier"))
             return NO_LOOP;
     const token *start = find_token(first, end, "blockDim");
-    while (start && !IS_ONE_OF(start - 1, ";", "{", "}"))
+    while (start && !token_is_one_of(start - 1, "; { }"))
         start--;
     bool is_int = start && token_is(start + token_is(start, "const"), "int");
     return is_int ? "::__yoke::SIGNED_LOOP" : "::__yoke::SMALL_LOOP";
@@ -129,7 +123,7 @@ static void export_kernel(rewriter *self, token *name, token *parameters, token 
     unsigned serial = self->serial++;
     text edit = {0};
     text_add(&edit, " void __yoke_like_%u", serial);
-    add_tokens(&edit, parameters, token_closing(parameters) + 1);
+    add_tokens(&edit, parameters, token_skip(parameters));
     text_add(&edit,
              "; __attribute__((used)) static const auto __yoke_kernel_%u asm(\"" EXPORT_PREFIX
              "%zu_%u\") = ::__yoke::export_kernel<static_cast<decltype(&__yoke_like_%u)>(&",
@@ -143,12 +137,12 @@ static void export_kernel(rewriter *self, token *name, token *parameters, token 
 static void rewrite_kernel(rewriter *self, token *global) {
     global->replacement = "";
     token *name = global, *parameters = global;
-    for (; parameters->kind != TOKEN_END && !IS_ONE_OF(parameters, "(", ";");
+    for (; parameters->kind != TOKEN_END && !token_is_one_of(parameters, "( ;");
          parameters = step(parameters))
-        if (parameters->kind == TOKEN_NAME)
+        if (parameters->kind == TOKEN_WORD)
             name = parameters;
     token *end = parameters;
-    while (end->kind != TOKEN_END && !IS_ONE_OF(end, "{", ";"))
+    while (end->kind != TOKEN_END && !token_is_one_of(end, "{ ;"))
         end = step(end);
     if (end->kind == TOKEN_END || end == parameters)
         return; /* the compiler will say what is wrong */
@@ -172,8 +166,11 @@ static void rewrite_kernel(rewriter *self, token *global) {
  * shared memory, and under the sanitizer all, are references to memory that the runtime gives:
  *
  *     extern __shared__ float tile[];
- *     extern float tile_0[]; static thread_local auto &tile =
- * shared<decltype((tile_0))>::dynamic();
+ *
+ * becomes
+ *
+ *     extern float tile_0[];
+ *     static thread_local auto &tile = shared<decltype((tile_0))>::dynamic("tile");
  */
 
 /* Whether an earlier declaration in the same scope has made a reference of this name. */
@@ -181,8 +178,7 @@ static bool is_repeated(const rewriter *self, const token *name) {
     int depth = 0;
     for (const token *at = name; at-- > self->first && depth >= 0;) {
         depth += token_is(at, "}") - token_is(at, "{");
-        if (depth == 0 && at->replacement && at->text.length == name->text.length &&
-            !memcmp(at->text.start, name->text.start, (size_t)name->text.length))
+        if (depth == 0 && at->replacement && spans_match(at->text, name->text))
             return true;
     }
     return false;
@@ -222,13 +218,12 @@ static void rewrite_shared(rewriter *self, token *shared) {
     if (!is_dynamic && !self->job->is_sanitized)
         return;
     text references = {0};
-    text_put(&references, "");
     for (token *at = shared + 1, *name = NULL; at <= end; at = at < end ? step(at) : end + 1) {
-        if (IS_ONE_OF(at, ",", ";") && name)
+        if (token_is_one_of(at, ", ;") && name)
             make_reference(self, name, is_dynamic, &references);
-        if (IS_ONE_OF(at, ",", "(", "{"))
+        if (token_is_one_of(at, ", ( {"))
             name = NULL;
-        else if (at->kind == TOKEN_NAME && !IS_ONE_OF(at, "__attribute__", "alignas"))
+        else if (at->kind == TOKEN_WORD && !token_is_one_of(at, "__attribute__ alignas"))
             name = at;
     }
     end->after = keep(self, &references);
@@ -239,12 +234,12 @@ static void rewrite_shared(rewriter *self, token *shared) {
 /* Returns the statement's last token. An empty statement is only a barrier to the optimiser. */
 static token *rewrite_asm(token *keyword) {
     token *open = keyword + 1;
-    while (open->kind == TOKEN_NAME)
+    while (open->kind == TOKEN_WORD)
         open++;
     if (!token_is(open, "("))
         return keyword;
     token *close = token_closing(open);
-    if (!token_is(open + 1, "\"\"") || !IS_ONE_OF(open + 2, ":", "::", ")")) {
+    if (!token_is(open + 1, "\"\"") || !token_is_one_of(open + 2, ": :: )")) {
         erase(keyword, close);
         keyword->replacement = "::__yoke::inline_ptx()";
     }
@@ -268,7 +263,7 @@ static void rewrite_pragma(rewriter *self, token *pragma) {
 }
 
 static void note_library(rewriter *self, const token *at) {
-    self->has_std |= IS_ONE_OF(at, "initializer_list", "remove_reference");
+    self->has_std |= token_is_one_of(at, "initializer_list remove_reference");
     self->has_new |= token_is(at, "nothrow_t");
 }
 
@@ -276,9 +271,9 @@ static void rewrite_tokens(rewriter *self, token *first) {
     self->first = self->statement = first;
     self->body_end = first;
     for (token *at = first; at->kind != TOKEN_END; at++) {
-        if (at->kind == TOKEN_PRAGMA)
+        if (at->kind == TOKEN_DIRECTIVE)
             rewrite_pragma(self, at);
-        else if (IS_ONE_OF(at, ";", "{", "}"))
+        else if (token_is_one_of(at, "; { }"))
             self->statement = at + 1;
         else if (token_is(at, "__global__"))
             rewrite_kernel(self, at);
@@ -288,7 +283,7 @@ static void rewrite_tokens(rewriter *self, token *first) {
             erase(at, step(at) - 1);
         else if (at->is_system)
             note_library(self, at);
-        else if (IS_ONE_OF(at, "asm", "__asm", "__asm__"))
+        else if (token_is_one_of(at, "asm __asm __asm__"))
             at = rewrite_asm(at);
         else if (token_is(at, "volatile"))
             self->job->uses_volatile = true;
@@ -300,18 +295,16 @@ static void rewrite_tokens(rewriter *self, token *first) {
 void rewrite_source(rewrite_job *job, const char *source, text *result) {
     rewriter self = {
         .job = job, .others_ignore = job->is_linked ? 0 : IGNORES_BOTH, .templates_loop = NO_LOOP};
-    text tokens = {0};
-    tokens_split(source, &tokens);
-    if (!tokens.failed) {
-        rewrite_tokens(&self, (token *)tokens.data);
+    token *first = tokens_read_preprocessed(&self.pool, source);
+    if (first) {
+        rewrite_tokens(&self, first);
         text_add(result, "#define YOKE_OTHERS_IGNORE %u\n#define " TEMPLATES_LOOP " %s\n",
                  self.others_ignore, self.templates_loop);
         text_add(result, "%s%s#include \"device.cuh\"\n",
                  self.has_std ? "#define YOKE_HAS_STD\n" : "",
                  self.has_new ? "#define YOKE_HAS_NEW\n" : "");
-        tokens_join((token *)tokens.data, result);
+        tokens_join(source, first, result);
     }
-    result->failed |= tokens.failed || self.failed;
-    text_free(&tokens);
+    result->failed |= !first || self.failed;
     arena_free(&self.pool);
 }

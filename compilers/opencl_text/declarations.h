@@ -3,7 +3,7 @@
 #ifndef COMPILERS_OPENCL_TEXT_DECLARATIONS_H
 #define COMPILERS_OPENCL_TEXT_DECLARATIONS_H
 
-#include "tokens.h"
+#include "compilers/tokens.h"
 
 typedef struct record record;
 

@@ -156,7 +156,7 @@ void quote_source(const yoke_plugin_source *source, text *to) {
 }
 
 const token *quote_read(arena *pool, const char *string) {
-    token *all = (token *)tokens_read(pool, string, strlen(string)), *kept = all;
+    token *all = tokens_read(pool, string, strlen(string)), *kept = all;
     if (!all)
         return NULL;
     bool is_inside = false, has_gap = false;

@@ -6,7 +6,7 @@
 #ifndef COMPILERS_OPENCL_TEXT_QUOTE_H
 #define COMPILERS_OPENCL_TEXT_QUOTE_H
 
-#include "tokens.h"
+#include "compilers/tokens.h"
 #include <yoke/plugin.h>
 
 /* Appends the source as a row of string literals. */

@@ -110,7 +110,7 @@ static uint64_t value_of(sizes *self, definition *known) {
 static uint64_t look_up(sizes *self, const token *name, bool is_type) {
     uint64_t most = 0;
     for (definition *known = *bucket_of(self, name); known; known = known->next) {
-        uint64_t value = known->is_type == is_type && tokens_match(known->name, name)
+        uint64_t value = known->is_type == is_type && spans_match(known->name->text, name->text)
                              ? value_of(self, known)
                              : 0;
         most = value > most ? value : most;
@@ -153,9 +153,8 @@ static uint64_t evaluate(sizes *self, const token *at, bool is_bracketed) {
         if (token_is_one_of(at, "+ | ? :")) {
             sum = capped(sum + product);
             product = 1;
-        } else if (token_is(at, "<") && token_is(at + 1, "<")) {
-            at += 2;
-            uint64_t shift = operand(self, at);
+        } else if (token_is(at, "<<")) {
+            uint64_t shift = operand(self, ++at);
             product = capped((sum + product) << (shift < 31 ? shift : 31));
             sum = 0;
         } else if (token_is_one_of(at, "- / %") && !ends_statement(at + 1)) {

@@ -3,7 +3,7 @@
 #ifndef COMPILERS_OPENCL_TEXT_SIZES_H
 #define COMPILERS_OPENCL_TEXT_SIZES_H
 
-#include "tokens.h"
+#include "compilers/tokens.h"
 
 #include <stdint.h>
 
