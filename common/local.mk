@@ -7,6 +7,7 @@ common_libcommon_la_SOURCES = \
 	common/images.c common/images.h \
 	common/includes.c common/includes.h \
 	common/layout.c common/layout.h \
+	common/name_table.c common/name_table.h \
 	common/opencl_c.c common/opencl_c.h \
 	common/opencl_images.h \
 	common/operations.h \

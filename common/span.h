@@ -17,6 +17,10 @@ static inline span span_between(const char *start, const char *end) {
     return (span){start, (int)(end - start)};
 }
 
+static inline span span_of(const char *string) {
+    return (span){string, (int)strlen(string)};
+}
+
 static inline const char *span_end(span piece) {
     return piece.start + piece.length;
 }

@@ -131,19 +131,8 @@ void ir_place(const ir_module *module, const char *instruction, text *place) {
     text_add(place, ":%lu: ", strtoul(ir_field(location, "line: "), NULL, 10));
 }
 
-static int compare_names(const void *left, const void *right) {
-    span a = (*(ir_symbol *const *)left)->name;
-    span b = (*(ir_symbol *const *)right)->name;
-    return a.length != b.length ? a.length - b.length : memcmp(a.start, b.start, (size_t)a.length);
-}
-
 ir_symbol *ir_find(const ir_module *module, span name) {
-    if (!name.start)
-        return NULL;
-    const ir_symbol *key = &(ir_symbol){.name = name};
-    ir_symbol **found = bsearch(&key, module->by_name, module->symbol_count,
-                                sizeof *module->by_name, compare_names);
-    return found ? *found : NULL;
+    return name.start ? name_table_find(&module->by_name, name) : NULL;
 }
 
 static bool cut_lines(ir_module *module) {
@@ -151,11 +140,10 @@ static bool cut_lines(ir_module *module) {
     size_t count = 1;
     for (const char *at = text_string(&module->source); (at = strchr(at, '\n')); at++)
         count++;
-    module->lines = calloc(count, sizeof *module->lines);
-    module->nodes = calloc(count, sizeof *module->nodes);
+    module->lines = arena_array(&module->pool, count, sizeof *module->lines);
+    module->nodes = arena_array(&module->pool, count, sizeof *module->nodes);
     if (!module->lines || !module->nodes)
         return false;
-    module->line_count = 0;
     for (char *line; (line = strsep(&rest, "\n"));)
         module->lines[module->line_count++] = line;
     return true;
@@ -209,9 +197,8 @@ static bool index_lines(ir_module *module) {
         count++;
         has_stubs |= span_find(ir_next_name(module->lines[i]), KERNEL_BODY) != NULL;
     }
-    module->symbols = calloc(count, sizeof *module->symbols);
-    module->by_name = calloc(count, sizeof *module->by_name);
-    if (!module->symbols || !module->by_name)
+    module->symbols = arena_array(&module->pool, count, sizeof *module->symbols);
+    if (!module->symbols)
         return false;
     for (size_t i = 0; i < module->line_count; i++) {
         const char *line = module->lines[i];
@@ -219,11 +206,11 @@ static bool index_lines(ir_module *module) {
             module->nodes[ir_node_number(line)] = ir_field(line, " = ");
         if (!opens_symbol(line))
             continue;
-        module->symbols[module->symbol_count] = read_symbol(module, i, has_stubs);
-        module->by_name[module->symbol_count] = &module->symbols[module->symbol_count];
-        module->symbol_count++;
+        ir_symbol *symbol = &module->symbols[module->symbol_count++];
+        *symbol = read_symbol(module, i, has_stubs);
+        if (!name_table_add(&module->by_name, &module->pool, symbol->name, symbol))
+            return false;
     }
-    qsort(module->by_name, module->symbol_count, sizeof *module->by_name, compare_names);
     return true;
 }
 
@@ -256,8 +243,7 @@ static void note_own_traits(const ir_module *module, ir_symbol *function) {
 /* The dimensions that a call of get_global_id or its kin may ask about. */
 static unsigned dimensions_asked(span callee) {
     span plain = ir_plain_name(callee);
-    if (!span_is(plain, "get_global_id") && !span_is(plain, "get_local_id") &&
-        !span_is(plain, "get_group_id"))
+    if (!span_is_one_of(plain, "get_global_id get_local_id get_group_id"))
         return 0;
     span argument = span_between(span_end(callee), strchrnul(span_end(callee), ')'));
     const char *space = memrchr(argument.start, ' ', (size_t)argument.length);
@@ -302,8 +288,5 @@ bool ir_read(ir_module *module) {
 
 void ir_free(ir_module *module) {
     text_free(&module->source);
-    free(module->lines);
-    free(module->nodes);
-    free(module->symbols);
-    free(module->by_name);
+    arena_free(&module->pool);
 }

@@ -4,7 +4,7 @@
 #ifndef COMPILERS_CLANG_IR_H
 #define COMPILERS_CLANG_IR_H
 
-#include "common/span.h"
+#include "common/name_table.h"
 #include "common/text.h"
 
 /* What a function does, itself or through those that it calls. */
@@ -40,9 +40,10 @@ typedef struct ir_module {
     char **lines;
     size_t line_count;
     ir_symbol *symbols; /* in the order of their lines */
-    ir_symbol **by_name;
     size_t symbol_count;
     const char **nodes; /* the metadata, by number; there are fewer nodes than lines */
+    name_table by_name;
+    arena pool;
 } ir_module;
 
 /* Indexes module->source; the rest starts zeroed. False if memory runs out. */

@@ -130,22 +130,13 @@ static yoke_status read_dependencies(const workspace *space, text *paths) {
     return status;
 }
 
-/* The source's text tells what each image is read or written as. What else it tells, the IR has
- * told better, so it gets copies of the kernels, which share their parameters. */
+/* The source's text tells what each image is read or written as. */
 static bool find_texel_types(const yoke_plugin_build *build, signature_list *kernels) {
-    bool has_images = false;
     for (size_t k = 0; k < kernels->count; k++)
         for (size_t i = 0; i < kernels->items[k].param_count; i++)
-            has_images |= kernels->items[k].params[i].kind == YOKE_PARAM_IMAGE;
-    if (!has_images)
-        return true;
-    signature_list copies = {.count = kernels->count};
-    copies.items = arena_array(&kernels->pool, copies.count, sizeof *copies.items);
-    for (size_t k = 0; copies.items && k < copies.count; k++) {
-        copies.items[k] = kernels->items[k];
-        copies.items[k].name = copies.items[k].entry;
-    }
-    return copies.items && traits_find(build, &copies);
+            if (kernels->items[k].params[i].kind == YOKE_PARAM_IMAGE)
+                return traits_find(build, kernels, TRAITS_TEXELS);
+    return true;
 }
 
 yoke_status opencl_c_read(const workspace *space, const clang_program *clang, text *command,

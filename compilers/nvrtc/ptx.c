@@ -17,7 +17,7 @@ typedef struct ptx_type {
 } ptx_type;
 
 /* Compilers write .u32 for an int as well, and .b32 for anything. */
-static const ptx_type *find_type(token word) {
+static const ptx_type *find_type(span word) {
     static const ptx_type types[] = {
         {".b8", YOKE_UNKNOWN, 1},      {".b16", YOKE_UNKNOWN, 2},
         {".b32", YOKE_UNKNOWN, 4},     {".b64", YOKE_UNKNOWN, 8},
@@ -31,33 +31,33 @@ static const ptx_type *find_type(token word) {
         {".surfref", YOKE_UNKNOWN, 8}, {".samplerref", YOKE_UNKNOWN, 8},
     };
     for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (is(word, types[i].name))
+        if (span_is(word, types[i].name))
             return &types[i];
     return NULL;
 }
 
 typedef struct declaration {
     const ptx_type *type;
-    token name;
+    span name;
     uint64_t elements; /* 0 unless it is an array */
     uint64_t alignment;
     bool is_pointer;
 } declaration;
 
-static bool read_declaration(token *word, declaration *found) {
+static bool read_declaration(span *word, declaration *found) {
     if (!take(word, ".param"))
         return false;
-    while (*word->text == '.') {
-        token attribute = *word;
+    while (*word->start == '.') {
+        span attribute = *word;
         *word = next(*word);
-        if (is(attribute, ".align"))
+        if (span_is(attribute, ".align"))
             found->alignment = take_number(word);
-        else if (is(attribute, ".ptr"))
+        else if (span_is(attribute, ".ptr"))
             found->is_pointer = true;
         else if (!found->type)
             found->type = find_type(attribute);
     }
-    if (!found->type || !in_word(*word->text))
+    if (!found->type || !in_word(*word->start))
         return false;
     found->name = *word;
     *word = next(*word);
@@ -91,14 +91,14 @@ static bool add_param(signature_list *list, signature *kernel, const declaration
     if (!(bytes ? signatures_add_bytes(list, kernel, bytes) : add_typed(list, kernel, found)))
         return false;
     /* Compilers number their parameters, as KERNEL_param_0; people name theirs. */
-    if (memmem(found->name.text, found->name.length, "_param_", strlen("_param_")))
+    if (span_find(found->name, "_param_"))
         return true;
     yoke_param *param = &kernel->params[kernel->param_count - 1];
-    param->name = arena_bytes(&list->pool, found->name.text, found->name.length);
+    param->name = arena_bytes(&list->pool, found->name.start, (size_t)found->name.length);
     return param->name != NULL;
 }
 
-static yoke_status read_params(token *word, signature_list *list, signature *kernel) {
+static yoke_status read_params(span *word, signature_list *list, signature *kernel) {
     if (!take(word, "(") || take(word, ")"))
         return YOKE_OK;
     do {
@@ -111,21 +111,21 @@ static yoke_status read_params(token *word, signature_list *list, signature *ker
     return take(word, ")") ? YOKE_OK : YOKE_ERROR_BUILD;
 }
 
-static void read_required_group(token *word, signature *kernel) {
+static void read_required_group(span *word, signature *kernel) {
     kernel->required_group[0] = take_number(word);
     for (int axis = 1; axis < 3; axis++)
         kernel->required_group[axis] = take(word, ",") ? take_number(word) : 1;
 }
 
-static yoke_status read_kernel(token *word, signature_list *list) {
-    signature *kernel = signatures_add(list, word->text, word->length);
+static yoke_status read_kernel(span *word, signature_list *list) {
+    signature *kernel = signatures_add(list, word->start, (size_t)word->length);
     if (!kernel)
         return YOKE_ERROR_HOST_MEMORY;
     *word = next(*word);
     yoke_status status = read_params(word, list, kernel);
     if (status != YOKE_OK)
         return status;
-    while (word->length && !is(*word, "{")) {
+    while (word->length && !span_is(*word, "{")) {
         if (take(word, ".reqntid"))
             read_required_group(word, kernel);
         else
@@ -135,16 +135,16 @@ static yoke_status read_kernel(token *word, signature_list *list) {
 }
 
 /* Each linked part that uses a template has its own copy of it. */
-static bool is_listed(const signature_list *list, token name) {
+static bool is_listed(const signature_list *list, span name) {
     for (size_t k = 0; k < list->count; k++)
-        if (is(name, list->items[k].entry))
+        if (span_is(name, list->items[k].entry))
             return true;
     return false;
 }
 
 yoke_status ptx_read_kernels(const char *ptx, signature_list *list) {
     yoke_status status = YOKE_OK;
-    for (token word = next((token){ptx, 0}); word.length && status == YOKE_OK;) {
+    for (span word = first_token(ptx); word.length && status == YOKE_OK;) {
         if (!take(&word, ".entry"))
             word = next(word);
         else if (is_defined(word) && !is_listed(list, word))
@@ -155,18 +155,18 @@ yoke_status ptx_read_kernels(const char *ptx, signature_list *list) {
 
 /* Addresses become zeros. A value is a number or a label, which may have an offset. */
 static void read_section(const char *ptx, const char *name, text *bytes) {
-    token word = next((token){ptx, 0});
-    while (word.length && !(is(word, ".section") && is(next(word), name)))
+    span word = first_token(ptx);
+    while (word.length && !(span_is(word, ".section") && span_is(next(word), name)))
         word = next(word);
     uint32_t width = 0;
-    while (word.length && !is(word, "}")) {
+    while (word.length && !span_is(word, "}")) {
         const ptx_type *type = find_type(word);
-        bool has_value = type || is(word, ",");
+        bool has_value = type || span_is(word, ",");
         width = type ? type->size : width;
         word = next(word);
         if (!has_value || width > sizeof(uint64_t))
             continue;
-        if (is(next(word), "+"))
+        if (span_is(next(word), "+"))
             word = next(next(word));
         uint64_t value = htole64(take_number(&word));
         text_append(bytes, &value, width);

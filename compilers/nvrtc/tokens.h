@@ -1,18 +1,12 @@
-/* Splits PTX into tokens, for the readers in this folder. */
+/* Splits PTX into tokens, for the readers in this folder. A token is a span: a word, a string or
+ * one mark of punctuation. Its length is 0 at the end of the text. */
 #ifndef COMPILERS_NVRTC_TOKENS_H
 #define COMPILERS_NVRTC_TOKENS_H
 
+#include "common/span.h"
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* A word, a string or one mark of punctuation. Its length is 0 at the end of the text. */
-typedef struct token {
-    const char *text;
-    size_t length;
-} token;
 
 static inline const char *skip_blanks(const char *at) {
     for (;;) {
@@ -33,8 +27,8 @@ static inline bool in_word(char c) {
 }
 
 /* A dot starts a new word, so ".ptr.global" reads as ".ptr .global" does. */
-static inline token next(token previous) {
-    const char *start = skip_blanks(previous.text + previous.length);
+static inline span next(span previous) {
+    const char *start = skip_blanks(span_end(previous));
     const char *end = *start ? start + 1 : start;
     if (*start == '"') {
         end += strcspn(end, "\"\n");
@@ -43,38 +37,38 @@ static inline token next(token previous) {
         while (in_word(*end))
             end++;
     }
-    return (token){start, (size_t)(end - start)};
+    return span_between(start, end);
 }
 
-static inline bool is(token word, const char *wanted) {
-    return word.length == strlen(wanted) && memcmp(word.text, wanted, word.length) == 0;
+static inline span first_token(const char *ptx) {
+    return next((span){ptx, 0});
 }
 
-static inline bool take(token *word, const char *wanted) {
-    if (!is(*word, wanted))
+static inline bool take(span *word, const char *wanted) {
+    if (!span_is(*word, wanted))
         return false;
     *word = next(*word);
     return true;
 }
 
 /* 0 for what is no number. */
-static inline uint64_t take_number(token *word) {
-    if (!isdigit((unsigned char)*word->text))
+static inline uint64_t take_number(span *word) {
+    if (!isdigit((unsigned char)*word->start))
         return 0;
-    uint64_t value = strtoull(word->text, NULL, 0);
+    uint64_t value = strtoull(word->start, NULL, 0);
     *word = next(*word);
     return value;
 }
 
 /* Whether the function whose name is `word` has a body, and is not just declared. */
-static inline bool is_defined(token word) {
+static inline bool is_defined(span word) {
     bool in_pragma = false;
-    for (; word.length && !is(word, "{") && !is(word, ".entry"); word = next(word)) {
-        if (is(word, ";") && !in_pragma)
+    for (; word.length && !span_is(word, "{") && !span_is(word, ".entry"); word = next(word)) {
+        if (span_is(word, ";") && !in_pragma)
             return false;
-        in_pragma = is(word, ".pragma") || (in_pragma && !is(word, ";"));
+        in_pragma = span_is(word, ".pragma") || (in_pragma && !span_is(word, ";"));
     }
-    return is(word, "{");
+    return span_is(word, "{");
 }
 
 #endif

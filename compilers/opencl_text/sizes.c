@@ -1,5 +1,6 @@
 #include "sizes.h"
 
+#include "common/name_table.h"
 #include "common/opencl_c.h"
 
 #include <stdlib.h>
@@ -7,7 +8,6 @@
 #define HUGE_NUMBER ((uint64_t)1 << 31)
 
 enum {
-    BUCKETS = 1024,
     MAX_DEPTH = 64,
     UNKNOWN_NUMBER = 4096,
     UNKNOWN_BYTES = OPENCL_C_WIDE_ALIGNMENT /* of the largest built-in type */
@@ -15,7 +15,7 @@ enum {
 
 /* Where a name is defined. */
 typedef struct definition {
-    struct definition *next; /* in its bucket */
+    struct definition *next; /* of the same name */
     const token *name;
     const token *start; /* of a macro's or a constant's value, or of a type's declaration */
     bool is_type;
@@ -24,19 +24,12 @@ typedef struct definition {
 } definition;
 
 struct sizes {
-    definition *buckets[BUCKETS];
+    name_table definitions;
     unsigned depth;
 };
 
 static uint64_t capped(uint64_t number) {
     return number < HUGE_NUMBER ? number : HUGE_NUMBER;
-}
-
-static definition **bucket_of(sizes *self, const token *name) {
-    size_t hash = 0;
-    for (int i = 0; i < name->text.length; i++)
-        hash = hash * 31 + (unsigned char)name->text.start[i];
-    return &self->buckets[hash % BUCKETS];
 }
 
 static bool ends_statement(const token *at) {
@@ -76,11 +69,10 @@ sizes *sizes_create(arena *pool, const token *first) {
         if (!found.start || (found.name == at && !is_constant))
             continue;
         definition *added = arena_array(pool, 1, sizeof *added);
-        if (!added)
+        found.next = name_table_find(&self->definitions, found.name->text);
+        if (!added || !name_table_add(&self->definitions, pool, found.name->text, added))
             return NULL;
         *added = found;
-        added->next = *bucket_of(self, found.name);
-        *bucket_of(self, found.name) = added;
     }
     return self;
 }
@@ -109,10 +101,9 @@ static uint64_t value_of(sizes *self, definition *known) {
 /* The largest number or type of this name, or 0. */
 static uint64_t look_up(sizes *self, const token *name, bool is_type) {
     uint64_t most = 0;
-    for (definition *known = *bucket_of(self, name); known; known = known->next) {
-        uint64_t value = known->is_type == is_type && spans_match(known->name->text, name->text)
-                             ? value_of(self, known)
-                             : 0;
+    definition *known = name_table_find(&self->definitions, name->text);
+    for (; known; known = known->next) {
+        uint64_t value = known->is_type == is_type ? value_of(self, known) : 0;
         most = value > most ? value : most;
     }
     return most;

@@ -1,6 +1,7 @@
 #include "traits.h"
 
 #include "common/includes.h"
+#include "common/name_table.h"
 #include "common/words.h"
 #include "sizes.h"
 
@@ -84,23 +85,12 @@ static void find_texel_types(const token *first, const token *start, const token
     }
 }
 
-/* A kernel, and its body if that concerns no other kernel. */
+/* A kernel, and where its body is if no other kernel can run that; else NULLs. */
 typedef struct body {
     signature *kernel;
     size_t mentions;
     const token *start, *end;
 } body;
-
-static int compare_names(const void *a, const void *b) {
-    return strcmp(((const body *)a)->kernel->name, ((const body *)b)->kernel->name);
-}
-
-static int compare_to_name(const void *word, const void *b) {
-    const span *spelled = word;
-    const char *name = ((const body *)b)->kernel->name;
-    int order = strncmp(spelled->start, name, (size_t)spelled->length);
-    return order ? order : -(name[spelled->length] != '\0');
-}
 
 static int compare_places(const void *a, const void *b) {
     uintptr_t left = (uintptr_t)((const body *)a)->start,
@@ -109,13 +99,12 @@ static int compare_places(const void *a, const void *b) {
 }
 
 /* A body stands apart if the kernel's name occurs only there, and it holds no directive. */
-static void find_bodies(const token *at, body *bodies, size_t count) {
-    qsort(bodies, count, sizeof *bodies, compare_names);
+static void find_bodies(const token *at, const name_table *by_name) {
     bool in_directive = false;
     for (; at->kind != TOKEN_END; at++) {
         in_directive =
             at->kind == TOKEN_DIRECTIVE || (in_directive && at->kind != TOKEN_DIRECTIVE_END);
-        body *named = bsearch(&at->text, bodies, count, sizeof *bodies, compare_to_name);
+        body *named = name_table_find(by_name, at->text);
         if (!named)
             continue;
         named->start = named->end = NULL;
@@ -127,7 +116,6 @@ static void find_bodies(const token *at, body *bodies, size_t count) {
         if (token_is(start, "{") && inside == end)
             *named = (body){named->kernel, 1, start, end};
     }
-    qsort(bodies, count, sizeof *bodies, compare_places);
 }
 
 static void set_traits(const token *at, sizes *known, const body *bodies, size_t count,
@@ -149,7 +137,7 @@ static void set_traits(const token *at, sizes *known, const body *bodies, size_t
     }
 }
 
-bool traits_find(const yoke_plugin_build *build, signature_list *kernels) {
+bool traits_find(const yoke_plugin_build *build, signature_list *kernels, traits_wanted wanted) {
     gathered sources = {0};
     for (size_t i = 0; i < build->source_count; i++)
         add_source(&sources, build->sources[i]);
@@ -158,15 +146,22 @@ bool traits_find(const yoke_plugin_build *build, signature_list *kernels) {
         sources.all.failed ? NULL : tokens_read(&pool, sources.all.data, sources.all.size);
     sizes *known = first ? sizes_create(&pool, first) : NULL;
     body *bodies = known ? arena_array(&pool, kernels->count, sizeof *bodies) : NULL;
-    if (bodies) {
-        for (size_t k = 0; k < kernels->count; k++)
-            bodies[k].kernel = &kernels->items[k];
-        find_bodies(first, bodies, kernels->count);
+    name_table by_name = {0};
+    bool is_ready = bodies != NULL;
+    for (size_t k = 0; is_ready && k < kernels->count; k++) {
+        signature *kernel = bodies[k].kernel = &kernels->items[k];
+        span name = span_of(kernel->name ? kernel->name : kernel->entry);
+        is_ready = name_table_add(&by_name, &pool, name, &bodies[k]);
+    }
+    if (is_ready) {
+        find_bodies(first, &by_name);
+        qsort(bodies, kernels->count, sizeof *bodies, compare_places);
         for (size_t k = 0; k < kernels->count; k++)
             find_texel_types(first, bodies[k].start, bodies[k].end, bodies[k].kernel);
-        set_traits(first, known, bodies, kernels->count, sources.is_partial ? IGNORES_BOTH : 0);
+        if (wanted == TRAITS_ALL)
+            set_traits(first, known, bodies, kernels->count, sources.is_partial ? IGNORES_BOTH : 0);
     }
     text_free(&sources.all);
     arena_free(&pool);
-    return bodies != NULL;
+    return is_ready;
 }

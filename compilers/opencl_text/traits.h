@@ -8,8 +8,12 @@
 
 #include "common/signature.h"
 
-/* Sets YOKE_KERNEL_IGNORES_Y and _Z, `private_bytes` and the images' YOKE_PARAM_..._TEXELS, for the
- * kernels that `build` gave. False without memory. */
-bool traits_find(const yoke_plugin_build *build, signature_list *kernels);
+typedef enum traits_wanted {
+    TRAITS_TEXELS, /* the images' YOKE_PARAM_..._TEXELS */
+    TRAITS_ALL     /* those, YOKE_KERNEL_IGNORES_Y and _Z, and `private_bytes` */
+} traits_wanted;
+
+/* Sets them in the kernels that `build` gave. False without memory. */
+bool traits_find(const yoke_plugin_build *build, signature_list *kernels, traits_wanted wanted);
 
 #endif

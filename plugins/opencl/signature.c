@@ -191,8 +191,8 @@ yoke_status signatures_query(yoke_plugin_device *device, const yoke_plugin_build
     uint32_t alignment = OPENCL_C_NARROW_ALIGNMENT;
     for (size_t i = 0; i < build->source_count && alignment == OPENCL_C_NARROW_ALIGNMENT; i++)
         alignment = source_alignment(build->sources[i]);
-    yoke_status status = traits_find(build, list) ? resolve_types(device, build, list)
-                                                  : host_out_of_memory(device->host);
+    yoke_status status = traits_find(build, list, TRAITS_ALL) ? resolve_types(device, build, list)
+                                                              : host_out_of_memory(device->host);
     for (size_t k = 0; k < list->count; k++) {
         for (size_t i = 0; i < list->items[k].param_count && status == YOKE_OK; i++) {
             yoke_param *param = &list->items[k].params[i];

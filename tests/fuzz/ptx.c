@@ -1,5 +1,5 @@
 /* The readers of PTX: its kernels, and the DWARF in its debug sections. */
-/* fuzz: compilers/nvrtc/traits.c */
+/* fuzz: compilers/nvrtc/traits.c common/name_table.c */
 /* fuzz: compilers/nvrtc/ptx.c compilers/cpp/dwarf.c compilers/cpp/parameters.c */
 /* fuzz: compilers/cpp/mangled.c compilers/cpp/types.c compilers/cpp/names.c */
 /* fuzz: compilers/debug_info.c plugins/cuda/binary.c common/words.c common/spelling.c */
