@@ -2,6 +2,7 @@
 noinst_LTLIBRARIES += compilers/libcompiler.la
 compilers_libcompiler_la_SOURCES = \
 	compilers/compiler.c compilers/compiler.h \
+	compilers/source_text.c compilers/source_text.h \
 	compilers/tokens.c compilers/tokens.h
 
 # What the compilers that run other programs, or read debug information, share.

@@ -3,6 +3,7 @@
 #include "common/failure.h"
 #include "common/words.h"
 #include "compilers/opencl_text/traits.h"
+#include "compilers/source_text.h"
 #include "signature.h"
 
 /* More effects of an option, beside OPENCL_APPROXIMATES and its kin. */
@@ -95,12 +96,8 @@ void opencl_c_add_language(text *command) {
 
 static yoke_status write_source(const workspace *space, const yoke_plugin_source *source) {
     text whole = {0};
-    text_put(&whole, "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n"
-                     "#line 1 \"");
-    /* New versions of clang take no numeric escapes here. */
-    for (const char *at = source->name; *at; at++)
-        text_add(&whole, "%s%c", strchr("\"\\?", *at) ? "\\" : "", strchr("\r\n", *at) ? ' ' : *at);
-    text_put(&whole, "\"\n");
+    text_put(&whole, OPENCL_C_ENABLE_DOUBLES);
+    put_line_marker(&whole, source->name);
     text_append(&whole, source->data, source->size);
     return workspace_write(space, "source.cl", &whole);
 }

@@ -3,6 +3,7 @@
 #include "common/failure.h"
 #include "compilers/cpp/names.h"
 #include "compilers/cpp/parameters.h"
+#include "compilers/source_text.h"
 #include "headers.h"
 #include "host.h"
 #include "module.h"
@@ -32,21 +33,14 @@ static file_name rewritten_file(size_t number) {
     return name;
 }
 
-static void add_line_marker(text *input, const char *name) {
-    text_put(input, "\n\n#line 1 \"");
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
-        text_add(input, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at < ' ' ? '?' : *at);
-    text_put(input, "\"\n");
-}
-
 /* Name expressions follow the first source, so that they can use its macros. */
 static yoke_status write_input(host_build *self, size_t number) {
     const yoke_plugin_source *source = self->build->sources[number];
     text input = {0};
-    add_line_marker(&input, source->name);
+    put_line_marker(&input, source->name);
     text_append(&input, source->data, source->size);
     for (size_t i = 0; number == 0 && self->build->name_expressions[i]; i++) {
-        add_line_marker(&input, "<name expression>");
+        text_put(&input, "\n\n#line 1 \"<name expression>\"\n");
         text_add(&input,
                  "__attribute__((__used__)) static const auto __yoke_named_%zu __yoke_symbol("
                  "\"" EXPORT_PREFIX "named_%zu\") = ::__yoke::export_kernel<%s, " TEMPLATES_LOOP

@@ -4,6 +4,7 @@
 
 #include "common/failure.h"
 #include "compilers/cpp/names.h"
+#include "compilers/source_text.h"
 #include "headers.h"
 #include "ptx.h"
 #include <pthread.h>
@@ -52,16 +53,6 @@ static bool is_deferred_macro(const char *word) {
            !text_starts(word + 2, "NDEBUG") && !strpbrk(word, "\r\n");
 }
 
-static void add_definition(text *header, const char *word) {
-    const char *name = word + 2;
-    int length = (int)strcspn(name, "=");
-    if (word[1] == 'U')
-        text_add(header, "#undef %s\n", name);
-    else /* The empty line is for a value that ends in a backslash. */
-        text_add(header, "#define %.*s %s\n\n", length, name,
-                 name[length] ? name + length + 1 : "1");
-}
-
 /* `word` is NULL when memory has run out. */
 static void add_option(option_list *options, const char *word) {
     options->definitions.failed |= !word;
@@ -98,7 +89,7 @@ static bool make_options(const compilation *work, bool debug, option_list *optio
     add_option(options, "-default-device");
     for (const char *const *word = work->source->options; *word; word++) {
         if (is_deferred_macro(*word))
-            add_definition(&options->definitions, *word);
+            put_macro_option(&options->definitions, *word);
         else if (!is_dropped(*word, debug))
             add_option(options, *word);
     }

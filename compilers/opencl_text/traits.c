@@ -1,39 +1,13 @@
 #include "traits.h"
 
-#include "common/includes.h"
 #include "common/name_table.h"
 #include "common/words.h"
+#include "compilers/source_text.h"
 #include "sizes.h"
 
 #include <stdlib.h>
 
 #define IGNORES_BOTH (YOKE_KERNEL_IGNORES_Y | YOKE_KERNEL_IGNORES_Z)
-
-/* The sources, their headers and their options' macros, in one text. */
-typedef struct gathered {
-    text all;
-    bool is_partial;
-} gathered;
-
-static void add_header(void *user, include_event event, size_t number, const text *contents) {
-    (void)number;
-    gathered *self = user;
-    self->is_partial |= event == INCLUDE_UNKNOWN;
-    text_append(&self->all, text_string(contents), contents->size);
-    text_put(&self->all, contents->size ? "\n\n" : "");
-}
-
-static void add_source(gathered *self, const yoke_plugin_source *source) {
-    for (const char *const *word = source->options; *word; word++) {
-        int length = (int)strcspn(*word, "=");
-        if (text_starts(*word, "-D"))
-            text_add(&self->all, "#define %.*s %s\n\n", length - 2, *word + 2,
-                     (*word)[length] ? *word + length + 1 : "1");
-    }
-    text_append(&self->all, source->data, source->size);
-    text_put(&self->all, "\n\n");
-    self->is_partial |= includes_walk(source, add_header, self) != NULL;
-}
 
 /* The flags that the code from `at` up to `end` rules out. */
 static uint32_t dimensions_asked(const token *at, const token *end) {
@@ -138,9 +112,10 @@ static void set_traits(const token *at, sizes *known, const body *bodies, size_t
 }
 
 bool traits_find(const yoke_plugin_build *build, signature_list *kernels, traits_wanted wanted) {
-    gathered sources = {0};
+    gathered_text sources = {0};
     for (size_t i = 0; i < build->source_count; i++)
-        add_source(&sources, build->sources[i]);
+        gather_source(&sources, build->sources[i]);
+    bool is_partial = sources.lacks_header || sources.is_unsure;
     arena pool = {0};
     const token *first =
         sources.all.failed ? NULL : tokens_read(&pool, sources.all.data, sources.all.size);
@@ -159,7 +134,7 @@ bool traits_find(const yoke_plugin_build *build, signature_list *kernels, traits
         for (size_t k = 0; k < kernels->count; k++)
             find_texel_types(first, bodies[k].start, bodies[k].end, bodies[k].kernel);
         if (wanted == TRAITS_ALL)
-            set_traits(first, known, bodies, kernels->count, sources.is_partial ? IGNORES_BOTH : 0);
+            set_traits(first, known, bodies, kernels->count, is_partial ? IGNORES_BOTH : 0);
     }
     text_free(&sources.all);
     arena_free(&pool);

@@ -17,6 +17,6 @@ plugins_mock_oclgrind_SOURCES = \
 	plugins/mock/oclgrind/helper.h plugins/mock/oclgrind/main.c plugins/mock/oclgrind/report.c \
 	plugins/mock/oclgrind/request.c
 plugins_mock_oclgrind_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
-plugins_mock_oclgrind_LDADD = common/libcommon.la $(OPENCL_LIBS)
+plugins_mock_oclgrind_LDADD = compilers/libcompiler.la common/libcommon.la $(OPENCL_LIBS)
 endif
 endif

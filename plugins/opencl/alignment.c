@@ -5,7 +5,7 @@
  * work in place on memory from malloc. Whatever cannot be read for certain counts as wide. */
 #include "program.h"
 
-#include "common/includes.h"
+#include "compilers/source_text.h"
 
 #include <ctype.h>
 
@@ -15,6 +15,7 @@ static const char *const wide_words[] = {
     "long4",   "long8",   "long16", "double3", "double4", "double8",     "double16",
     "aligned", "Alignas", "##",     "%:",      "??",      "vector_type", "vector_size"};
 
+/* Whether a backslash at the end of a line joins two parts of a word. */
 static bool joins_words(const char *code) {
     for (const char *at = code; (at = strchr(at, '\\')); at++) {
         const char *next = at + 1 + strspn(at + 1, " \t\r");
@@ -25,28 +26,15 @@ static bool joins_words(const char *code) {
     return false;
 }
 
-static bool names_wide_type(const char *code) {
-    for (size_t i = 0; i < COUNT_OF(wide_words); i++)
-        if (strstr(code, wide_words[i]))
-            return true;
-    return joins_words(code);
-}
-
-static bool is_wide(const char *code, size_t size) {
-    return strlen(code) != size || names_wide_type(code);
-}
-
-static void visit_header(void *any_is_wide, include_event event, size_t number,
-                         const text *contents) {
-    (void)number;
-    if (event == INCLUDE_UNKNOWN || is_wide(text_string(contents), contents->size))
-        *(bool *)any_is_wide = true;
-}
-
-uint32_t source_alignment(const yoke_plugin_source *source) {
-    bool any_is_wide = is_wide(source->data, source->size);
-    for (const char *const *word = source->options; *word; word++)
-        any_is_wide |= text_starts(*word, "-D") && names_wide_type(*word);
-    bool is_unsure = includes_walk(source, visit_header, &any_is_wide) != NULL;
-    return any_is_wide || is_unsure ? OPENCL_C_WIDE_ALIGNMENT : OPENCL_C_NARROW_ALIGNMENT;
+uint32_t build_alignment(const yoke_plugin_build *build) {
+    gathered_text sources = {0};
+    for (size_t i = 0; i < build->source_count; i++)
+        gather_source(&sources, build->sources[i]);
+    const char *code = text_string(&sources.all);
+    bool is_wide = sources.lacks_header || sources.is_unsure || strlen(code) != sources.all.size ||
+                   joins_words(code);
+    for (size_t i = 0; i < COUNT_OF(wide_words) && !is_wide; i++)
+        is_wide = gathered_has(&sources, wide_words[i]);
+    text_free(&sources.all);
+    return is_wide ? OPENCL_C_WIDE_ALIGNMENT : OPENCL_C_NARROW_ALIGNMENT;
 }

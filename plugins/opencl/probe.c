@@ -6,10 +6,10 @@
  */
 #include "program.h"
 
-#include "common/includes.h"
 #include "common/layout.h"
 #include "compilers/opencl_text/declarations.h"
 #include "compilers/opencl_text/quote.h"
+#include "compilers/source_text.h"
 
 enum {
     /* A kind is a scalar's yoke_type plus WIDTH_UNIT times the width, or RECORD, or 0. */
@@ -86,25 +86,21 @@ static yoke_status preprocess(probe *self) {
     return status == YOKE_ERROR_BUILD ? YOKE_OK : status;
 }
 
-static bool may_declare_types(const char *code) {
-    return strstr(code, "struct") || strstr(code, "union") || strstr(code, "atomic_");
-}
-
-static void visit_header(void *any_may, include_event event, size_t number, const text *contents) {
-    (void)event, (void)number;
-    *(bool *)any_may |= may_declare_types(text_string(contents));
+static bool may_declare_types(const yoke_plugin_source *source) {
+    gathered_text whole = {0};
+    gather_source(&whole, source);
+    bool may = whole.is_unsure || gathered_has(&whole, "struct") || gathered_has(&whole, "union") ||
+               gathered_has(&whole, "atomic_");
+    text_free(&whole.all);
+    return may;
 }
 
 static yoke_status read_declarations(probe *self) {
     const yoke_plugin_source *source = self->build->sources[self->index];
-    bool may_declare = may_declare_types(source->data);
     self->is_preprocessed = strchr(source->data, '#') != NULL;
-    for (const char *const *word = source->options; *word; word++) {
-        may_declare |= may_declare_types(*word);
+    for (const char *const *word = source->options; *word; word++)
         self->is_preprocessed |= text_starts(*word, "-D");
-    }
-    (void)includes_walk(source, visit_header, &may_declare);
-    if (!may_declare)
+    if (!may_declare_types(source))
         return YOKE_OK;
     yoke_status status = YOKE_OK;
     if (self->is_preprocessed)
@@ -323,9 +319,8 @@ static void read_type(answers *self, probed_type *probed, bool with_fields) {
 static yoke_status ask(const probe *self, probed_type *types, size_t count, bool with_fields) {
     const yoke_host *host = self->device->host;
     questions asked = {.hides_macros = self->is_preprocessed};
-    text_put(&asked.code,
-             "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
-             "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n");
+    text_put(&asked.code, "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : "
+                          "enable\n#endif\n" OPENCL_C_ENABLE_DOUBLES);
     add_kind_macro(self, &asked.code);
     text_put(&asked.code, "\n__kernel void yoke_probe(__global unsigned int *yoke_to) {\n");
     for (size_t i = 0; i < count; i++)

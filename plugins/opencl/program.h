@@ -43,8 +43,8 @@ yoke_status source_finish(yoke_plugin_device *device, const yoke_plugin_build *b
 
 /* ---- alignment.c ---- */
 
-/* The least alignment of buffers that is safe for whatever an OpenCL C source may do. */
-uint32_t source_alignment(const yoke_plugin_source *source);
+/* The least alignment of buffers that is safe for whatever the build's OpenCL C may do. */
+uint32_t build_alignment(const yoke_plugin_build *build);
 
 /* ---- signature.c ---- */
 

@@ -188,9 +188,7 @@ yoke_status signatures_query(yoke_plugin_device *device, const yoke_plugin_build
     cl_int code = add_kernels(device, handle, list);
     if (code != CL_SUCCESS)
         return driver_fail(device->host, code, "read the kernels' parameters");
-    uint32_t alignment = OPENCL_C_NARROW_ALIGNMENT;
-    for (size_t i = 0; i < build->source_count && alignment == OPENCL_C_NARROW_ALIGNMENT; i++)
-        alignment = source_alignment(build->sources[i]);
+    uint32_t alignment = build_alignment(build);
     yoke_status status = traits_find(build, list, TRAITS_ALL) ? resolve_types(device, build, list)
                                                               : host_out_of_memory(device->host);
     for (size_t k = 0; k < list->count; k++) {

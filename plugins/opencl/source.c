@@ -6,6 +6,7 @@
  * log gets the real names back. */
 #include "program.h"
 
+#include "compilers/source_text.h"
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -84,25 +85,10 @@ static void add_options(compilation *run, const yoke_plugin_source *source, bool
     }
 }
 
-static void add_macro(text *to, const char *word) {
-    if (!is_option(word, 'D') && !is_option(word, 'U'))
-        return;
-    const char *name = word + 2;
-    int length = (int)strcspn(name, "=\r\n");
-    const char *value = name[length] == '=' ? name + length + 1 : "1";
-    if (word[1] == 'U')
-        text_add(to, "#undef %.*s\n", length, name);
-    else /* the empty line is for a final backslash to swallow */
-        text_add(to, "#define %.*s %.*s\n\n", length, name, (int)strcspn(value, "\r\n"), value);
-}
-
 static void add_preamble(text *to, const yoke_plugin_source *source, size_t index) {
-    text_put(to, "#ifdef cl_khr_fp64\n"
-                 "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-                 "#endif\n"
-                 "#line 1 \"<options>\"\n");
+    text_put(to, OPENCL_C_ENABLE_DOUBLES "#line 1 \"<options>\"\n");
     for (const char *const *word = source->options; *word; word++)
-        add_macro(to, *word);
+        put_macro_option(to, *word);
     const char *at = source->name;
     while (*at >= ' ' && *at <= '~' && !strchr("\"\\?", *at))
         at++;

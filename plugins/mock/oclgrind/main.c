@@ -6,6 +6,7 @@
 #include <CL/cl.h>
 
 #include "common/opencl_images.h"
+#include "compilers/source_text.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,13 +79,9 @@ static void read_source(blob_reader *from, text *source, text *options) {
     text_put(options, "-cl-opt-disable -w");
     text_put(source, "#define inline\n");
     for (size_t count = blob_take_count(from); count > 0; count--) {
-        const char *option = blob_take_string(from), *value = strchrnul(option, '=');
-        if (text_starts(option, "-D"))
-            text_add(source, "#define %.*s %s\n\n", (int)(value - option) - 2, option + 2,
-                     *value ? value + 1 : "1");
-        else if (text_starts(option, "-U"))
-            text_add(source, "#undef %s\n", option + 2);
-        else if (text_starts(option, "-I"))
+        const char *option = blob_take_string(from);
+        put_macro_option(source, option);
+        if (text_starts(option, "-I"))
             text_add(options, " -I/proc/self/fd/%d", open(option + 2, O_PATH | O_DIRECTORY));
         else if (text_starts(option, "-cl-std="))
             text_add(options, " %s", option);
