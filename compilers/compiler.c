@@ -1,6 +1,7 @@
 #include "compiler.h"
 
 #include "common/failure.h"
+#include <argz.h>
 #include <string.h>
 
 static yoke_status emit(const yoke_host *host, const yoke_plugin_build *build,
@@ -13,10 +14,8 @@ static yoke_status emit(const yoke_host *host, const yoke_plugin_build *build,
 static yoke_status emit_dependencies(const yoke_host *host, const yoke_plugin_build *build,
                                      const text *paths) {
     yoke_status status = paths->failed ? host_out_of_memory(host) : YOKE_OK;
-    for (size_t at = 0, length; status == YOKE_OK && at < paths->size; at += length + 1) {
-        length = strlen(paths->data + at);
-        status = build->emit(build, YOKE_OUTPUT_DEPENDENCY, paths->data + at, length);
-    }
+    for (const char *path = NULL; !status && (path = argz_next(paths->data, paths->size, path));)
+        status = build->emit(build, YOKE_OUTPUT_DEPENDENCY, path, strlen(path));
     return status;
 }
 

@@ -1,9 +1,13 @@
 /* A workspace is a private temporary folder in which one build runs its tools, as child processes.
  * clang is never loaded as a library, because PoCL and Mesa bring LLVMs of their own into the
- * process. A function that fails has called host->fail. */
+ * process.
+ *
+ * The first failure goes to host->fail and stays in `status`. Later calls do nothing but free what
+ * they are given, so a build is a plain row of steps, and workspace_close returns its result. */
 #ifndef COMPILERS_WORKSPACE_H
 #define COMPILERS_WORKSPACE_H
 
+#include "common/arena.h"
 #include "common/text.h"
 #include <limits.h>
 #include <time.h>
@@ -18,13 +22,18 @@ typedef struct workspace {
     int seconds;             /* for all the runs together */
     text *log;               /* gets what the tools say */
 
+    yoke_status status;
+    arena pool; /* lasts until workspace_close */
     struct timespec deadline;
     char folder[PATH_MAX];
 } workspace;
 
-yoke_status workspace_open(workspace *self);
-/* Removes the folder with its files. */
-void workspace_close(workspace *self);
+void workspace_open(workspace *self);
+/* Removes the folder with all that is in it. */
+yoke_status workspace_close(workspace *self);
+
+/* Fails with YOKE_ERROR_HOST_MEMORY unless there was `enough`. Returns whether all is well. */
+bool workspace_check_memory(workspace *self, bool enough);
 
 typedef struct workspace_file {
     char path[PATH_MAX + 64];
@@ -32,8 +41,10 @@ typedef struct workspace_file {
 
 /* Each `name` is that of a file in the folder. Writing frees `content`; reading appends to it. */
 workspace_file workspace_path(const workspace *self, const char *name);
-yoke_status workspace_write(const workspace *self, const char *name, text *content);
-yoke_status workspace_read(const workspace *self, const char *name, text *content);
+void workspace_write(workspace *self, const char *name, text *content);
+void workspace_read(workspace *self, const char *name, text *content);
+/* The file as a string in the pool; NULL after a failure. */
+char *workspace_string(workspace *self, const char *name);
 
 /* A command is a text of words, each followed by a NUL. The first is the program's full path. */
 #define COMMAND_ADD(command, ...) command_add(command, (const char *const[]){__VA_ARGS__, NULL})
@@ -51,7 +62,7 @@ typedef enum workspace_step {
 
 /* Runs `command` with the file `input` as its standard input, and frees it. The command fails if it
  * exits with an error, or does not make the file `output`. */
-yoke_status workspace_run(const workspace *self, text *command, const char *input,
-                          const char *output, workspace_step step);
+void workspace_run(workspace *self, text *command, const char *input, const char *output,
+                   workspace_step step);
 
 #endif

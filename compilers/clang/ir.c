@@ -135,16 +135,15 @@ ir_symbol *ir_find(const ir_module *module, span name) {
     return name.start ? name_table_find(&module->by_name, name) : NULL;
 }
 
-static bool cut_lines(ir_module *module) {
-    char *rest = module->source.data;
+static bool cut_lines(ir_module *module, arena *pool, char *source) {
     size_t count = 1;
-    for (const char *at = text_string(&module->source); (at = strchr(at, '\n')); at++)
+    for (const char *at = source; (at = strchr(at, '\n')); at++)
         count++;
-    module->lines = arena_array(&module->pool, count, sizeof *module->lines);
-    module->nodes = arena_array(&module->pool, count, sizeof *module->nodes);
+    module->lines = arena_array(pool, count, sizeof *module->lines);
+    module->nodes = arena_array(pool, count, sizeof *module->nodes);
     if (!module->lines || !module->nodes)
         return false;
-    for (char *line; (line = strsep(&rest, "\n"));)
+    for (char *line; (line = strsep(&source, "\n"));)
         module->lines[module->line_count++] = line;
     return true;
 }
@@ -188,7 +187,7 @@ static ir_symbol read_symbol(const ir_module *module, size_t index, bool has_stu
     return symbol;
 }
 
-static bool index_lines(ir_module *module) {
+static bool index_lines(ir_module *module, arena *pool) {
     size_t count = 1;
     bool has_stubs = false;
     for (size_t i = 0; i < module->line_count; i++) {
@@ -197,7 +196,7 @@ static bool index_lines(ir_module *module) {
         count++;
         has_stubs |= span_find(ir_next_name(module->lines[i]), KERNEL_BODY) != NULL;
     }
-    module->symbols = arena_array(&module->pool, count, sizeof *module->symbols);
+    module->symbols = arena_array(pool, count, sizeof *module->symbols);
     if (!module->symbols)
         return false;
     for (size_t i = 0; i < module->line_count; i++) {
@@ -208,7 +207,7 @@ static bool index_lines(ir_module *module) {
             continue;
         ir_symbol *symbol = &module->symbols[module->symbol_count++];
         *symbol = read_symbol(module, i, has_stubs);
-        if (!name_table_add(&module->by_name, &module->pool, symbol->name, symbol))
+        if (!name_table_add(&module->by_name, pool, symbol->name, symbol))
             return false;
     }
     return true;
@@ -271,8 +270,8 @@ static bool inherit_traits(const ir_module *module, ir_symbol *function) {
     return function->traits != before.traits || function->alignments != before.alignments;
 }
 
-bool ir_read(ir_module *module) {
-    if (!cut_lines(module) || !index_lines(module))
+bool ir_read(ir_module *module, arena *pool, char *source) {
+    if (!cut_lines(module, pool, source) || !index_lines(module, pool))
         return false;
     for (size_t i = 0; i < module->symbol_count; i++)
         if (module->symbols[i].kind >= IR_FUNCTION)
@@ -284,9 +283,4 @@ bool ir_read(ir_module *module) {
                 changed |= inherit_traits(module, &module->symbols[i]);
     }
     return true;
-}
-
-void ir_free(ir_module *module) {
-    text_free(&module->source);
-    arena_free(&module->pool);
 }

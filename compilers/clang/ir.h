@@ -36,19 +36,17 @@ typedef struct ir_symbol {
 } ir_symbol;
 
 typedef struct ir_module {
-    text source; /* cut into the lines */
     char **lines;
     size_t line_count;
     ir_symbol *symbols; /* in the order of their lines */
     size_t symbol_count;
     const char **nodes; /* the metadata, by number; there are fewer nodes than lines */
     name_table by_name;
-    arena pool;
 } ir_module;
 
-/* Indexes module->source; the rest starts zeroed. False if memory runs out. */
-bool ir_read(ir_module *module);
-void ir_free(ir_module *module);
+/* Cuts `source` into lines, and indexes them in `pool`. The module starts zeroed. False if memory
+ * runs out. */
+bool ir_read(ir_module *module, arena *pool, char *source);
 
 ir_symbol *ir_find(const ir_module *module, span name);
 /* The first @name in the rest of a line. Its `start` is NULL if there is none. */

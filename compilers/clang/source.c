@@ -1,6 +1,5 @@
 #include "source.h"
 
-#include "common/failure.h"
 #include "common/words.h"
 #include "compilers/opencl_text/traits.h"
 #include "compilers/source_text.h"
@@ -94,16 +93,16 @@ void opencl_c_add_language(text *command) {
                 "-funroll-loops", "-discard-value-names", "-disable-llvm-passes");
 }
 
-static yoke_status write_source(const workspace *space, const yoke_plugin_source *source) {
+static void write_source(workspace *space, const yoke_plugin_source *source) {
     text whole = {0};
     text_put(&whole, OPENCL_C_ENABLE_DOUBLES);
     put_line_marker(&whole, source->name);
     text_append(&whole, source->data, source->size);
-    return workspace_write(space, "source.cl", &whole);
+    workspace_write(space, "source.cl", &whole);
 }
 
-static yoke_status run_clang(const workspace *space, const clang_program *clang, text *command,
-                             unsigned effects) {
+static void run_clang(workspace *space, const clang_program *clang, text *command,
+                      unsigned effects) {
     /* This is faster than the whole header, but in clang 14 lacks vload_half and vstore_half.
      * That version's header cannot be read as OpenCL C 3.0 without images. */
     if (clang->version > 14 || (effects & OPENCL_VERSION_3))
@@ -112,19 +111,15 @@ static yoke_status run_clang(const workspace *space, const clang_program *clang,
                 "-fdebug-compilation-dir=/", "-ferror-limit", "20", "-Wno-format",
                 "-header-include-file", workspace_path(space, "headers").path, "-o",
                 workspace_path(space, "source.ll").path, WORKSPACE_INPUT);
-    return workspace_run(space, command, "source.cl", "source.ll", WORKSPACE_USER_CODE);
+    workspace_run(space, command, "source.cl", "source.ll", WORKSPACE_USER_CODE);
 }
 
 /* clang lists one path a line, with a backslash before each backslash and quote. */
-static yoke_status read_dependencies(const workspace *space, text *paths) {
-    text list = {0};
-    yoke_status status = workspace_read(space, "headers", &list);
-    for (const char *at = text_string(&list); *at; at++) {
+static void read_dependencies(workspace *space, text *paths) {
+    for (const char *at = workspace_string(space, "headers"); at && *at; at++) {
         at += at[0] == '\\' && at[1];
         text_append(paths, *at == '\n' ? "" : at, 1);
     }
-    text_free(&list);
-    return status;
 }
 
 /* The source's text tells what each image is read or written as. */
@@ -136,28 +131,22 @@ static bool find_texel_types(const yoke_plugin_build *build, signature_list *ker
     return true;
 }
 
-yoke_status opencl_c_read(const workspace *space, const clang_program *clang, text *command,
-                          const yoke_plugin_build *build, opencl_c_source *read,
-                          compiler_output *output) {
+bool opencl_c_read(workspace *space, const clang_program *clang, text *command,
+                   const yoke_plugin_build *build, opencl_c_source *read, compiler_output *output) {
     const yoke_plugin_source *source = build->sources[0];
-    yoke_status status = add_options(space, source, command, &read->effects);
-    if (!status && build->source_count != 1)
-        status = yoke_plugin_fail(space->host, YOKE_ERROR_UNSUPPORTED, 0,
-                                  "%s: the %s backend does not link OpenCL C with other sources; "
-                                  "#include them instead",
-                                  source->name, space->section);
-    if (!status)
-        status = write_source(space, source);
-    if (!status)
-        status = run_clang(space, clang, command, read->effects);
-    text_free(command);
-    if (!status)
-        status = read_dependencies(space, &output->dependencies);
-    if (!status)
-        status = workspace_read(space, "source.ll", &read->module.source);
-    if (!status &&
-        !(ir_read(&read->module) && ir_read_signatures(&read->module, &output->kernels) &&
-          find_texel_types(build, &output->kernels)))
-        status = host_out_of_memory(space->host);
-    return status;
+    if (!space->status)
+        space->status = add_options(space, source, command, &read->effects);
+    if (!space->status && build->source_count != 1)
+        space->status =
+            yoke_plugin_fail(space->host, YOKE_ERROR_UNSUPPORTED, 0,
+                             "%s: the %s backend does not link OpenCL C with other sources; "
+                             "#include them instead",
+                             source->name, space->section);
+    write_source(space, source);
+    run_clang(space, clang, command, read->effects);
+    read_dependencies(space, &output->dependencies);
+    char *ir = workspace_string(space, "source.ll");
+    return workspace_check_memory(space, ir && ir_read(&read->module, &space->pool, ir) &&
+                                             ir_read_signatures(&read->module, &output->kernels) &&
+                                             find_texel_types(build, &output->kernels));
 }

@@ -24,15 +24,15 @@ enum {
 void opencl_c_add_language(text *command);
 
 typedef struct opencl_c_source {
-    ir_module module; /* of the workspace's file "source.ll"; free it after a failure too */
+    ir_module module; /* of the file "source.ll"; it lasts as long as the workspace */
     unsigned effects; /* OPENCL_APPROXIMATES, ... */
 } opencl_c_source;
 
 /* Compiles the build's one source, and fills in output->kernels and output->dependencies.
  * `command` is clang, "-cc1", the target and the language; it is freed. `read` starts zeroed.
- * Only OpenCL's own options reach clang, which has others that write files and load plugins. */
-yoke_status opencl_c_read(const workspace *space, const clang_program *clang, text *command,
-                          const yoke_plugin_build *build, opencl_c_source *read,
-                          compiler_output *output);
+ * Only OpenCL's own options reach clang, which has others that write files and load plugins.
+ * False if the workspace has failed. */
+bool opencl_c_read(workspace *space, const clang_program *clang, text *command,
+                   const yoke_plugin_build *build, opencl_c_source *read, compiler_output *output);
 
 #endif

@@ -21,6 +21,10 @@ typedef struct host_build {
     workspace folder;
     host_options options;
     rewrite_job found;
+    /* Once it is compiled: */
+    module_file module;
+    const debug_node *nodes;
+    size_t node_count;
 } host_build;
 
 typedef struct file_name {
@@ -34,7 +38,7 @@ static file_name rewritten_file(size_t number) {
 }
 
 /* Name expressions follow the first source, so that they can use its macros. */
-static yoke_status write_input(host_build *self, size_t number) {
+static void write_input(host_build *self, size_t number) {
     const yoke_plugin_source *source = self->build->sources[number];
     text input = {0};
     put_line_marker(&input, source->name);
@@ -48,7 +52,7 @@ static yoke_status write_input(host_build *self, size_t number) {
                  i, i, self->build->name_expressions[i]);
     }
     text_put(&input, "\n");
-    return workspace_write(&self->folder, "input", &input);
+    workspace_write(&self->folder, "input", &input);
 }
 
 static void add_language(const host_build *self, text *command) {
@@ -59,35 +63,29 @@ static void add_language(const host_build *self, text *command) {
         COMMAND_ADD(command, "-w");
 }
 
-static yoke_status preprocess(host_build *self, size_t number) {
-    const workspace *folder = &self->folder;
+static void preprocess(host_build *self, size_t number) {
+    workspace *folder = &self->folder;
     text command = {0};
     COMMAND_ADD(&command, self->target->compiler, "-E", "-include",
                 workspace_path(folder, "macros.cuh").path, "-isystem", folder->folder);
-    yoke_status status =
+    folder->status =
         host_read_options(folder->host, self->build->sources[number], &self->options, &command);
     add_language(self, &command);
     COMMAND_ADD(&command, "-o", workspace_path(folder, "input.ii").path, WORKSPACE_INPUT);
-    if (status == YOKE_OK)
-        status = write_input(self, number);
-    if (status == YOKE_OK)
-        status = workspace_run(folder, &command, "input", "input.ii", WORKSPACE_USER_CODE);
-    text_free(&command);
-    return status;
+    write_input(self, number);
+    workspace_run(folder, &command, "input", "input.ii", WORKSPACE_USER_CODE);
 }
 
-static yoke_status rewrite(host_build *self, size_t number) {
-    text source = {0}, result = {0};
-    yoke_status status = workspace_read(&self->folder, "input.ii", &source);
-    if (status == YOKE_OK) {
-        self->found.number = number;
-        self->found.is_sanitized = self->options.is_sanitized;
-        rewrite_source(&self->found, text_string(&source), &result);
-        text_append(&self->output->listing, result.data, result.size);
-        status = workspace_write(&self->folder, rewritten_file(number).text, &result);
-    }
-    text_free(&source);
-    return status;
+static void rewrite(host_build *self, size_t number) {
+    const char *source = workspace_string(&self->folder, "input.ii");
+    if (!source)
+        return;
+    text result = {0};
+    self->found.number = number;
+    self->found.is_sanitized = self->options.is_sanitized;
+    rewrite_source(&self->found, source, &result);
+    text_append(&self->output->listing, result.data, result.size);
+    workspace_write(&self->folder, rewritten_file(number).text, &result);
 }
 
 /* Calls before each access; see device/hooks.cuh. Little optimisation keeps each on its own line,
@@ -126,8 +124,8 @@ static void add_dialect(const host_build *self, text *command) {
                     "-femit-class-debug-always");
 }
 
-static yoke_status compile(host_build *self) {
-    const workspace *folder = &self->folder;
+static void compile(host_build *self) {
+    workspace *folder = &self->folder;
     text command = {0};
     COMMAND_ADD(&command, self->target->compiler, "-pipe", "-shared", "-fPIC", "-nostdlib",
                 "-fvisibility=hidden", "-Wl,-z,defs", "-Wl,-z,now", "-g", "-gdwarf-4",
@@ -148,34 +146,27 @@ static yoke_status compile(host_build *self) {
     for (size_t i = 0; i < self->build->source_count; i++)
         COMMAND_ADD(&command, workspace_path(folder, rewritten_file(i).text).path);
     COMMAND_ADD(&command, "-o", workspace_path(folder, MODULE_FILE).path, "-lm", "-lc", "-lgcc");
-    yoke_status status = workspace_run(folder, &command, "input", MODULE_FILE, WORKSPACE_USER_CODE);
-    return status == YOKE_OK ? workspace_read(folder, MODULE_FILE, &self->output->code) : status;
+    workspace_run(folder, &command, "input", MODULE_FILE, WORKSPACE_USER_CODE);
+    workspace_read(folder, MODULE_FILE, &self->output->code);
 }
 
 /* ---- Signatures ---- */
 
-typedef struct description {
-    host_build *build;
-    module_file module;
-    const debug_node *nodes;
-    size_t node_count;
-} description;
-
-static const debug_node *find_function(const description *self, uint64_t address) {
+static const debug_node *find_function(const host_build *self, uint64_t address) {
     for (const debug_node *each = self->nodes; each < self->nodes + self->node_count; each++)
         if (each->tag == DEBUG_FUNCTION && each->address == address)
             return each->origin ? each->origin : each;
     return NULL;
 }
 
-static yoke_status add_kernel(description *self, const module_export *export) {
-    const workspace *folder = &self->build->folder;
-    signature_list *kernels = &self->build->output->kernels;
+static yoke_status add_kernel(host_build *self, const module_export *export) {
+    const workspace *folder = &self->folder;
+    signature_list *kernels = &self->output->kernels;
     const debug_node *function = find_function(self, export->kernel_address);
     if (!function)
         return yoke_plugin_fail(folder->host, YOKE_ERROR_BUILD, 0,
                                 "%s: %s left no debug information for %s; " HOST_ADVICE,
-                                folder->source_name, self->build->target->compiler, export->kernel);
+                                folder->source_name, self->target->compiler, export->kernel);
     uint64_t shared = module_kernel_shared_bytes(&self->module, export->kernel);
     if (shared > MAX_STATIC_SHARED_BYTES)
         return yoke_plugin_fail(folder->host, YOKE_ERROR_BUILD, 0,
@@ -195,47 +186,38 @@ static yoke_status add_kernel(description *self, const module_export *export) {
     return YOKE_OK;
 }
 
-static yoke_status add_kernels(description *self) {
-    signature_list *kernels = &self->build->output->kernels;
-    const char *const *expressions = self->build->build->name_expressions;
-    yoke_status status = YOKE_OK;
+static void add_kernels(host_build *self) {
+    workspace *folder = &self->folder;
+    signature_list *kernels = &self->output->kernels;
+    const char *const *expressions = self->build->name_expressions;
     module_export export;
-    for (size_t at = 0; status == YOKE_OK && module_next_export(&self->module, &at, &export);) {
+    for (size_t at = 0; !folder->status && module_next_export(&self->module, &at, &export);) {
         if (!signatures_find(kernels, export.kernel))
-            status = add_kernel(self, &export);
-        if (status != YOKE_OK || !text_starts(export.name, "named_"))
+            folder->status = add_kernel(self, &export);
+        if (!text_starts(export.name, "named_"))
             continue;
         size_t index = strtoul(export.name + strlen("named_"), NULL, 10);
-        if (index < words_count(expressions) &&
-            !signatures_alias(kernels, export.kernel, expressions[index]))
-            status = host_out_of_memory(self->build->folder.host);
+        if (index < words_count(expressions))
+            (void)workspace_check_memory(
+                folder, signatures_alias(kernels, export.kernel, expressions[index]));
     }
-    if (status == YOKE_OK && !signatures_name(kernels))
-        status = host_out_of_memory(self->build->folder.host);
-    return status;
+    (void)workspace_check_memory(folder, signatures_name(kernels));
+    kernels->note = self->options.is_sanitized ? HOST_SANITIZED : 0;
 }
 
-static yoke_status describe(host_build *build) {
-    description self = {.build = build};
-    arena pool = {0};
+static void read_module(host_build *self) {
+    workspace *folder = &self->folder;
     yoke_status status = YOKE_ERROR_BUILD;
-    if (module_open(&self.module, &build->output->code)) {
-        dwarf_sections sections = {module_section(&self.module, ".debug_info"),
-                                   module_section(&self.module, ".debug_abbrev"),
-                                   module_section(&self.module, ".debug_str")};
-        status = dwarf_read(&sections, &pool, &self.nodes, &self.node_count);
+    if (module_open(&self->module, &self->output->code)) {
+        dwarf_sections sections = {module_section(&self->module, ".debug_info"),
+                                   module_section(&self->module, ".debug_abbrev"),
+                                   module_section(&self->module, ".debug_str")};
+        status = dwarf_read(&sections, &folder->pool, &self->nodes, &self->node_count);
     }
-    if (status == YOKE_OK)
-        status = add_kernels(&self);
-    else if (status == YOKE_ERROR_HOST_MEMORY)
-        status = host_out_of_memory(build->folder.host);
-    else
-        status = yoke_plugin_fail(build->folder.host, status, 0,
-                                  "%s: %s made a module that yoke cannot read; " HOST_ADVICE,
-                                  build->folder.source_name, build->target->compiler);
-    build->output->kernels.note = build->options.is_sanitized ? HOST_SANITIZED : 0;
-    arena_free(&pool);
-    return status;
+    if (workspace_check_memory(folder, status != YOKE_ERROR_HOST_MEMORY) && status != YOKE_OK)
+        folder->status = yoke_plugin_fail(
+            folder->host, status, 0, "%s: %s made a module that yoke cannot read; " HOST_ADVICE,
+            folder->source_name, self->target->compiler);
 }
 
 yoke_status host_compile(const yoke_host *host, const host_target *target,
@@ -250,20 +232,14 @@ yoke_status host_compile(const yoke_host *host, const host_target *target,
                                   .seconds = target->seconds,
                                   .log = &output->log},
                        .found.is_linked = build->source_count > 1};
-    yoke_status status = workspace_open(&self.folder);
-    if (status != YOKE_OK)
-        return status;
-    status = host_headers_write(&self.folder);
-    for (size_t i = 0; status == YOKE_OK && i < build->source_count; i++) {
-        status = preprocess(&self, i);
-        if (status == YOKE_OK)
-            status = rewrite(&self, i);
+    workspace_open(&self.folder);
+    host_headers_write(&self.folder);
+    for (size_t i = 0; i < build->source_count && !self.folder.status; i++) {
+        preprocess(&self, i);
+        rewrite(&self, i);
     }
-    if (status == YOKE_OK)
-        status = compile(&self);
-    if (status == YOKE_OK)
-        status = describe(&self);
-    host_headers_remove(&self.folder);
-    workspace_close(&self.folder);
-    return status;
+    compile(&self);
+    read_module(&self);
+    add_kernels(&self);
+    return workspace_close(&self.folder);
 }

@@ -1,9 +1,7 @@
 #include "headers.h"
 
 #include "common/words.h"
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define BUILT_IN ""
 #define C_LIBRARY "#include <c_library.cuh>\n"
@@ -60,27 +58,18 @@ static const struct {
 
 static const char *const subfolders[] = {"cooperative_groups", "cuda", "cuda/std"};
 
-static yoke_status write_header(const workspace *folder, const char *name, const char *content) {
+static void write_header(workspace *folder, const char *name, const char *content) {
     text copy = {0};
     text_put(&copy, content);
-    return workspace_write(folder, name, &copy);
+    workspace_write(folder, name, &copy);
 }
 
-yoke_status host_headers_write(const workspace *folder) {
-    yoke_status status = YOKE_OK;
+void host_headers_write(workspace *folder) {
     /* If one cannot be made, the first file in it says why. */
-    for (size_t i = 0; i < COUNT_OF(subfolders); i++)
+    for (size_t i = 0; i < COUNT_OF(subfolders) && !folder->status; i++)
         (void)mkdir(workspace_path(folder, subfolders[i]).path, 0700);
-    for (const host_header *each = host_headers; each->name && status == YOKE_OK; each++)
-        status = write_header(folder, each->name, (const char *)each->content);
-    for (size_t i = 0; i < COUNT_OF(stand_ins) && status == YOKE_OK; i++)
-        status = write_header(folder, stand_ins[i].name, stand_ins[i].content);
-    return status;
-}
-
-void host_headers_remove(const workspace *folder) {
+    for (const host_header *each = host_headers; each->name; each++)
+        write_header(folder, each->name, (const char *)each->content);
     for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
-        (void)unlink(workspace_path(folder, stand_ins[i].name).path);
-    for (size_t i = COUNT_OF(subfolders); i-- > 0;)
-        (void)rmdir(workspace_path(folder, subfolders[i]).path);
+        write_header(folder, stand_ins[i].name, stand_ins[i].content);
 }

@@ -17,9 +17,7 @@ typedef struct host_header {
 extern const host_header host_headers[];
 extern const char host_headers_checksum[];
 
-/* Writes them, and the toolkit's headers that they stand in for. Call host_headers_remove before
- * the workspace closes, even after a failure. */
-yoke_status host_headers_write(const workspace *folder);
-void host_headers_remove(const workspace *folder);
+/* Writes them, and stand-ins for the toolkit's headers. */
+void host_headers_write(workspace *folder);
 
 #endif

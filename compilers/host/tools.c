@@ -40,17 +40,16 @@ void host_find_line(const yoke_host *host, const text *module, uint64_t offset, 
                         .seconds = 30,
                         .log = &lines};
     char program[PATH_MAX], address[24];
-    if (!tool_program(program, "addr2line") || workspace_open(&folder) != YOKE_OK)
+    if (!tool_program(program, "addr2line"))
         return;
+    workspace_open(&folder);
+    text_append(&copy, module->data, module->size);
+    workspace_write(&folder, "module.so", &copy);
     /* The byte before a return address belongs to the call. */
     (void)snprintf(address, sizeof address, "%#" PRIx64, offset - 1);
-    text_append(&copy, module->data, module->size);
-    if (workspace_write(&folder, "module.so", &copy) == YOKE_OK) {
-        COMMAND_ADD(&command, program, "-i", "-e", workspace_path(&folder, "module.so").path,
-                    address);
-        if (!workspace_run(&folder, &command, "module.so", "module.so", WORKSPACE_USER_CODE))
-            pick_line(text_string(&lines), place);
-    }
-    workspace_close(&folder);
+    COMMAND_ADD(&command, program, "-i", "-e", workspace_path(&folder, "module.so").path, address);
+    workspace_run(&folder, &command, "module.so", "module.so", WORKSPACE_USER_CODE);
+    if (workspace_close(&folder) == YOKE_OK)
+        pick_line(text_string(&lines), place);
     text_free(&lines);
 }

@@ -9,7 +9,6 @@
 #include "opencl_ptx.h"
 #include "steps.h"
 
-#include "common/failure.h"
 #include "compilers/clang/source.h"
 
 #define LINK "-mlink-builtin-bitcode"
@@ -58,48 +57,38 @@ static text start_opencl_command(const compilation *work, bool is_version_3) {
 }
 
 /* Compiles code that yoke wrote. It frees `command` and `code`. */
-static yoke_status run_clang(const compilation *work, text *command, const char *input, text *code,
-                             const char *output) {
+static void run_clang(compilation *work, text *command, const char *input, text *code,
+                      const char *output) {
     if (work->source.effects & OPENCL_FLUSHES)
         COMMAND_ADD(command, CLANG_FLUSH_FLOATS);
     COMMAND_ADD(command, "-w", "-ffp-contract=on", "-o", workspace_path(&work->space, output).path,
                 WORKSPACE_INPUT);
-    yoke_status status = workspace_write(&work->space, input, code);
-    if (!status)
-        status = workspace_run(&work->space, command, input, output, WORKSPACE_OWN_CODE);
-    text_free(command);
-    return status;
+    workspace_write(&work->space, input, code);
+    workspace_run(&work->space, command, input, output, WORKSPACE_OWN_CODE);
 }
 
-/* Frees `errors`. */
-static yoke_status report(const compilation *work, text *errors) {
-    bool has_errors = errors->size || errors->failed;
-    text_append(&work->output->log, errors->data, errors->size);
-    work->output->log.failed |= errors->failed;
-    text_free(errors);
-    return has_errors ? yoke_plugin_fail(work->space.host, YOKE_ERROR_BUILD, 0,
-                                         "%s does not compile", work->space.source_name)
-                      : YOKE_OK;
+/* Fails if a step has added errors to the log, which had `size` bytes before it. */
+static void check_log(compilation *work, size_t size) {
+    const text *log = &work->output->log;
+    if (workspace_check_memory(&work->space, !log->failed) && log->size > size)
+        work->space.status = yoke_plugin_fail(work->space.host, YOKE_ERROR_BUILD, 0,
+                                              "%s does not compile", work->space.source_name);
 }
 
-static yoke_status compile_program(compilation *work) {
+static void compile_program(compilation *work) {
     const ir_module *module = &work->source.module;
     text ir = {0};
-    text errors = {0};
+    size_t log_size = work->output->log.size;
     rewrite_module(module, work->target->tools->clang.version < 15 ? "i64*" : "ptr", &ir);
-    printf_write(module, &ir, &work->printf_source, &errors);
-    yoke_status status = report(work, &errors);
-    if (status) {
-        text_free(&ir);
-        return status;
-    }
+    printf_write(module, &ir, &work->printf_source, &work->output->log);
+    check_log(work, log_size);
     text command = start_command(work);
     COMMAND_ADD(&command, "-x", "ir", "-disable-llvm-passes", "-emit-llvm-bc");
-    return run_clang(work, &command, "program.ll", &ir, "program.bc");
+    run_clang(work, &command, "program.ll", &ir, "program.bc");
 }
 
 /* Compiles just the built-ins that the program calls. */
-static yoke_status compile_builtins(const compilation *work) {
+static void compile_builtins(compilation *work) {
     const ir_module *module = &work->source.module;
     text source = {.failed = work->printf_source.failed};
     bool uses_images = false;
@@ -118,7 +107,7 @@ static yoke_status compile_builtins(const compilation *work) {
         COMMAND_ADD(&command, "-DHAVE_LIBDEVICE");
     if (work->source.effects & OPENCL_FAST_MATHS)
         COMMAND_ADD(&command, "-DFAST_MATHS");
-    return run_clang(work, &command, "builtins.cl", &source, "builtins.bc");
+    run_clang(work, &command, "builtins.cl", &source, "builtins.bc");
 }
 
 static bool has_private_array(const ir_module *module) {
@@ -137,7 +126,7 @@ static void add_libraries(const compilation *work, text *command) {
     COMMAND_ADD(command, LINK, tools->libclc);
 }
 
-static yoke_status link_program(const compilation *work) {
+static void link_program(compilation *work) {
     text command = start_command(work);
     COMMAND_ADD(&command, "-x", "cuda", "-fcuda-is-device", "-S", "-funroll-loops");
     /* A private array stays in registers only if each call that takes it is inlined and each loop
@@ -158,40 +147,24 @@ static yoke_status link_program(const compilation *work) {
         add_libraries(work, &command);
     text entries = {0};
     entries_write(&work->source.module, &work->output->kernels, &entries);
-    return run_clang(work, &command, "entries.cu", &entries, "program.ptx");
+    run_clang(work, &command, "entries.cu", &entries, "program.ptx");
 }
 
-static yoke_status finish(const compilation *work) {
+static void finish(compilation *work) {
     compiler_output *output = work->output;
-    text ptx = {0};
-    text errors = {0};
-    yoke_status status = workspace_read(&work->space, "program.ptx", &ptx);
-    if (!status) {
-        check_undefined(ptx.data, &work->source.module, &errors);
-        status = report(work, &errors);
-    }
-    if (!status && !mend_ptx(ptx.data, &output->kernels, &output->listing))
-        status = yoke_plugin_fail(
-            work->space.host, YOKE_ERROR_BUILD, 0, "%s does not compile: %s left out a kernel; %s",
-            work->space.source_name, work->target->tools->clang.path, work->space.advice);
-    text_free(&ptx);
+    workspace *space = &work->space;
+    const char *ptx = workspace_string(space, "program.ptx");
+    if (!ptx)
+        return;
+    size_t log_size = output->log.size;
+    check_undefined(ptx, &work->source.module, &output->log);
+    check_log(work, log_size);
+    if (!space->status && !mend_ptx(ptx, &output->kernels, &output->listing))
+        space->status = yoke_plugin_fail(
+            space->host, YOKE_ERROR_BUILD, 0, "%s does not compile: %s left out a kernel; %s",
+            space->source_name, work->target->tools->clang.path, space->advice);
     text_append(&output->code, text_string(&output->listing), output->listing.size + 1);
-    bool is_whole = !output->listing.failed && !output->code.failed;
-    return status || is_whole ? status : host_out_of_memory(work->space.host);
-}
-
-static yoke_status run_steps(compilation *work, const yoke_plugin_build *build) {
-    text command =
-        start_opencl_command(work, words_have(build->sources[0]->options, "-cl-std=CL3.0"));
-    yoke_status status = opencl_c_read(&work->space, &work->target->tools->clang, &command, build,
-                                       &work->source, work->output);
-    if (!status)
-        status = compile_program(work);
-    if (!status)
-        status = compile_builtins(work);
-    if (!status)
-        status = link_program(work);
-    return status ? status : finish(work);
+    (void)workspace_check_memory(space, !output->listing.failed && !output->code.failed);
 }
 
 yoke_status opencl_ptx_compile(const yoke_host *host, const opencl_ptx_target *target,
@@ -211,12 +184,15 @@ yoke_status opencl_ptx_compile(const yoke_host *host, const opencl_ptx_target *t
                              .advice = advice,
                              .seconds = tools->seconds,
                              .log = &output->log};
-    yoke_status status = workspace_open(&work.space);
-    if (status)
-        return status;
-    status = run_steps(&work, build);
+    workspace_open(&work.space);
+    text command =
+        start_opencl_command(&work, words_have(build->sources[0]->options, "-cl-std=CL3.0"));
+    if (opencl_c_read(&work.space, &tools->clang, &command, build, &work.source, output)) {
+        compile_program(&work);
+        compile_builtins(&work);
+        link_program(&work);
+        finish(&work);
+    }
     text_free(&work.printf_source);
-    ir_free(&work.source.module);
-    workspace_close(&work.space);
-    return status;
+    return workspace_close(&work.space);
 }

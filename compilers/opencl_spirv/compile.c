@@ -14,9 +14,9 @@ static void start_command(text *command, const opencl_spirv_tools *tools) {
         COMMAND_ADD(command, "-no-opaque-pointers");
 }
 
-static yoke_status read_source(const workspace *space, const opencl_spirv_target *target,
-                               const yoke_plugin_build *build, opencl_c_source *read,
-                               compiler_output *output) {
+static bool read_source(workspace *space, const opencl_spirv_target *target,
+                        const yoke_plugin_build *build, opencl_c_source *read,
+                        compiler_output *output) {
     text command = {0};
     start_command(&command, target->tools);
     opencl_c_add_language(&command);
@@ -58,28 +58,25 @@ static yoke_status check_instructions(const workspace *space, const opencl_spirv
     return YOKE_OK;
 }
 
-static yoke_status write_plain_ir(const workspace *space, const opencl_spirv_target *target) {
-    text ir = {0}, mended = {0};
-    yoke_status status = workspace_read(space, "source.ll", &ir);
-    if (!status) {
-        opencl_spirv_mend(text_string(&ir), target->imports_float_exchanges, &mended);
-        status = workspace_write(space, "plain.ll", &mended);
-    }
-    text_free(&ir);
-    return status;
+static void write_plain_ir(workspace *space, const opencl_spirv_target *target) {
+    const char *ir = workspace_string(space, "source.ll");
+    text mended = {0};
+    if (ir)
+        opencl_spirv_mend(ir, target->imports_float_exchanges, &mended);
+    workspace_write(space, "plain.ll", &mended);
 }
 
-static yoke_status write_module(const workspace *space, const opencl_spirv_tools *tools) {
+static void write_module(workspace *space, const opencl_spirv_tools *tools) {
     const char *made = tools->llvm_spirv[0] ? "plain.bc" : "plain.spv";
     text command = {0};
     start_command(&command, tools);
     COMMAND_ADD(&command, "-x", "ir", "-w", tools->llvm_spirv[0] ? "-emit-llvm-bc" : "-emit-obj",
                 "-disable-llvm-passes", "-o", workspace_path(space, made).path, WORKSPACE_INPUT);
-    yoke_status status = workspace_run(space, &command, "plain.ll", made, WORKSPACE_OWN_CODE);
-    if (status || !tools->llvm_spirv[0])
-        return status;
+    workspace_run(space, &command, "plain.ll", made, WORKSPACE_OWN_CODE);
+    if (!tools->llvm_spirv[0])
+        return;
     COMMAND_ADD(&command, tools->llvm_spirv, "-o", workspace_path(space, "plain.spv").path, "-");
-    return workspace_run(space, &command, made, "plain.spv", WORKSPACE_OWN_CODE);
+    workspace_run(space, &command, made, "plain.spv", WORKSPACE_OWN_CODE);
 }
 
 yoke_status opencl_spirv_compile(const yoke_host *host, const opencl_spirv_target *target,
@@ -95,23 +92,15 @@ yoke_status opencl_spirv_compile(const yoke_host *host, const opencl_spirv_targe
                                  "version of clang or llvm-spirv may take it",
                        .seconds = tools->seconds,
                        .log = &output->log};
-    yoke_status status = workspace_open(&space);
-    if (status)
-        return status;
+    workspace_open(&space);
     opencl_c_source read = {0};
-    status = read_source(&space, target, build, &read, output);
+    if (read_source(&space, target, build, &read, output))
+        space.status = check_instructions(&space, target, &read.module);
     output->kernels.note = read.effects;
-    if (!status)
-        status = check_instructions(&space, target, &read.module);
-    ir_free(&read.module);
-    if (!status)
-        status = write_plain_ir(&space, target);
-    if (!status)
-        status = write_module(&space, tools);
-    if (!status)
-        status = workspace_read(&space, "plain.spv", &output->code);
-    if (!status)
+    write_plain_ir(&space, target);
+    write_module(&space, tools);
+    workspace_read(&space, "plain.spv", &output->code);
+    if (!space.status)
         opencl_spirv_mend_module(&output->code);
-    workspace_close(&space);
-    return status;
+    return workspace_close(&space);
 }
