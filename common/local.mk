@@ -18,6 +18,7 @@ common_libcommon_la_SOURCES = \
 	common/span.h \
 	common/spelling.c common/spelling.h \
 	common/staging.c common/staging.h \
+	common/symbols.h \
 	common/text.c common/text.h \
 	common/wheel.c common/wheel.h \
 	common/words.c common/words.h \

@@ -30,7 +30,7 @@ static yoke_type type_of_size(yoke_type first, yoke_type last, yoke_type step, u
 }
 
 yoke_type debug_number_type(const debug_node *number) {
-    switch (number->encoding) {
+    switch (number->tag == DEBUG_ENUMERATION ? DEBUG_SIGNED : number->encoding) {
     case DEBUG_BOOL:
         return YOKE_BOOL;
     case DEBUG_FLOAT:
@@ -138,8 +138,7 @@ static yoke_layout build(builder *b, const debug_node *type, unsigned depth) {
     case DEBUG_NUMBER:
         return number(debug_number_type(type), type->size, 0);
     case DEBUG_ENUMERATION:
-        return number(type_of_size(YOKE_I8, YOKE_I64, 2, type->size), type->size,
-                      YOKE_LAYOUT_SIGNLESS);
+        return number(debug_number_type(type), type->size, YOKE_LAYOUT_SIGNLESS);
     case DEBUG_POINTER:
     case DEBUG_REFERENCE:
         return number(YOKE_U64, sizeof(uint64_t), YOKE_LAYOUT_SIGNLESS);

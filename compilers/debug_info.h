@@ -57,7 +57,8 @@ struct debug_node {
 
 /* Passes over typedefs and qualifiers. Sets `*alias` to the name of the last typedef, if any. */
 const debug_node *debug_resolve(const debug_node *type, const char **alias);
-/* For a DEBUG_NUMBER; YOKE_UNKNOWN if yoke has no such type. */
+/* For a DEBUG_NUMBER, or a DEBUG_ENUMERATION, which counts as signed; YOKE_UNKNOWN if yoke has no
+ * such type. */
 yoke_type debug_number_type(const debug_node *number);
 
 /* Lets a language describe the classes that stand for numbers, such as CUDA's float4. It is given a

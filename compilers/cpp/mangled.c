@@ -1,5 +1,6 @@
 #include "mangled.h"
 
+#include "common/words.h"
 #include "types.h"
 #include <ctype.h>
 #include <stdio.h>
@@ -57,7 +58,7 @@ bool mangled_plain_name(const char *symbol, char name[MANGLED_NAME_MAX]) {
         size_t length = take_identifier(&symbol, &word);
         if (length == 0 || length + 3 > MANGLED_NAME_MAX - used)
             return false;
-        bool anonymous = strncmp(word, "_GLOBAL__N", 10) == 0 || strncmp(word, "_INTERNAL", 9) == 0;
+        bool anonymous = text_starts(word, "_GLOBAL__N") || text_starts(word, "_INTERNAL");
         if (!anonymous)
             used += (size_t)sprintf(name + used, "%s%.*s", used ? "::" : "", (int)length, word);
     } while (nested && *symbol != 'E' && *symbol != 'I');
@@ -192,7 +193,7 @@ static bool read_builtin(reader *r, c_type *type) {
         {"unsigned long long", YOKE_U64, 'y'},
         {"double", YOKE_F64, 'd'},
     };
-    for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++) {
+    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
         if (take(&r->at, builtins[i].code)) {
             *type = c_type_scalar(builtins[i].name, builtins[i].type);
             type->flags = builtins[i].code == 'c' ? YOKE_PARAM_SIGNLESS : 0;
@@ -236,10 +237,7 @@ static c_type read_type(reader *r) {
 
 /* Leaves `r` at the first parameter. */
 static void start(reader *r, const char *symbol) {
-    r->at = symbol + strlen("_Z");
-    r->failed = false;
-    r->depth = 0;
-    r->substitution_count = r->template_arg_count = 0;
+    *r = (reader){.at = symbol + strlen("_Z")};
     (void)read_name(r, true);
     if (r->template_arg_count > 0)
         (void)read_type(r); /* a template's symbol spells its result too */
@@ -257,7 +255,7 @@ static bool agrees(reader *r, const signature *kernel) {
 
 bool mangled_describe(signature_list *list, signature *kernel) {
     reader r;
-    if (strncmp(kernel->entry, "_Z", 2) != 0 || !agrees(&r, kernel))
+    if (!text_starts(kernel->entry, "_Z") || !agrees(&r, kernel))
         return true;
     start(&r, kernel->entry);
     for (size_t i = 0; i < kernel->param_count; i++) {

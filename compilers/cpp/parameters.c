@@ -20,7 +20,8 @@ static const char *usual_spelling(const char *name) {
 static c_type number_type(const char *name, const debug_node *number) {
     yoke_type scalar = debug_number_type(number);
     c_type type = scalar ? c_type_scalar(name, scalar) : c_type_named(name, (uint32_t)number->size);
-    type.flags = strcmp(name, "char") == 0 ? YOKE_PARAM_SIGNLESS : 0;
+    if (number->tag == DEBUG_ENUMERATION || strcmp(name, "char") == 0)
+        type.flags = YOKE_PARAM_SIGNLESS;
     return type;
 }
 
@@ -30,14 +31,10 @@ static c_type type_of(const debug_node *node, const char *alias, unsigned depth)
         return c_type_named("void", 0);
     const char *name = node->name ? node->name : alias;
     uint32_t size = node->size <= UINT32_MAX ? (uint32_t)node->size : 0;
-    c_type type;
     switch (node->tag) {
     case DEBUG_NUMBER:
-        return number_type(usual_spelling(name), node);
     case DEBUG_ENUMERATION:
-        type = c_type_integer(name, size, true);
-        type.flags = YOKE_PARAM_SIGNLESS;
-        return type;
+        return number_type(usual_spelling(name), node);
     case DEBUG_STRUCT:
     case DEBUG_CLASS:
     case DEBUG_UNION:
@@ -46,7 +43,7 @@ static c_type type_of(const debug_node *node, const char *alias, unsigned depth)
         return c_type_const(type_of(node->type, alias, depth + 1));
     case DEBUG_POINTER:
         if (node->type && node->type->tag == DEBUG_FUNCTION_TYPE)
-            return c_type_integer("function pointer", 8, false);
+            return c_type_scalar("function pointer", YOKE_U64);
         return c_type_pointer(type_of(node->type, alias, depth + 1));
     case DEBUG_TYPEDEF:
     case DEBUG_ARRAY: /* a pointer to rows takes a buffer of their elements */

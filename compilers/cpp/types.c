@@ -33,13 +33,6 @@ static c_type opaque(const char *name, uint32_t size) {
     return type;
 }
 
-c_type c_type_integer(const char *name, uint32_t size, bool is_signed) {
-    for (yoke_type type = YOKE_I8; type <= YOKE_I64; type += 2)
-        if (type_size(type) == size)
-            return c_type_scalar(name, is_signed ? type : type + 1);
-    return opaque(name, size);
-}
-
 /* float4, uchar3, double4_32a and the like. */
 static bool builtin_vector(const char *name, c_type *type) {
     static const struct {

@@ -13,8 +13,6 @@ typedef struct c_type {
 } c_type;
 
 c_type c_type_scalar(const char *name, yoke_type type);
-/* An integer of 1, 2, 4 or 8 bytes; any other size gives an opaque type. */
-c_type c_type_integer(const char *name, uint32_t size, bool is_signed);
 /* A class: one of CUDA's vectors, small floats or complex numbers, or else opaque. 0 is no size. */
 c_type c_type_named(const char *name, uint32_t size);
 c_type c_type_const(c_type type);

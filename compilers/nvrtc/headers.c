@@ -1,6 +1,8 @@
 #include "headers.h"
 
-#include "compilers/tools.h"
+#include "common/includes.h"
+#include "common/words.h"
+#include <limits.h>
 
 #define FROM_LIBCUXX(name)                                                                         \
     { name, "#include <cuda/std/" name ">\nnamespace std { using namespace ::cuda::std; }\n" }
@@ -104,17 +106,10 @@ static const struct {
 };
 _Static_assert(COUNT_OF(stand_ins) < MAX_HEADERS, "the caller has a header of its own");
 
-static bool user_has(const char *name, const char *const *options) {
-    char path[PATH_MAX];
-    for (; *options; options++)
-        if (text_starts(*options, "-I") && tool_file(path, "%s/%s", *options + 2, name))
-            return true;
-    return false;
-}
-
 void headers_add_stand_ins(header_list *list, const char *const *options) {
     for (size_t i = 0; i < COUNT_OF(stand_ins); i++) {
-        if (user_has(stand_ins[i].name, options))
+        char path[PATH_MAX];
+        if (includes_find(stand_ins[i].name, NULL, options, path))
             continue;
         list->names[list->count] = stand_ins[i].name;
         list->texts[list->count++] = stand_ins[i].text;

@@ -1,9 +1,9 @@
 /* Finds NVRTC, and the CUDA toolkit's headers of the same version. */
 #include "nvrtc.h"
 
+#include "common/symbols.h"
 #include "common/wheel.h"
 #include "compilers/tools.h"
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,12 +30,6 @@ typedef struct search {
     const char *reason;            /* why the last one does not serve */
 } search;
 
-static bool resolve(void *library, const char *symbol, void *field) {
-    void *address = dlsym(library, symbol);
-    memcpy(field, &address, sizeof address);
-    return address != NULL;
-}
-
 /* Keeps the library, in place of any before it, if it is an NVRTC. Returns whether it also compiles
  * for every device. It stays loaded either way: NVIDIA's libraries do not bear being unloaded. */
 static bool try_library(search *s, const char *name) {
@@ -43,7 +37,7 @@ static bool try_library(search *s, const char *name) {
     s->reason = library ? "it lacks functions of NVRTC 12" : dlerror();
     nvrtc opened = {.usable = library != NULL};
 #define RESOLVE(function, parameters)                                                              \
-    opened.usable = opened.usable && resolve(library, "nvrtc" #function, &opened.function);
+    opened.usable = opened.usable && find_symbol(library, "nvrtc" #function, &opened.function);
     NVRTC_FUNCTIONS(RESOLVE)
     Dl_info where;
     if (!opened.usable || !dladdr(dlsym(library, "nvrtcVersion"), &where))
@@ -88,11 +82,11 @@ static void open_newest(search *s) {
 }
 
 /* Of the headers in a folder, as CUDA counts; 0 if they do not tell. */
-static int headers_version(span folder) {
+static int headers_version(const char *folder) {
     static const char key[] = "#define CUDART_VERSION ";
     char path[PATH_MAX];
     text header = {0};
-    if (tool_file(path, "%.*s/cuda_runtime_api.h", SPAN(folder)))
+    if (tool_file(path, "%s/cuda_runtime_api.h", folder))
         (void)text_load(&header, path, 1 << 14); /* it comes early */
     const char *found = strstr(text_string(&header), key);
     int version = found ? (int)strtol(found + strlen(key), NULL, 10) : 0;
@@ -108,7 +102,7 @@ static bool try_headers(nvrtc *compiler, const char *root, const char *folder, i
         access(path, R_OK) != 0)
         return false;
     *strrchr(path, '/') = '\0';
-    int version = headers_version((span){path, (int)strlen(path)});
+    int version = headers_version(path);
     if ((!version || version / unit == compiler->version / unit) &&
         realpath(path, compiler->include))
         return true;

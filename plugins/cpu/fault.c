@@ -21,13 +21,13 @@ thread_text thread_name(const worker *self, unsigned thread) {
 void fault_report(worker *self, fault_site site, fault_site other, const char *format, ...) {
     fault *first = &self->launch->fault;
     pthread_mutex_lock(&self->device->lock);
-    if (!first->is_set || self->module.block_number < first->block) {
-        *first = (fault){true, self->module.block_number, site, other, ""};
+    if (self->module.block_number < self->launch->failed_block) {
+        *first = (fault){site, other, ""};
         va_list values;
         va_start(values, format);
         (void)vsnprintf(first->message, sizeof first->message, format, values);
         va_end(values);
-        self->launch->failed_block = first->block;
+        self->launch->failed_block = self->module.block_number;
     }
     pthread_mutex_unlock(&self->device->lock);
 }

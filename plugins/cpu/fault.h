@@ -18,8 +18,6 @@ typedef struct fault_site {
 #define AT_OTHER "\001"
 
 typedef struct fault {
-    bool is_set;
-    uint64_t block;
     fault_site site, other;
     char message[512];
 } fault;

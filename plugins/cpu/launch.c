@@ -88,7 +88,7 @@ yoke_status launch_create(yoke_plugin_device *device, const yoke_plugin_launch *
                      .block_count = 1,
                      .shared_bytes = request->shared_bytes,
                      .size = size,
-                     .failed_block = UINT64_MAX};
+                     .failed_block = NO_BLOCK};
     for (int axis = 0; axis < 3; axis++) {
         self->block[axis] = (unsigned)request->group[axis];
         self->grid[axis] = (unsigned)(request->size[axis] / request->group[axis]);
@@ -109,7 +109,7 @@ uint64_t launch_next_step(launch *self) {
         return self->step == STEP_BLOCKS ? self->block_count : 1;
     case STEP_BLOCKS:
         self->step = STEP_FINISH;
-        return is_sanitized || self->fault.is_set || self->has_printed;
+        return is_sanitized || self->failed_block != NO_BLOCK || self->has_printed;
     default:
         return 0;
     }
@@ -138,10 +138,9 @@ static void run_blocks(launch *self, worker *by, uint64_t first, uint64_t end) {
 
 /* A small launch runs on one worker, and so does one that failed its trial; see sanitize.h. */
 static void finish_sanitized(launch *self, worker *by) {
-    bool is_done = sanitize_is_trial(self) && !self->fault.is_set;
+    bool is_done = sanitize_is_trial(self) && self->failed_block == NO_BLOCK;
     if (!is_done && sanitize_restart(self)) {
-        self->fault.is_set = false;
-        self->failed_block = UINT64_MAX;
+        self->failed_block = NO_BLOCK;
         run_blocks(self, by, 0, self->block_count);
     }
     sanitize_finish(self);
@@ -157,7 +156,7 @@ void launch_run_units(launch *self, worker *by, uint64_t first, uint64_t end) {
             finish_sanitized(self, by);
         if (self->has_printed)
             (void)fflush(stdout);
-        if (self->fault.is_set && self->outcome.status == YOKE_OK)
+        if (self->failed_block != NO_BLOCK && self->outcome.status == YOKE_OK)
             fault_explain(self);
     }
 }

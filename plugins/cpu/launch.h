@@ -20,6 +20,8 @@ typedef struct launch_arg {
     void *pointer; /* what the kernel gets for a buffer */
 } launch_arg;
 
+#define NO_BLOCK UINT64_MAX
+
 /* One allocation, with the arguments after it. */
 typedef struct launch {
     yoke_plugin_device *device;
@@ -34,7 +36,7 @@ typedef struct launch {
     launch_step step;
     struct sanitized_launch *sanitized;
     atomic_bool has_printed;
-    _Atomic uint64_t failed_block; /* later blocks need not run; UINT64_MAX if none has failed */
+    _Atomic uint64_t failed_block; /* later blocks need not run; NO_BLOCK if none has failed */
     fault fault;                   /* under the device's lock */
     outcome outcome;
 } launch;

@@ -11,7 +11,6 @@
     X(CUDA_ERROR_OUT_OF_MEMORY, 2)                                                                 \
     X(CUDA_ERROR_DEINITIALIZED, 4)                                                                 \
     X(CUDA_ERROR_NO_DEVICE, 100)                                                                   \
-    X(CUDA_ERROR_INVALID_CONTEXT, 201)                                                             \
     X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209)                                                           \
     X(CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                                           \
     X(CUDA_ERROR_UNSUPPORTED_LIMIT, 215)                                                           \
@@ -64,9 +63,6 @@
     X(CU_FUNC_CACHE_PREFER_SHARED, 1)                                                              \
     X(CU_FUNC_CACHE_PREFER_L1, 2)                                                                  \
     X(CU_FUNC_CACHE_PREFER_EQUAL, 3)                                                               \
-    X(CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE, 0)                                                   \
-    X(CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE, 1)                                                 \
-    X(CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE, 2)                                                \
     X(CU_LIMIT_STACK_SIZE, 0)                                                                      \
     X(CU_LIMIT_PRINTF_FIFO_SIZE, 1)                                                                \
     X(CU_LIMIT_MALLOC_HEAP_SIZE, 2)                                                                \

@@ -50,8 +50,7 @@ enum { BANK_STEP = 4 };
 /* Every attribute that some driver has; false after the last. */
 static bool attribute_at(const yoke_plugin_kernel *kernel, size_t index, attribute *found) {
     const attribute *table = kernel ? kernel_attributes : device_controls;
-    size_t count = kernel ? sizeof kernel_attributes / sizeof *kernel_attributes
-                          : sizeof device_controls / sizeof *device_controls;
+    size_t count = kernel ? COUNT_OF(kernel_attributes) : COUNT_OF(device_controls);
     size_t code = index - count + 1;
     if (index < count)
         *found = table[index];

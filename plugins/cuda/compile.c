@@ -5,8 +5,6 @@
 #include "jit.h"
 
 #include "compilers/nvrtc/ptx.h"
-#include <stdlib.h>
-#include <string.h>
 
 typedef struct program_build {
     yoke_plugin_device *device;

@@ -1,20 +1,11 @@
 #include "driver.h"
 
-#include <dlfcn.h>
+#include "common/symbols.h"
 #include <pthread.h>
-#include <stdbool.h>
-#include <string.h>
 
 driver_functions cu;
 
 static char problem[512];
-
-static void resolve(void *library, const char *symbol, void *field, const char **missing) {
-    void *address = dlsym(library, symbol);
-    memcpy(field, &address, sizeof address);
-    if (!address && missing)
-        *missing = symbol;
-}
 
 static void start(void) {
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
@@ -27,8 +18,8 @@ static void start(void) {
     }
     const char *missing = NULL;
 #define REQUIRED(name, version, parameters)                                                        \
-    resolve(library, "cu" #name #version, &cu.name, &missing);
-#define OPTIONAL(name, version, parameters) resolve(library, "cu" #name #version, &cu.name, NULL);
+    missing = find_symbol(library, "cu" #name #version, &cu.name) ? missing : "cu" #name #version;
+#define OPTIONAL(name, version, parameters) find_symbol(library, "cu" #name #version, &cu.name);
     DRIVER_FUNCTIONS(REQUIRED)
     DRIVER_BANK_FUNCTIONS(OPTIONAL)
     DRIVER_REFLECTION_FUNCTIONS(OPTIONAL)

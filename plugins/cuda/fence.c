@@ -1,6 +1,7 @@
 /* Fences, which are events. The driver has no wait with a timeout, so waits poll. */
 #include "device.h"
 
+#include "common/workers.h"
 #include <stdlib.h>
 #include <time.h>
 
@@ -21,12 +22,6 @@ struct yoke_plugin_fence {
     uint64_t time;              /* 0 until it is known */
     _Atomic uint64_t waited_ns; /* over all waits, so that a wait in slices spins only once */
 };
-
-static uint64_t now_ns(void) {
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static void discard(const yoke_plugin_device *device, yoke_plugin_fence *fence) {
     if (fence->event) {
@@ -106,7 +101,7 @@ static uint64_t least(uint64_t a, uint64_t b) {
 
 static CUresult poll_event(yoke_plugin_fence *fence, uint64_t timeout_ns) {
     uint64_t earlier = atomic_load_explicit(&fence->waited_ns, memory_order_relaxed);
-    uint64_t start = now_ns();
+    uint64_t start = monotonic_ns();
     uint64_t waited = 0;
     CUresult result = CUDA_ERROR_NOT_READY;
     while (result == CUDA_ERROR_NOT_READY && waited < timeout_ns) {
@@ -116,7 +111,7 @@ static CUresult poll_event(yoke_plugin_fence *fence, uint64_t timeout_ns) {
             (void)nanosleep(&sleep, NULL);
         }
         result = cu.EventQuery(fence->event);
-        waited = now_ns() - start;
+        waited = monotonic_ns() - start;
     }
     atomic_store_explicit(&fence->waited_ns, earlier + waited, memory_order_relaxed);
     return result;

@@ -1,7 +1,5 @@
 #include "jit.h"
 
-#include <string.h>
-
 static void add_message(text *log, const char *message) {
     if (*message)
         text_add(log, "%.*s\n", JIT_LOG_BYTES, message);
@@ -12,10 +10,8 @@ static yoke_status conclude(const yoke_plugin_device *device, const jit_options 
                             CUresult result, const char *name, text *log) {
     add_message(log, options->errors);
     add_message(log, options->info);
-    if (result == CUDA_SUCCESS)
-        return YOKE_OK;
-    if (driver_status(result, YOKE_ERROR_BUILD) != YOKE_ERROR_BUILD)
-        return driver_fail(device->host, result, "build a program");
+    if (result == CUDA_SUCCESS || driver_status(result, YOKE_ERROR_BUILD) != YOKE_ERROR_BUILD)
+        return driver_check(device->host, result, "build a program");
 
     char cure[96] = "";
     if (result == CUDA_ERROR_NO_BINARY_FOR_GPU)

@@ -1,9 +1,6 @@
 /* Reads ptxas-style words as options for the driver's JIT compiler. Needs no driver. */
 #include "jit.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static void set(jit_options *options, CUjit_option key, void *value) {
     unsigned i = 0;
     while (i < options->count && options->keys[i] != key)
@@ -15,12 +12,7 @@ static void set(jit_options *options, CUjit_option key, void *value) {
 
 /* The number after `prefix`, if that is all of `word` and no more than `max`. */
 static bool read_number(const char *word, const char *prefix, uint64_t max, uint64_t *value) {
-    size_t length = strlen(prefix);
-    if (strncmp(word, prefix, length) != 0 || !word[length] ||
-        word[length + strspn(word + length, "0123456789")])
-        return false;
-    *value = strtoull(word + length, NULL, 10);
-    return *value <= max;
+    return text_starts(word, prefix) && text_number(word + strlen(prefix), value) && *value <= max;
 }
 
 static bool read_word(jit_options *options, const char *word) {
@@ -42,7 +34,7 @@ static bool read_word(jit_options *options, const char *word) {
     if (word[0] != '-')
         return false;
     word += word[1] == '-' ? 2 : 1;
-    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++) {
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
         if (strcmp(word, switches[i].word) == 0) {
             set(options, switches[i].key, as_pointer(switches[i].value));
             return true;

@@ -1,8 +1,7 @@
 /* The "matmul" extension, through cuBLAS. The library is opened at the first large product. */
 #include "device.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
+#include "common/symbols.h"
 #include <stdlib.h>
 
 enum { OLDEST_MAJOR = 12, TYPE_COUNT = YOKE_C128 - YOKE_F32 + 1, CUBLAS_ALLOC_FAILED = 3 };
@@ -45,9 +44,7 @@ static void *open_library(const yoke_plugin_backend *backend) {
 static bool find(void *library, const char *letter, const char *rest, void *field) {
     char name[64];
     (void)snprintf(name, sizeof name, "cublas%.1s%s", letter, rest);
-    void *address = dlsym(library, name);
-    memcpy(field, &address, sizeof address);
-    return address != NULL;
+    return find_symbol(library, name, field);
 }
 
 static bool load(const yoke_plugin_backend *backend, cublas *self) {

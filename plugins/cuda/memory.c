@@ -1,4 +1,4 @@
-/* Device memory, and the pinning of host memory. */
+/* Device memory, staging memory, and the pinning of host memory. */
 #include "device.h"
 #include "image.h"
 
@@ -16,6 +16,23 @@ yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugi
     else
         free(made);
     return device_done(device, previous, result, "allocate device memory");
+}
+
+yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
+                                  yoke_plugin_memory **memory, void **host) {
+    yoke_plugin_memory *made = malloc(sizeof *made);
+    if (!made)
+        return host_out_of_memory(device->host);
+    CUcontext previous = device_enter(device);
+    CUresult result = cu.MemHostAlloc(host, bytes, 0);
+    if (result == CUDA_SUCCESS) {
+        /* With unified addressing, which every 64-bit process has, the two addresses are one. */
+        *made = (yoke_plugin_memory){.address = (uintptr_t)*host, .staging = true};
+        *memory = made;
+    } else {
+        free(made);
+    }
+    return device_done(device, previous, result, "allocate pinned memory");
 }
 
 void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory) {

@@ -119,7 +119,7 @@ const yoke_plugin *yoke_plugin_entry(void) {
         .priority = 30,
         .languages = languages,
         .keys = keys,
-        .key_count = sizeof keys / sizeof *keys,
+        .key_count = COUNT_OF(keys),
         .ops = &ops,
     };
     return &plugin;

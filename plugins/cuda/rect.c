@@ -1,11 +1,9 @@
-/* Staging memory and rectangular copies: the queued transfers.
+/* Rectangular copies, to and from staging memory too.
  *
  * The driver copies most single rows. Otherwise a kernel of the plugin's own takes rows of any
  * width and pitch in one launch; the device can address staging memory. That kernel also makes the
  * fills in a graph, whose nodes are then all kernels. */
 #include "device.h"
-
-#include <stdlib.h>
 
 enum { BLOCK_THREADS = 256, MOST_BLOCKS = 1 << 16, KERNEL_DOWNLOAD_BYTES = 4 << 10 };
 
@@ -78,23 +76,6 @@ void copy_kernel_fill(const yoke_plugin_device *device, const yoke_plugin_arg ar
                                  .unit = 4};
     memcpy(&call->values.word, args[1].value, sizeof call->values.word);
     describe_launch(device, call);
-}
-
-yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
-                                  yoke_plugin_memory **memory, void **host) {
-    yoke_plugin_memory *made = malloc(sizeof *made);
-    if (!made)
-        return host_out_of_memory(device->host);
-    CUcontext previous = device_enter(device);
-    CUresult result = cu.MemHostAlloc(host, bytes, 0);
-    if (result == CUDA_SUCCESS) {
-        /* With unified addressing, which every 64-bit process has, the two addresses are one. */
-        *made = (yoke_plugin_memory){.address = (uintptr_t)*host, .staging = true};
-        *memory = made;
-    } else {
-        free(made);
-    }
-    return device_done(device, previous, result, "allocate pinned memory");
 }
 
 static copy_side side_of(const yoke_plugin_rect_end *end) {

@@ -68,8 +68,6 @@ yoke_status attribute_get(yoke_plugin_device *device, yoke_plugin_kernel *kernel
     cl_int code = kernel ? clGetKernelWorkGroupInfo(kernel->handle, id, found->query, found->size,
                                                     &answer, NULL)
                          : clGetDeviceInfo(id, found->query, found->size, &answer, NULL);
-    if (code != CL_SUCCESS)
-        return driver_fail(device->host, code, "read an attribute");
     *value = found->size == sizeof answer.narrow ? answer.narrow : (int64_t)answer.wide;
-    return YOKE_OK;
+    return driver_check(device->host, code, "read an attribute");
 }

@@ -1,7 +1,7 @@
 /* Lists the platforms and their devices. */
 #include "program.h"
 
-enum { MAX_PLATFORMS = 32, MAX_DEVICES = 128, NVIDIA_VENDOR_ID = 0x10DE };
+enum { MAX_PLATFORMS = 32, NVIDIA_VENDOR_ID = 0x10DE };
 
 static const char *const source_only[] = {"opencl", NULL};
 static const char *const source_and_il[] = {"opencl", "spirv", NULL};
@@ -73,7 +73,7 @@ static void describe(const yoke_host *host, device_entry *entry, yoke_device_inf
         .driver = entry->driver,
         .languages = entry->create_with_il ? source_and_il : source_only,
         .kind = kind_of(id),
-        .flags = YOKE_DEVICE_NATIVE_HANDLES,
+        .flags = YOKE_DEVICE_NATIVE_HANDLES | YOKE_DEVICE_QUEUED_TRANSFERS,
         .compute_units = device_uint(id, CL_DEVICE_MAX_COMPUTE_UNITS),
         .memory_bytes = device_ulong(id, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_allocation_bytes = device_ulong(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
@@ -82,7 +82,6 @@ static void describe(const yoke_host *host, device_entry *entry, yoke_device_inf
         .max_group = {sides[0], sides[1], sides[2]},
         .offset_alignment = device_uint(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
     };
-    info->flags |= YOKE_DEVICE_QUEUED_TRANSFERS;
     if (device_ulong(id, CL_DEVICE_DOUBLE_FP_CONFIG))
         info->flags |= YOKE_DEVICE_FP64;
     if (info->kind == YOKE_DEVICE_CPU && host->setting_number(host, "zero_copy") &&
@@ -167,12 +166,6 @@ yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
     if (!made)
         return host_out_of_memory(host);
     made->host = host;
-    made->entries = calloc(MAX_DEVICES, sizeof *made->entries);
-    made->infos = calloc(MAX_DEVICES, sizeof *made->infos);
-    if (!made->entries || !made->infos) {
-        backend_close(made);
-        return host_out_of_memory(host);
-    }
 
     pthread_mutex_lock(&starting);
     signals_enter();
@@ -190,7 +183,5 @@ yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
 }
 
 void backend_close(yoke_plugin_backend *backend) {
-    free(backend->entries);
-    free(backend->infos);
     free(backend);
 }

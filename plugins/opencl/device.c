@@ -67,7 +67,7 @@ yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_
     signals_leave();
     if (code != CL_SUCCESS) {
         device_close(made);
-        return driver_fail(backend->host, code, "open the device");
+        return driver_check(backend->host, code, "open the device");
     }
     *device = made;
     return YOKE_OK;

@@ -5,12 +5,10 @@
  * carries its driver's table of functions, through which the loader then makes every call. */
 #include "opencl.h"
 
+#include "common/symbols.h"
 #include "common/wheel.h"
 #include <dirent.h>
-#include <dlfcn.h>
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* From site-packages to the top of the environment. */
 #define TOP "/../../.."
@@ -22,10 +20,9 @@ typedef struct platform_list {
 
 static void add_driver(platform_list *list, const char *file) {
     void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    void *symbol = library ? dlsym(library, "clGetExtensionFunctionAddress") : NULL;
     void *(*find)(const char *name);
-    memcpy(&find, &symbol, sizeof symbol);
-    symbol = symbol ? find("clIcdGetPlatformIDsKHR") : NULL;
+    bool is_driver = library && find_symbol(library, "clGetExtensionFunctionAddress", &find);
+    void *symbol = is_driver ? find("clIcdGetPlatformIDsKHR") : NULL;
     cl_int (*get_platforms)(cl_uint room, cl_platform_id * ids, cl_uint * count);
     memcpy(&get_platforms, &symbol, sizeof symbol);
     cl_platform_id ids[8];
@@ -52,7 +49,7 @@ static void add_listed(platform_list *list, const char *icd) {
         (void)fclose(file);
     }
     named[strcspn(named, "\r\n")] = '\0';
-    const char *name = strrchr(named, '/') ? strrchr(named, '/') + 1 : named;
+    const char *name = basename(named);
     if (named[0] == '/')
         add_driver(list, named);
     (void)snprintf(path, sizeof path, "%s" TOP "/lib/%s", wheel_site(), name);

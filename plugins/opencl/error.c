@@ -45,7 +45,9 @@ const char *code_name(cl_int code) {
     return "driver error";
 }
 
-yoke_status driver_fail(const yoke_host *host, cl_int code, const char *action) {
+yoke_status driver_check(const yoke_host *host, cl_int code, const char *action) {
+    if (code == CL_SUCCESS)
+        return YOKE_OK;
     yoke_status status = YOKE_ERROR_DEVICE;
     if (code == CL_OUT_OF_HOST_MEMORY)
         status = YOKE_ERROR_HOST_MEMORY;
@@ -55,7 +57,7 @@ yoke_status driver_fail(const yoke_host *host, cl_int code, const char *action) 
                             code_name(code), code);
 }
 
-/* OpenCL has no code for a lost device, so this gives it the smallest of jobs. */
+/* OpenCL has no code for a lost device, so this tries the smallest of commands on it. */
 static bool still_works(yoke_plugin_device *device) {
     cl_uint word = 0;
     cl_int code = CL_SUCCESS;
@@ -68,9 +70,9 @@ static bool still_works(yoke_plugin_device *device) {
     return code == CL_SUCCESS || code == CL_OUT_OF_HOST_MEMORY;
 }
 
-yoke_status command_fail(yoke_plugin_device *device, cl_int code, const char *action) {
-    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || still_works(device))
-        return driver_fail(device->host, code, action);
+yoke_status command_check(yoke_plugin_device *device, cl_int code, const char *action) {
+    if (code == CL_SUCCESS || code == CL_MEM_OBJECT_ALLOCATION_FAILURE || still_works(device))
+        return driver_check(device->host, code, action);
     return yoke_plugin_fail(device->host, YOKE_ERROR_DEVICE_LOST, code,
                             "opencl: cannot %s: %s (%d), and %s takes no more work. A kernel may "
                             "have gone out of bounds: `synchronous = on` names it",

@@ -3,11 +3,10 @@
  * late. */
 #include "opencl.h"
 
+#include "common/workers.h"
 #include <sched.h>
-#include <time.h>
 
 enum {
-    NS_PER_SECOND = 1000000000,
     GPU_SPIN_NS = 200000, /* a CPU device needs the core that spinning would take */
     SHORTEST_NAP_NS = 50000,
     LONGEST_NAP_NS = 2000000,
@@ -32,18 +31,10 @@ static void CL_CALLBACK ring(cl_event event, cl_int state, void *user) {
     pthread_cond_broadcast(&bell);
 }
 
-static uint64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
 static void nap(unsigned rings_heard, uint64_t until_ns) {
-    const struct timespec until = {(time_t)(until_ns / NS_PER_SECOND),
-                                   (long)(until_ns % NS_PER_SECOND)};
     pthread_mutex_lock(&bell_lock);
     if (rings == rings_heard)
-        pthread_cond_clockwait(&bell, &bell_lock, CLOCK_MONOTONIC, &until);
+        wait_until(&bell, &bell_lock, until_ns);
     pthread_mutex_unlock(&bell_lock);
 }
 
@@ -65,11 +56,11 @@ static uint64_t nap_length(uint64_t waited, uint64_t left) {
 static cl_int wait_until_timeout(const yoke_plugin_device *device, yoke_plugin_fence *fence,
                                  uint64_t timeout_ns) {
     const uint64_t spin_ns = device->info->kind == YOKE_DEVICE_CPU ? 0 : GPU_SPIN_NS;
-    const uint64_t start = now_ns();
+    const uint64_t start = monotonic_ns();
     for (;;) {
         unsigned rings_heard = rings;
         cl_int state = state_of(fence->event);
-        uint64_t waited = now_ns() - start;
+        uint64_t waited = monotonic_ns() - start;
         if (state <= CL_COMPLETE || waited >= timeout_ns)
             return state;
         if (waited < spin_ns)
@@ -91,7 +82,7 @@ yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uin
     cl_int state = timeout_ns == YOKE_FOREVER ? wait_forever(fence->event)
                                               : wait_until_timeout(device, fence, timeout_ns);
     if (state < 0)
-        return command_fail(device, state, "finish the queued commands");
+        return command_check(device, state, "finish the queued commands");
     return state == CL_COMPLETE ? YOKE_OK : YOKE_ERROR_TIMEOUT;
 }
 
@@ -105,7 +96,7 @@ yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_f
     if (code != CL_SUCCESS) {
         fence_destroy(queue->device, made);
         /* After a kernel's fault, this may be the first call that the driver refuses. */
-        return command_fail(queue->device, code, "mark a queue");
+        return command_check(queue->device, code, "mark a queue");
     }
     *fence = made;
     return YOKE_OK;
@@ -119,17 +110,13 @@ void fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence) {
 }
 
 yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns) {
-    cl_ulong end = 0;
     cl_int code =
-        clGetEventProfilingInfo(fence->event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+        clGetEventProfilingInfo(fence->event, CL_PROFILING_COMMAND_END, sizeof *ns, ns, NULL);
     if (code == CL_PROFILING_INFO_NOT_AVAILABLE)
         return device->host->fail(YOKE_ERROR_UNSUPPORTED, code,
                                   "opencl: a wrapped queue has no times unless it was made with "
                                   "CL_QUEUE_PROFILING_ENABLE");
-    if (code != CL_SUCCESS)
-        return driver_fail(device->host, code, "read the time of an event");
-    *ns = end;
-    return YOKE_OK;
+    return driver_check(device->host, code, "read the time of an event");
 }
 
 yoke_status queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
@@ -137,6 +124,5 @@ yoke_status queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
     if (state_of(fence->event) <= CL_COMPLETE)
         return YOKE_OK;
     cl_int code = clEnqueueBarrierWithWaitList(queue->handle, 1, &fence->event, queue_pace(queue));
-    return code == CL_SUCCESS ? YOKE_OK
-                              : driver_fail(queue->device->host, code, "order two queues");
+    return driver_check(queue->device->host, code, "order two queues");
 }

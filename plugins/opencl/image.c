@@ -48,7 +48,7 @@ yoke_status image_create(yoke_plugin_device *device, const yoke_plugin_image *im
         free(made);
         if (!has_format(device, flags, shape.image_type, format))
             return image_refuse_format(device->host, device->info->name, image);
-        return driver_fail(device->host, code, "make an image");
+        return driver_check(device->host, code, "make an image");
     }
     for (int d = 0; d < 3; d++)
         made->image_size[d] = image->size[d];

@@ -85,7 +85,7 @@ __attribute__((cold)) static yoke_status arg_fail(const yoke_plugin_device *devi
     char action[512];
     (void)snprintf(action, sizeof action, "set parameter '%s' of %s",
                    kernel->info->params[index].name, kernel->info->name);
-    return driver_fail(device->host, code, action);
+    return driver_check(device->host, code, action);
 }
 
 __attribute__((cold)) static yoke_status launch_fail(const yoke_plugin_device *device, cl_int code,
@@ -106,7 +106,7 @@ __attribute__((cold)) static yoke_status launch_fail(const yoke_plugin_device *d
                    ", %" PRIu64 ", %" PRIu64 ")",
                    kernel->info->name, launch->size[0], launch->size[1], launch->size[2],
                    launch->group[0], launch->group[1], launch->group[2]);
-    return driver_fail(device->host, code, action);
+    return driver_check(device->host, code, action);
 }
 
 static yoke_status bind_and_queue(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {

@@ -1,8 +1,8 @@
 /* The "matmul" extension, through CLBlast. The library is opened at the first large product. */
 #include "opencl.h"
 
-#include <dlfcn.h>
-#include <string.h>
+#include "common/layout.h"
+#include "common/symbols.h"
 
 enum { ROW_MAJOR = 101, PLAIN = 111, TRANSPOSED = 112 };
 
@@ -23,20 +23,14 @@ typedef struct clblast {
     int (*clear_cache)(void);
 } clblast;
 
-static bool find(void *library, const char *name, void *field) {
-    void *address = dlsym(library, name);
-    memcpy(field, &address, sizeof address);
-    return address != NULL;
-}
-
 static yoke_status prepare(yoke_plugin_device *device) {
     clblast found;
     void *library = dlopen("libclblast.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library || !find(library, "CLBlastSgemmStridedBatched", &found.f32) ||
-        !find(library, "CLBlastDgemmStridedBatched", &found.f64) ||
-        !find(library, "CLBlastCgemmStridedBatched", &found.c64) ||
-        !find(library, "CLBlastZgemmStridedBatched", &found.c128) ||
-        !find(library, "CLBlastClearCache", &found.clear_cache))
+    if (!library || !find_symbol(library, "CLBlastSgemmStridedBatched", &found.f32) ||
+        !find_symbol(library, "CLBlastDgemmStridedBatched", &found.f64) ||
+        !find_symbol(library, "CLBlastCgemmStridedBatched", &found.c64) ||
+        !find_symbol(library, "CLBlastZgemmStridedBatched", &found.c128) ||
+        !find_symbol(library, "CLBlastClearCache", &found.clear_cache))
         return yoke_plugin_fail(device->host, YOKE_ERROR_UNSUPPORTED, 0,
                                 "libclblast was not found");
     device->clblast = malloc(sizeof found);
@@ -57,7 +51,7 @@ static yoke_status prepare(yoke_plugin_device *device) {
 
 static yoke_status multiply(yoke_plugin_queue *queue, const yoke_plugin_matmul *work) {
     const clblast *self = queue->device->clblast;
-    size_t size = work->type == YOKE_F32 ? 4 : work->type == YOKE_C128 ? 16 : 8;
+    size_t size = type_size(work->type);
     /* Some of CLBlast's kernels multiply the old result by beta, which would keep a NaN. */
     yoke_status status =
         queue_fill(queue, work->c.memory, work->c.offset,

@@ -82,7 +82,7 @@ yoke_plugin_memory *memory_new(uint64_t bytes) {
 
 static yoke_status no_room(yoke_plugin_device *device, cl_int code, uint64_t bytes) {
     if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_INVALID_BUFFER_SIZE) {
-        yoke_status status = command_fail(device, code, "allocate memory");
+        yoke_status status = command_check(device, code, "allocate memory");
         if (status == YOKE_ERROR_DEVICE_LOST || code != CL_OUT_OF_RESOURCES)
             return status;
     }
@@ -127,7 +127,7 @@ yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes
         clCreateBuffer(device->context, flags | CL_MEM_USE_HOST_PTR, bytes, host, &code);
     if (code != CL_SUCCESS) {
         free(made);
-        return driver_fail(device->host, code, "use host memory in place");
+        return driver_check(device->host, code, "use host memory in place");
     }
     *memory = made;
     return YOKE_OK;
@@ -151,7 +151,7 @@ yoke_status memory_upload(yoke_plugin_device *device, yoke_plugin_memory *to, ui
         return YOKE_OK;
     }
     cl_int code = transfer(device, to, offset, (void *)from, bytes, true);
-    return code == CL_SUCCESS ? YOKE_OK : command_fail(device, code, "upload");
+    return command_check(device, code, "upload");
 }
 
 yoke_status memory_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
@@ -162,5 +162,5 @@ yoke_status memory_download(yoke_plugin_device *device, void *to, yoke_plugin_me
         return YOKE_OK;
     }
     cl_int code = transfer(device, from, offset, to, bytes, false);
-    return code == CL_SUCCESS ? YOKE_OK : command_fail(device, code, "download");
+    return command_check(device, code, "download");
 }

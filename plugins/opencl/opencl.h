@@ -19,11 +19,12 @@
 
 /* ---- error.c ---- */
 
-/* Fails with "opencl: cannot `action`: CL_...", and the status that suits `code`. */
-yoke_status driver_fail(const yoke_host *host, cl_int code, const char *action);
-/* The same for a command that failed while running, which may have taken the device with it.
+/* Unless `code` is CL_SUCCESS, fails with "opencl: cannot `action`: CL_..." and a suitable status.
+ */
+yoke_status driver_check(const yoke_host *host, cl_int code, const char *action);
+/* The same for a command that has run, whose failure may have taken the device with it.
  * Finding that out waits for the device. */
-yoke_status command_fail(yoke_plugin_device *device, cl_int code, const char *action);
+yoke_status command_check(yoke_plugin_device *device, cl_int code, const char *action);
 const char *code_name(cl_int code);
 
 /* ---- signals.c ---- */
@@ -49,11 +50,13 @@ typedef struct device_entry {
     char compiler[1024]; /* the blob's layout, and the platform's version */
 } device_entry;
 
+enum { MAX_DEVICES = 128 };
+
 struct yoke_plugin_backend {
     const yoke_host *host;
     size_t count;
-    device_entry *entries;
-    yoke_device_info *infos;
+    device_entry entries[MAX_DEVICES];
+    yoke_device_info infos[MAX_DEVICES];
 };
 
 /* Adds the platforms of the Python environment's own drivers, and returns the new count. */

@@ -30,7 +30,7 @@ typedef struct probe {
     declarations declared;
 } probe;
 
-/* Runs the kernel `yoke_probe` of a program, which it releases, and reads `bytes` of its output. */
+/* Runs the kernel `yoke_probe` of a program, and reads `bytes` of its output. */
 static yoke_status run_kernel(yoke_plugin_device *device, cl_program program, void *output,
                               size_t bytes) {
     const size_t one = 1;
@@ -50,10 +50,19 @@ static yoke_status run_kernel(yoke_plugin_device *device, cl_program program, vo
         clReleaseMemObject(buffer);
     if (kernel)
         clReleaseKernel(kernel);
-    clReleaseProgram(program);
-    return code == CL_SUCCESS
-               ? YOKE_OK
-               : command_fail(device, code, "ask for the types of a kernel's parameters");
+    return command_check(device, code, "ask for the types of a kernel's parameters");
+}
+
+/* Builds the sources, with `suffix` after the one at `index`, and then does the same. */
+static yoke_status build_and_run(yoke_plugin_device *device, const yoke_plugin_build *build,
+                                 size_t index, const char *suffix, void *output, size_t bytes) {
+    cl_program program = NULL;
+    yoke_status status = source_build(device, build, index, suffix, &program);
+    if (status == YOKE_OK)
+        status = run_kernel(device, program, output, bytes);
+    if (program)
+        clReleaseProgram(program);
+    return status;
 }
 
 /* ---- The names of the fields ---- */
@@ -73,11 +82,9 @@ static yoke_status preprocess(probe *self) {
     alone.sources = (const yoke_plugin_source *[]){&quoted};
     alone.flags &= ~(uint32_t)YOKE_BUILD_LINK;
     char *string = code.failed ? NULL : malloc(MAX_QUOTED_BYTES);
-    cl_program program = NULL;
-    yoke_status status = string ? source_build(self->device, &alone, 0, "", &program)
-                                : host_out_of_memory(self->device->host);
-    if (status == YOKE_OK)
-        status = run_kernel(self->device, program, string, MAX_QUOTED_BYTES);
+    yoke_status status = string
+                             ? build_and_run(self->device, &alone, 0, "", string, MAX_QUOTED_BYTES)
+                             : host_out_of_memory(self->device->host);
     if (status == YOKE_OK && memchr(string, '\0', MAX_QUOTED_BYTES) &&
         !(self->tokens = quote_read(self->pool, string)))
         status = host_out_of_memory(self->device->host);
@@ -328,14 +335,10 @@ static yoke_status ask(const probe *self, probed_type *types, size_t count, bool
     text_put(&asked.code, "}\n");
 
     cl_uint *row = asked.code.failed ? NULL : calloc(asked.count, sizeof *row);
-    cl_program program = NULL;
-    yoke_status status = row ? YOKE_OK : host_out_of_memory(host);
-    if (status == YOKE_OK)
-        status = asked.count < MAX_ANSWERS ? source_build(self->device, self->build, self->index,
-                                                          asked.code.data, &program)
-                                           : YOKE_ERROR_BUILD;
-    if (status == YOKE_OK)
-        status = run_kernel(self->device, program, row, asked.count * sizeof *row);
+    yoke_status status = row ? YOKE_ERROR_BUILD : host_out_of_memory(host);
+    if (row && asked.count < MAX_ANSWERS)
+        status = build_and_run(self->device, self->build, self->index, asked.code.data, row,
+                               asked.count * sizeof *row);
     answers given = {self, row, false};
     for (size_t i = 0; i < count && status == YOKE_OK; i++)
         read_type(&given, &types[i], with_fields);

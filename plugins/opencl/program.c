@@ -248,7 +248,7 @@ static yoke_status create_kernels(yoke_plugin_device *device, yoke_plugin_progra
     for (size_t k = 0; k < list->count && code == CL_SUCCESS; k++)
         code = create_kernel(device, program, k, &infos[k]);
     *described = infos;
-    return code == CL_SUCCESS ? YOKE_OK : driver_fail(device->host, code, "make a kernel");
+    return driver_check(device->host, code, "make a kernel");
 }
 
 yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *build,

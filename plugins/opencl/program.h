@@ -34,7 +34,8 @@ void programs_forget(yoke_plugin_device *device);
 /* ---- source.c ---- */
 
 /* Builds the sources, with `suffix` after the one at `index`, and emits the log. With a suffix,
- * which may be NULL, the build is the plugin's own affair and nothing is emitted. */
+ * which may be NULL, the build is the plugin's own affair and nothing is emitted. `*handle` starts
+ * as NULL, and may need releasing after a failure too. */
 yoke_status source_build(yoke_plugin_device *device, const yoke_plugin_build *build, size_t index,
                          const char *suffix, cl_program *handle);
 /* Builds a program made from a binary or from SPIR-V, with the source's options. */

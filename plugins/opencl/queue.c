@@ -11,7 +11,7 @@ yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_q
     made->handle = clCreateCommandQueue(device->context, device->entry->id, 0, &code);
     if (code != CL_SUCCESS) {
         free(made);
-        return driver_fail(device->host, code, "make a queue");
+        return driver_check(device->host, code, "make a queue");
     }
     *queue = made;
     return YOKE_OK;
@@ -81,12 +81,8 @@ cl_int queue_start_timing(yoke_plugin_queue *queue) {
     return CL_SUCCESS;
 }
 
-static yoke_status queued(const yoke_plugin_queue *queue, cl_int code, const char *action) {
-    return code == CL_SUCCESS ? YOKE_OK : driver_fail(queue->device->host, code, action);
-}
-
 yoke_status queue_flush(yoke_plugin_queue *queue) {
-    return queued(queue, clFlush(queue->handle), "flush a queue");
+    return driver_check(queue->device->host, clFlush(queue->handle), "flush a queue");
 }
 
 yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
@@ -98,7 +94,7 @@ yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_
         code = clEnqueueCopyBuffer(queue->handle, from->whole.handle, to->whole.handle, from_offset,
                                    to_offset, bytes, 0, NULL, queue_pace(queue));
     parts_end(queue->device);
-    return queued(queue, code, "queue a copy");
+    return driver_check(queue->device->host, code, "queue a copy");
 }
 
 yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
@@ -108,5 +104,5 @@ yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_
         code = clEnqueueFillBuffer(queue->handle, to->whole.handle, pattern, pattern_size, offset,
                                    bytes, 0, NULL, queue_pace(queue));
     parts_end(queue->device);
-    return queued(queue, code, "queue a fill");
+    return driver_check(queue->device->host, code, "queue a fill");
 }

@@ -24,8 +24,8 @@ yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
     }
     if (!made->staging) {
         staging_memory_destroy(device, made);
-        return driver_fail(device->host, code ? code : CL_OUT_OF_HOST_MEMORY,
-                           "allocate staging memory");
+        return driver_check(device->host, code ? code : CL_OUT_OF_HOST_MEMORY,
+                            "allocate staging memory");
     }
     *memory = made;
     *host = made->staging;
@@ -62,8 +62,12 @@ static cl_int enqueue_row(yoke_plugin_queue *queue, const yoke_plugin_rect *rect
         return clEnqueueWriteBuffer(queue->handle, to->whole.handle, CL_FALSE, rect->to.offset,
                                     rect->row_bytes, from->staging + rect->from.offset, 0, NULL,
                                     queue_pace(queue));
-    return clEnqueueReadBuffer(queue->handle, from->whole.handle, CL_FALSE, rect->from.offset,
-                               rect->row_bytes, to->staging + rect->to.offset, 0, NULL,
+    if (to->staging)
+        return clEnqueueReadBuffer(queue->handle, from->whole.handle, CL_FALSE, rect->from.offset,
+                                   rect->row_bytes, to->staging + rect->to.offset, 0, NULL,
+                                   queue_pace(queue));
+    return clEnqueueCopyBuffer(queue->handle, from->whole.handle, to->whole.handle,
+                               rect->from.offset, rect->to.offset, rect->row_bytes, 0, NULL,
                                queue_pace(queue));
 }
 
@@ -89,20 +93,12 @@ static cl_int enqueue_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rec
                                    to->slice_pitch, 0, NULL, queue_pace(queue));
 }
 
-static cl_int enqueue_row_within_device(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
-    return clEnqueueCopyBuffer(queue->handle, rect->from.memory->whole.handle,
-                               rect->to.memory->whole.handle, rect->from.offset, rect->to.offset,
-                               rect->row_bytes, 0, NULL, queue_pace(queue));
-}
-
 /* NVIDIA's driver refuses a rectangle whose last slice or row would, with its pitch, pass the
- * buffer's end. It is halved until the driver
- * takes the parts, which it always does for a single row. */
+ * buffer's end. It is halved until the driver takes the parts, which it always does for a single
+ * row. */
 static cl_int enqueue_in_parts(yoke_plugin_queue *queue, yoke_plugin_rect rect) {
     if (rect.rows == 1 && rect.slices == 1)
-        return rect.to.memory->staging || rect.from.memory->staging
-                   ? enqueue_row(queue, &rect)
-                   : enqueue_row_within_device(queue, &rect);
+        return enqueue_row(queue, &rect);
     cl_int code = enqueue_rect(queue, &rect);
     if (code != CL_INVALID_VALUE)
         return code;
@@ -124,12 +120,10 @@ static cl_int enqueue_in_parts(yoke_plugin_queue *queue, yoke_plugin_rect rect) 
 
 yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
     yoke_plugin_memory *to = rect->to.memory, *from = rect->from.memory;
-    bool is_transfer = to->staging || from->staging;
-    cl_int code = parts_begin(queue->device, queue->handle, to->staging ? from : to,
-                              is_transfer ? NULL : from);
+    cl_int code = parts_begin(queue->device, queue->handle, to->staging ? NULL : to,
+                              from->staging ? NULL : from);
     if (code == CL_SUCCESS)
         code = enqueue_in_parts(queue, *rect);
     parts_end(queue->device);
-    return code == CL_SUCCESS ? YOKE_OK
-                              : driver_fail(queue->device->host, code, "queue a rectangular copy");
+    return driver_check(queue->device->host, code, "queue a rectangular copy");
 }

@@ -65,7 +65,7 @@ yoke_status memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory
     const region *part = &memory->whole;
     cl_int code = offset ? parts_find(memory, &memory->lent, offset, bytes, SIZE_MAX, &part) : 0;
     if (code != CL_SUCCESS)
-        return driver_fail(device->host, code, "make a sub-buffer");
+        return driver_check(device->host, code, "make a sub-buffer");
     *handle = part->handle;
     return YOKE_OK;
 }
@@ -83,13 +83,10 @@ static void add_shared(yoke_plugin_queue *queue) {
 
 void queue_stop_sharing(yoke_plugin_queue *queue) {
     pthread_mutex_lock(&queue->device->lock);
-    for (yoke_plugin_queue **link = &queue->device->shared_queues; *link;
-         link = &(*link)->next_shared) {
-        if (*link == queue) {
-            *link = queue->next_shared;
-            break;
-        }
-    }
+    yoke_plugin_queue **link = &queue->device->shared_queues;
+    while (*link != queue)
+        link = &(*link)->next_shared;
+    *link = queue->next_shared;
     pthread_mutex_unlock(&queue->device->lock);
 }
 
@@ -154,7 +151,7 @@ yoke_status queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order or
             code = order_with(queue, other->handle, order);
         pthread_mutex_unlock(&device->lock);
     }
-    return code == CL_SUCCESS ? YOKE_OK : driver_fail(device->host, code, "order two queues");
+    return driver_check(device->host, code, "order two queues");
 }
 
 /* It waits for markers, so that it holds no lock meanwhile. */
@@ -181,7 +178,7 @@ yoke_status device_sync(yoke_plugin_device *device) {
         clReleaseEvent(events[i]);
     }
     text_free(&markers);
-    return code == CL_SUCCESS ? YOKE_OK : command_fail(device, code, "wait for the shared queues");
+    return command_check(device, code, "wait for the shared queues");
 }
 
 /* ---- The extension ---- */

@@ -2,6 +2,7 @@
 #include "program.h"
 
 #include "common/layout.h"
+#include "common/span.h"
 #include "compilers/opencl_text/traits.h"
 
 const char *as_written(const yoke_plugin_device *device, const char *name) {
@@ -10,23 +11,19 @@ const char *as_written(const yoke_plugin_device *device, const char *name) {
 }
 
 /* Cuts "__global const float[4]*" down to "float", in place. */
-static void cut_to_element(char *spelled) {
-    static const char *const qualifiers[] = {"__global ",     "__constant ",  "__local ",
-                                             "__private ",    "__read_only ", "__write_only ",
-                                             "__read_write ", "const ",       "volatile "};
-    for (size_t i = 0; i < COUNT_OF(qualifiers);) {
-        size_t length = strlen(qualifiers[i]);
-        if (strncmp(spelled, qualifiers[i++], length) == 0) {
-            memmove(spelled, spelled + length, strlen(spelled + length) + 1);
-            i = 0;
-        }
-    }
+static char *cut_to_element(char *spelled) {
+    static const char qualifiers[] = "__global __constant __local __private __read_only "
+                                     "__write_only __read_write const volatile";
+    for (char *space; (space = strchr(spelled, ' ')) &&
+                      span_is_one_of(span_between(spelled, space), qualifiers);)
+        spelled = space + 1;
     size_t end = strcspn(spelled, "[*");
     if (spelled[end] == '*' && strchr(spelled + end + 1, '*'))
         end = (size_t)(strrchr(spelled, '*') - spelled); /* the elements are pointers */
     while (end > 0 && spelled[end - 1] == ' ')
         end--;
     spelled[end] = '\0';
+    return spelled;
 }
 
 /* With a kernel's name as `what`, `index` is not used. */
@@ -68,7 +65,7 @@ static cl_int add_param(const yoke_plugin_device *device, cl_kernel handle, cl_u
     if (code != CL_SUCCESS)
         return code;
 
-    cut_to_element(element);
+    element = cut_to_element(element);
     yoke_param param = {.name = as_written(device, name),
                         .type_name = element,
                         .kind = YOKE_PARAM_VALUE,
@@ -187,7 +184,7 @@ yoke_status signatures_query(yoke_plugin_device *device, const yoke_plugin_build
                              cl_program handle, signature_list *list) {
     cl_int code = add_kernels(device, handle, list);
     if (code != CL_SUCCESS)
-        return driver_fail(device->host, code, "read the kernels' parameters");
+        return driver_check(device->host, code, "read the kernels' parameters");
     uint32_t alignment = build_alignment(build);
     yoke_status status = traits_find(build, list, TRAITS_ALL) ? resolve_types(device, build, list)
                                                               : host_out_of_memory(device->host);

@@ -152,18 +152,13 @@ static yoke_status emit_log(const compilation *run, cl_program handle) {
 
 static yoke_status bad_options(const compilation *run, const yoke_plugin_source *source,
                                cl_int code) {
-    text given = {0};
-    text_put(&given, "");
+    phrase given = {0};
     for (const char *const *word = source->options; *word; word++)
         if (!is_option(*word, 'I') && !is_option(*word, 'D'))
-            text_add(&given, "%s%s", given.size ? " " : "", *word);
-    yoke_status status = given.failed
-                             ? host_out_of_memory(run->device->host)
-                             : yoke_plugin_fail(run->device->host, YOKE_ERROR_BUILD, code,
-                                                "%s: the OpenCL compiler refuses the options '%s'",
-                                                source->name, given.data);
-    free(given.data);
-    return status;
+            phrase_add(&given, "%s%s", given.length ? " " : "", *word);
+    return yoke_plugin_fail(run->device->host, YOKE_ERROR_BUILD, code,
+                            "%s: the OpenCL compiler refuses the options '%s'", source->name,
+                            given.text);
 }
 
 /* Emits the log of a step that returned `code`, and gives its status. */
@@ -198,20 +193,15 @@ static yoke_status translate(compilation run, size_t index, const char *suffix,
     add_options(&run, source, true);
 
     cl_int code = CL_OUT_OF_HOST_MEMORY;
-    cl_program made = NULL;
     if (!whole.failed && !run.options.failed) {
         const char *data = whole.data;
-        made = clCreateProgramWithSource(run.device->context, 1, &data, &whole.size, &code);
+        *handle = clCreateProgramWithSource(run.device->context, 1, &data, &whole.size, &code);
     }
     if (code == CL_SUCCESS && (run.build->flags & YOKE_BUILD_LINK))
-        code = clCompileProgram(made, 1, id, run.options.data, 0, NULL, NULL, NULL, NULL);
+        code = clCompileProgram(*handle, 1, id, run.options.data, 0, NULL, NULL, NULL, NULL);
     else if (code == CL_SUCCESS)
-        code = clBuildProgram(made, 1, id, run.options.data, NULL, NULL);
-    yoke_status status = conclude(&run, source, made, code);
-    if (status == YOKE_OK)
-        *handle = made;
-    else if (made)
-        clReleaseProgram(made);
+        code = clBuildProgram(*handle, 1, id, run.options.data, NULL, NULL);
+    yoke_status status = conclude(&run, source, *handle, code);
     free(whole.data);
     compilation_end(&run);
     return status;
@@ -222,14 +212,9 @@ static yoke_status link_objects(const compilation *run, const cl_program *object
     cl_int code = CL_SUCCESS;
     /* PoCL looks for this among the linker's options, where OpenCL does not list it. */
     const char *options = run->device->entry->is_pocl ? "-cl-kernel-arg-info" : "";
-    cl_program made = clLinkProgram(run->device->context, 1, &run->device->entry->id, options,
-                                    (cl_uint)run->build->source_count, objects, NULL, NULL, &code);
-    yoke_status status = conclude(run, run->build->sources[0], made, code);
-    if (status == YOKE_OK)
-        *handle = made;
-    else if (made)
-        clReleaseProgram(made);
-    return status;
+    *handle = clLinkProgram(run->device->context, 1, &run->device->entry->id, options,
+                            (cl_uint)run->build->source_count, objects, NULL, NULL, &code);
+    return conclude(run, run->build->sources[0], *handle, code);
 }
 
 yoke_status source_build(yoke_plugin_device *device, const yoke_plugin_build *build, size_t index,

@@ -298,7 +298,7 @@ bool sanitize_restart(launch *run) {
 
 void sanitize_finish(launch *run) {
     sanitized_launch *self = run->sanitized;
-    bool succeeded = !run->fault.is_set && run->outcome.status == YOKE_OK;
+    bool succeeded = run->failed_block == NO_BLOCK && run->outcome.status == YOKE_OK;
     for (size_t i = 0; i < self->region_count; i++) {
         const region *each = &self->regions[i];
         if (succeeded && each->start && each->is_writable)

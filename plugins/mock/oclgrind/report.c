@@ -170,10 +170,8 @@ static element global_element(const request *launch, uint64_t address, span name
     if (!best)
         return (element){name, 0, -1, false};
     uint64_t size = best->given.element_size;
-    return (element){{best->name, (int)strlen(best->name)},
-                     index_at((int64_t)(address - best->address), size),
-                     (int64_t)(best->given.length / size),
-                     best->given.region == NO_REGION};
+    return (element){span_of(best->name), index_at((int64_t)(address - best->address), size),
+                     (int64_t)(best->given.length / size), best->given.region == NO_REGION};
 }
 
 static element find_element(const report *self) {
