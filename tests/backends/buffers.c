@@ -21,6 +21,20 @@ static void arguments_may_alias(void **state) {
     check(y);
 }
 
+static void a_read_behind_a_launch_is_right_at_any_size(void **state) {
+    (void)state;
+    static const size_t counts[] = {1, 1023, 1024, 1025, 4096, 32767, 32768};
+    static uint32_t found[32768];
+    tracked y = track(32771), x = track(32771);
+    for (size_t i = 0; i < 2 * COUNT_OF(counts); i++) {
+        size_t start = i % 2 * 3, count = counts[i / 2];
+        affine(NULL, y, x, 3);
+        assert_ok(yoke_buffer_read(y.buffer, start, count, found));
+        assert_memory_equal(found, y.model + start, count * sizeof *found);
+    }
+    check(y);
+}
+
 static void fills_mix_with_launches(void **state) {
     (void)state;
     tracked y = track(500), part = part_of(y, 7, 301);
@@ -155,6 +169,7 @@ static void ten_times_the_memory_limit_gives_the_right_answer(void **state) {
 int run_buffer_tests(void) {
     const struct CMUnitTest buffers[] = {TEST(views_work_at_any_offset),
                                          TEST(arguments_may_alias),
+                                         TEST(a_read_behind_a_launch_is_right_at_any_size),
                                          TEST(fills_mix_with_launches),
                                          TEST(fills_take_elements_of_any_size),
                                          TEST(copies_may_overlap),

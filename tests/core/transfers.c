@@ -67,7 +67,12 @@ static void staging_memory_that_was_full_is_used_again(void **state) {
     for (uint32_t i = 0; i <= SLOTS; i++)
         assert_ok(yoke_buffer_write(x, 2 * i + 1, 1, &i));
     assert_ok(YOKE_LAUNCH(f.mix, YOKE_SIZE(2), y, x, 0));
-    while (attribute_of(f.ctx, "pending") > 1)
+    yoke_device *device;
+    yoke_queue *queue;
+    assert_ok(yoke_context_device(f.ctx, NULL, &device));
+    assert_ok(yoke_device_queue(device, &queue));
+    assert_ok(yoke_queue_flush(queue));
+    while (attribute_of(f.ctx, "pending"))
         usleep(1000);
 
     /* An upload that blocked would now wait for the gate, and be interrupted. */
