@@ -19,7 +19,13 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 dist_man_MANS =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md docs scripts .clang-format .clang-tidy
+EXTRA_DIST = LICENSE README.md SECURITY.md docs scripts .clang-format .clang-tidy
+
+# By name, since a build of the packages leaves its own files in the folder.
+EXTRA_DIST += debian/changelog debian/control debian/copyright debian/rules debian/source \
+	debian/libyoke1.symbols $(debian_packages:%=debian/%.install)
+debian_packages = libyoke-dev libyoke1 octave-yoke python3-yoke yoke-common yoke-doc yoke-tools \
+	yoke-plugin-cpu yoke-plugin-cuda yoke-plugin-mock yoke-plugin-opencl yoke-plugin-spirv
 
 # Automake allows one rule of each -local name, so the parts add their targets to these.
 ALL_LOCAL =

@@ -38,7 +38,7 @@ NOT_SOURCE = (".*", "build", "build-*", "dist", "autom4te.cache", "config.status
 
 def run(*command: str | Path, cwd: Path | None = None) -> None:
     if not shutil.which(command[0]):
-        raise SystemExit(f"{command[0]} is missing: docs/python.md lists the packages to install")
+        raise SystemExit(f"{command[0]} is missing: docs/installing.md lists the packages needed")
     subprocess.run(command, cwd=cwd, check=True)
 
 

@@ -71,13 +71,16 @@ bindings/octave/interpreter.o: bindings/octave/src/interpreter.cpp
 # An install for the whole system goes through pkg, so that `pkg load yoke` works.
 octave_is_global = test -z "$(DESTDIR)" && test "$$(id -u)" = 0 && \
 	{ test "$(prefix)" = /usr/local || test "$(prefix)" = /usr; }
+# Distributions forbid a RUNPATH to the folders that the loader always searches.
+octave_runpath = $$(case $(libdir) in (/usr/lib | /usr/lib64 | /usr/lib/*-linux-*) ;; \
+	(*) echo -Wl,-rpath,$(libdir) ;; esac)
 octave_eval = $(OCTAVE) --no-init-file --no-history --quiet --eval
 
 INSTALL_LOCAL += install-octave
 install-octave: $(octave_objects)
 	@set -e; stage=$$(mktemp -d); trap 'rm -rf "$$stage"' EXIT; \
 	$(octave_layout) "$$stage/yoke"; \
-	$(octave_link) -Wl,-rpath,$(libdir) -o "$$stage/yoke/inst/__yoke__.mex"; \
+	$(octave_link) $(octave_runpath) -o "$$stage/yoke/inst/__yoke__.mex"; \
 	if $(octave_is_global); then \
 		(cd "$$stage" && umask 022 && tar czf yoke.tar.gz yoke && \
 			$(octave_eval) 'pkg install -global yoke.tar.gz'); \

@@ -55,6 +55,11 @@ bindings_python__yoke_la_SOURCES = \
 	bindings/python/src/tune.c \
 	bindings/python/src/text.c
 
+# libtool links the module again as it installs it, so `make -j install` must do libyoke first.
+# Automake would take a rule with the target's own name for a replacement of its rule.
+python_install = install-pypackageLTLIBRARIES
+$(python_install): install-libLTLIBRARIES
+
 # With PYTHONPATH=python, the package runs from the build tree.
 ALL_LOCAL += python-package
 PHONY += python-package

@@ -6,7 +6,7 @@ prefix=$here/prefix
 
 make -C "$TOP_BUILDDIR" distdir distdir="$here/dist" >dist.log
 if [[ -e $TOP_SRCDIR/.git ]]; then
-  forgotten=$(git -C "$TOP_SRCDIR" ls-files | grep -Ev '^\.(ci/|gitignore)' |
+  forgotten=$(git -C "$TOP_SRCDIR" ls-files | grep -Ev '^\.(ci/|github/|gitignore)' |
     while read -r file; do [[ -e dist/$file ]] || echo "$file"; done)
   [[ -z $forgotten ]]
 fi
@@ -18,7 +18,10 @@ if ../dist/configure --enable-opencl PKG_CONFIG_LIBDIR=/nowhere --enable-tests 2
   exit 1
 fi
 grep -e '--enable-.* needs' refused.log
-[[ $(../dist/configure --enable-static 2>&1 || true) == *'cannot be a static library'* ]]
+for static in --enable-static --disable-shared; do
+  if ../dist/configure "$static" 2>refused.log >/dev/null; then exit 1; fi
+  grep 'cannot be a static library' refused.log
+done
 ../dist/configure --prefix="$prefix" CFLAGS=-O0 --enable-{opencl,tools} \
   --disable-{cuda,spirv,python,octave,examples,tests} | grep -E '^  opencl +yes'
 make -j2 >make.log

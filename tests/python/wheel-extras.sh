@@ -1,7 +1,8 @@
 #!/bin/sh
 # Usage: wheel-extras.sh WHEEL [PYTHON]
 # Installs a wheel from scripts/wheel with the extra `cpu`, which is a download of 100 MB, and runs a
-# kernel and array code with an empty PATH, no OpenCL or Vulkan driver, and not as root.
+# kernel and array code with an empty PATH, no OpenCL or Vulkan driver, and not as root. Then, if
+# Mesa's lavapipe is installed, runs OpenCL C on it with that extra's clang.
 set -eu
 wheel=$(realpath "$1")
 scratch=$(mktemp -d)
@@ -30,4 +31,18 @@ yoke.program(source, language="cuda").square(x, grid=1, block=4)
 assert float(xp.sum(xp.sqrt(x) + x)) == 20
 assert xp.sort(-x).tolist() == [-9, -4, -1, 0]
 END
+
+set -- /usr/share/vulkan/icd.d/lvp_icd*.json
+if [ -e "$1" ]; then
+    bare VK_DRIVER_FILES="$1" YOKE_BACKEND=spirv venv/bin/python - <<'END'
+import numpy as np, yoke
+
+x = np.arange(4, dtype="f4")
+source = "kernel void k(global float *x) { x[get_global_id(0)] = exp(x[get_global_id(0)]); }"
+yoke.program(source).k(x, size=4)
+assert np.allclose(x, np.exp(np.arange(4)))
+END
+else
+    echo "skipped OpenCL C on spirv: install mesa-vulkan-drivers"
+fi
 echo "The wheel works with the extra cpu."
