@@ -66,7 +66,8 @@ static size_t quoted_length(const char *at, const char *line_comment) {
 
 static void scan(search *self, const char *code, const char *file) {
     const char *line_comment = strcmp(self->source->language, "spirv-asm") == 0 ? ";" : "//";
-    size_t line = 1, length;
+    size_t line = 1, length, named_line = 0;
+    unsigned named_point = 0;
     for (const char *at = code; *at && self->count < MAX_LINES; at += length) {
         length = quoted_length(at, line_comment);
         unsigned point = length ? 0 : decode((const unsigned char *)at, &length);
@@ -76,6 +77,10 @@ static void scan(search *self, const char *code, const char *file) {
             const struct lookalike *known = &lookalikes[i];
             if (point < known->first || point > known->last || (point == 0xFEFF && at == code))
                 continue;
+            if (line == named_line && point == named_point)
+                continue;
+            named_line = line;
+            named_point = point;
             phrase_add(self->lines, "\nline %zu of %s has %s (U+%04X); %s", line, file, known->name,
                        point, known->cure);
             self->count++;

@@ -48,8 +48,8 @@ static void a_failed_build_carries_the_log(void **state) {
 }
 
 static void a_failed_build_names_characters_that_only_look_like_ascii(void **state) {
-    static const char text[] =
-        "// \u201Cfine\u201D\n\"a\u00A0b\" /* \u2013\n*/ x\u00A0= \u2018y\n#include \"h.h\"\nfail";
+    static const char text[] = "// \u201Cfine\u201D\n\"a\u00A0b\" /* \u2013\n*/ "
+                               "x\u00A0=\u00A0\u2018y\n#include \"h.h\"\nfail";
     yoke_context *context = open_paper("");
     yoke_program *program;
     write_text("h.h", "\n\n1 \u2212 2");
