@@ -1,9 +1,10 @@
-"""Every code block of the README runs as it stands, and every link in the manual has a target."""
+"""The README's programs run as they stand, and every link and path in the manual has a target."""
 
 import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -61,7 +62,15 @@ def test_the_first_commands_are_the_ones_that_ci_runs():
     assert [line.split()[0] for line in blocks("sh")[0].splitlines()] == ["./run", "./check"]
 
 
-@pytest.mark.parametrize("line", "".join(blocks("sh")[1:]).splitlines())
+def test_the_wheel_has_the_extras_that_the_readme_names():
+    # tests/python installs the wheel, which takes too long for here.
+    commands = blocks("sh")[1]
+    project = tomllib.loads((SOURCE / "pyproject.toml").read_text())["project"]
+    assert os.access(SOURCE / commands.split()[0], os.X_OK)
+    assert set(re.findall(r"\[(\w+)\]", commands)) == set(project["optional-dependencies"])
+
+
+@pytest.mark.parametrize("line", "".join(blocks("sh")[2:]).splitlines())
 def test_command(run, line):
     (pattern,) = (pattern for start, pattern in EXPECTED.items() if line.startswith(start))
     assert re.search(pattern, run("bash", "-ec", line))
@@ -78,7 +87,19 @@ def test_octave(run):
     assert re.search(r"0 +200 +400 +600", run("octave-cli", "--norc", "--eval", code))
 
 
-@pytest.mark.parametrize("page", [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))], ids=str)
+PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
+# The folders that the pages' paths start from.
+ROOTS = [SOURCE / each for each in (".", "core", "include", "compilers", "compilers/vulkan")]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=str)
+def test_the_source_files_that_a_page_names_exist(page):
+    paths = re.findall(r"`(\w[\w/]*/[\w.]+\.(?:c|h|py|sh))`", page.read_text())
+    ours = [path for path in paths if any((root / path.split("/")[0]).is_dir() for root in ROOTS)]
+    assert [path for path in ours if not any((root / path).exists() for root in ROOTS)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=str)
 def test_links(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "code", page.read_text())
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
