@@ -42,7 +42,7 @@ typedef struct yoke_array yoke_array; /* see array.h */
 
 /* The release of the library, such as "1.1.0". */
 YOKE_API const char *yoke_version(void);
-/* The message of this thread's last failure. It lasts until the thread's next failing call. */
+/* The message of this thread's last failure. It lasts until its next call that can fail. */
 YOKE_API const char *yoke_last_error(void);
 /* The driver's own code for that failure, or 0. */
 YOKE_API int64_t yoke_last_native_error(void);
