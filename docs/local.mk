@@ -3,7 +3,7 @@ reference_headers = $(srcdir)/include/yoke/yoke.h $(srcdir)/include/yoke/types.h
 	$(srcdir)/include/yoke/launch.h $(srcdir)/include/yoke/array.h \
 	$(srcdir)/include/yoke/plugin.h $(srcdir)/include/yoke/cuda.h $(srcdir)/include/yoke/opencl.h
 
-top_pages = README.md SECURITY.md
+top_pages = README.md NEWS SECURITY.md
 
 man3/yoke.3: $(srcdir)/scripts/reference.awk $(reference_headers)
 	$(AM_V_GEN)rm -rf man3 && $(MKDIR_P) man3 && \
