@@ -1,8 +1,7 @@
 #include "arena.h"
 
 #include "text.h"
-#include <stdint.h>
-#include <stdio.h>
+#include "words.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,17 +24,12 @@ void *arena_array(arena *pool, size_t count, size_t size) {
 }
 
 char *arena_format(arena *pool, const char *format, ...) {
+    text made = {0};
     va_list values;
     va_start(values, format);
-    int length = vsnprintf(NULL, 0, format, values);
+    text_add_list(&made, format, values);
     va_end(values);
-    char *string = length < 0 ? NULL : arena_array(pool, (size_t)length + 1, 1);
-    if (string) {
-        va_start(values, format);
-        (void)vsnprintf(string, (size_t)length + 1, format, values);
-        va_end(values);
-    }
-    return string;
+    return arena_take(pool, &made);
 }
 
 char *arena_bytes(arena *pool, const void *data, size_t size) {
@@ -45,6 +39,15 @@ char *arena_bytes(arena *pool, const void *data, size_t size) {
 
 char *arena_copy(arena *pool, const char *string) {
     return arena_bytes(pool, string, strlen(string));
+}
+
+const char **arena_copy_words(arena *pool, const char *const *words) {
+    size_t count = words_count(words);
+    const char **copy = arena_array(pool, count + 1, sizeof *copy);
+    for (size_t i = 0; copy && i < count; i++)
+        if (!(copy[i] = arena_copy(pool, words[i])))
+            return NULL;
+    return copy;
 }
 
 char *arena_take(arena *pool, text *from) {

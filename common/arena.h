@@ -17,6 +17,8 @@ __attribute__((format(printf, 2, 3))) char *arena_format(arena *pool, const char
 /* Copies `size` bytes, and puts a NUL after them. */
 char *arena_bytes(arena *pool, const void *data, size_t size);
 char *arena_copy(arena *pool, const char *string);
+/* Copies a list that ends with NULL, and its strings. A NULL list gives an empty one. */
+const char **arena_copy_words(arena *pool, const char *const *words);
 /* Copies `from` and frees it. Also returns NULL if `from` has failed. */
 char *arena_take(arena *pool, struct text *from);
 void arena_free(arena *pool);

@@ -3,11 +3,13 @@ noinst_LTLIBRARIES += common/libcommon.la
 common_libcommon_la_SOURCES = \
 	common/arena.c common/arena.h \
 	common/blob.c common/blob.h \
+	common/contract.c common/contract.h \
 	common/failure.h \
 	common/images.c common/images.h \
 	common/includes.c common/includes.h \
 	common/layout.c common/layout.h \
 	common/name_table.c common/name_table.h \
+	common/numeric.c common/numeric.h \
 	common/opencl_c.c common/opencl_c.h \
 	common/opencl_images.h \
 	common/operations.h \

@@ -1,31 +1,27 @@
 #include "opencl_c.h"
 
+#include "layout.h"
 #include "words.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *name;
-    uint32_t size;
-} scalars[] = {
-    [YOKE_BOOL] = {"bool", 1}, [YOKE_I8] = {"char", 1},    [YOKE_U8] = {"uchar", 1},
-    [YOKE_I16] = {"short", 2}, [YOKE_U16] = {"ushort", 2}, [YOKE_I32] = {"int", 4},
-    [YOKE_U32] = {"uint", 4},  [YOKE_I64] = {"long", 8},   [YOKE_U64] = {"ulong", 8},
-    [YOKE_F16] = {"half", 2},  [YOKE_F32] = {"float", 4},  [YOKE_F64] = {"double", 8},
+static const char *const scalars[] = {
+    [YOKE_BOOL] = "bool",  [YOKE_I8] = "char",  [YOKE_U8] = "uchar",  [YOKE_I16] = "short",
+    [YOKE_U16] = "ushort", [YOKE_I32] = "int",  [YOKE_U32] = "uint",  [YOKE_I64] = "long",
+    [YOKE_U64] = "ulong",  [YOKE_F16] = "half", [YOKE_F32] = "float", [YOKE_F64] = "double",
 };
 
 const char *opencl_c_scalar_name(yoke_type type) {
-    return type < COUNT_OF(scalars) ? scalars[type].name : NULL;
+    return type < COUNT_OF(scalars) ? scalars[type] : NULL;
 }
 
 void opencl_c_set_type(yoke_param *param, yoke_type type, uint32_t width) {
     param->type = type;
     param->width = width;
+    param->size = (uint32_t)type_size(type);
     if (opencl_c_scalar_name(type))
-        param->size = scalars[type].size * (width == 3 ? 4 : width);
-    else
-        param->size = type & ~YOKE_STRUCT_FLAG;
+        param->size *= width == 3 ? 4 : width;
 }
 
 const opencl_c_atomic opencl_c_atomics[] = {
@@ -38,7 +34,7 @@ const opencl_c_atomic opencl_c_atomics[] = {
 void opencl_c_match_type(yoke_param *param, const char *spelled) {
     static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
     for (yoke_type type = YOKE_BOOL; type < COUNT_OF(scalars); type++) {
-        const char *name = scalars[type].name;
+        const char *name = scalars[type];
         for (size_t i = 0; i < COUNT_OF(widths) && text_starts(spelled, name); i++)
             if (strcmp(spelled + strlen(name), widths[i]) == 0)
                 opencl_c_set_type(param, type, i ? (uint32_t)strtoul(widths[i], NULL, 10) : 1);

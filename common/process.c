@@ -1,10 +1,10 @@
 #include "process.h"
 
+#include "workers.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdbool.h>
 #include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,20 +28,13 @@ static int start(const process *child, pid_t *id) {
     return code;
 }
 
-static bool is_past(struct timespec deadline) {
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec != deadline.tv_sec ? now.tv_sec > deadline.tv_sec
-                                         : now.tv_nsec >= deadline.tv_nsec;
-}
-
 int process_run(const process *child, int *exit_code) {
     pid_t id = 0;
     int status = 0;
     int code = start(child, &id);
     /* If the host has taken the child's status, waitpid fails, which also ends the loop. */
     while (!code && waitpid(id, &status, WNOHANG) == 0) {
-        if (is_past(child->deadline)) {
+        if (clock_ns() >= child->deadline) {
             (void)kill(id, SIGKILL);
             while (waitpid(id, NULL, 0) < 0 && errno == EINTR)
                 continue;

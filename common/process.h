@@ -2,13 +2,13 @@
 #ifndef COMMON_PROCESS_H
 #define COMMON_PROCESS_H
 
-#include <time.h>
+#include <stdint.h>
 
 typedef struct process {
-    char *const *arguments;   /* ends with NULL; the first is the program's path */
-    const char *input;        /* the file for its standard input */
-    const char *log;          /* the file for its standard output and error, which is replaced */
-    struct timespec deadline; /* on CLOCK_MONOTONIC; the program is killed then */
+    char *const *arguments; /* ends with NULL; the first is the program's path */
+    const char *input;      /* the file for its standard input */
+    const char *log;        /* the file for its standard output and error, which is replaced */
+    uint64_t deadline;      /* by clock_ns; the program is killed then */
 } process;
 
 /* Returns 0 if the program ran to its end, ETIMEDOUT if it was killed, or the errno that kept it

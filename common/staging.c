@@ -1,8 +1,7 @@
 #include "staging.h"
 
-#include <pthread.h>
+#include "workers.h"
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -202,24 +201,13 @@ static void *help(void *argument) {
     return NULL;
 }
 
-/* Helpers inherit the caller's affinity. They block every signal but those that their own accesses
- * to the user's memory can raise. The caller holds the lock. */
-static void start_helpers(staging *self, unsigned count) {
-    sigset_t blocked, before;
-    (void)sigfillset(&blocked);
-    (void)sigdelset(&blocked, SIGSEGV);
-    (void)sigdelset(&blocked, SIGBUS);
-    (void)pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    while (self->helper_count < count &&
-           pthread_create(&self->helpers[self->helper_count], NULL, help, self) == 0)
-        (void)pthread_setname_np(self->helpers[self->helper_count++], "yoke-transfer");
-    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
+/* Offers the copy to the helpers, and starts those that it lacks. They inherit the caller's
+ * affinity. */
 static void post(staging *self, task *work) {
     (void)pthread_mutex_lock(&self->lock);
-    if (self->helper_count < work->max_helpers)
-        start_helpers(self, work->max_helpers);
+    while (self->helper_count < work->max_helpers &&
+           worker_start(&self->helpers[self->helper_count], help, self) == 0)
+        (void)pthread_setname_np(self->helpers[self->helper_count++], "yoke-transfer");
     work->next = self->tasks;
     self->tasks = work;
     bool needs_all = work->max_helpers == self->helper_count;

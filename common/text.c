@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -62,6 +63,9 @@ void text_add(text *self, const char *format, ...) {
 }
 
 int text_read(text *self, int file, size_t limit) {
+    struct stat facts;
+    if (fstat(file, &facts) == 0 && S_ISREG(facts.st_mode) && (uint64_t)facts.st_size > limit)
+        return EFBIG;
     while (self->size <= limit) {
         if (!reserve(self, 16384))
             return ENOMEM;
@@ -77,7 +81,7 @@ int text_read(text *self, int file, size_t limit) {
 }
 
 int text_load(text *self, const char *path, size_t limit) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (file < 0)
         return errno;
     int problem = text_read(self, file, limit);

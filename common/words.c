@@ -68,6 +68,17 @@ bool text_starts(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool text_has_ending(const char *path, const char *ending) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ending) == 0;
+}
+
+const char *text_skip_spaces(const char *text) {
+    return text + strspn(text, SPACES);
+}
+
+const char *const words_none[] = {NULL};
+
 size_t words_count(const char *const *words) {
     size_t count = 0;
     while (words && words[count])

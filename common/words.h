@@ -32,8 +32,12 @@ bool text_number(const char *text, uint64_t *number);
 /* Whether `text` is lower-case letters and digits, or with `extra` those characters too. */
 bool text_is_name(const char *text, const char *extra);
 bool text_starts(const char *text, const char *prefix);
+/* Whether the path has this ending, such as ".npy", in either case. */
+bool text_has_ending(const char *path, const char *ending);
+const char *text_skip_spaces(const char *text);
 
 /* For lists that end with NULL, or are NULL. */
+extern const char *const words_none[];
 size_t words_count(const char *const *words);
 bool words_have(const char *const *words, const char *word);
 

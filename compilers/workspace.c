@@ -2,6 +2,7 @@
 
 #include "common/failure.h"
 #include "common/process.h"
+#include "common/workers.h"
 #include <argz.h>
 #include <dirent.h>
 #include <errno.h>
@@ -27,8 +28,7 @@ static void check_errno(workspace *self, int code, const char *verb, const char 
 }
 
 void workspace_open(workspace *self) {
-    (void)clock_gettime(CLOCK_MONOTONIC, &self->deadline);
-    self->deadline.tv_sec += self->seconds;
+    self->deadline = deadline_after(UINT64_C(1000000000) * self->seconds);
     const char *parent = secure_getenv("TMPDIR");
     if (!parent || parent[0] != '/')
         parent = "/tmp";

@@ -24,7 +24,7 @@ typedef struct workspace {
 
     yoke_status status;
     arena pool; /* lasts until workspace_close */
-    struct timespec deadline;
+    uint64_t deadline;
     char folder[PATH_MAX];
 } workspace;
 

@@ -12,9 +12,8 @@
 #include "base/hooks.h"
 #include "base/layer.h"
 #include "base/object.h"
-#include <pthread.h>
+#include "common/workers.h"
 #include <stdatomic.h>
-#include <time.h>
 
 struct scope {
     scope *parent;
@@ -49,7 +48,8 @@ struct yoke_context {
     const char *profile_file; /* the setting; "" if there is none */
 
     /* The state of the layers above. */
-    struct observer *observer; /* NULL until observe/ needs it */
+    struct profile *profile; /* NULL until there is something to record */
+    list models;             /* of the compute brackets that are open with show_compute_model on */
     struct setup *setup;
     struct timer *timer;   /* NULL until queue/timing.c needs it */
     struct builds *builds; /* NULL until program/ needs it */
@@ -72,8 +72,6 @@ struct yoke_context {
 unsigned process_id(void);
 /* Unlike a pthread_t, never given to a later thread; never 0. */
 uint64_t thread_id(void);
-/* CLOCK_MONOTONIC. */
-uint64_t clock_ns(void);
 
 #ifdef YOKE_CHECK_LOCKS
 _Noreturn void context_break_contract(const char *function, const char *rule);
@@ -114,11 +112,7 @@ static inline void context_await_on(yoke_context *context, pthread_cond_t *condi
                                     uint64_t deadline) {
     ASSERT_MAY_UNLOCK(context);
     LOCK_RECORD(context->lock_owner = 0);
-    struct timespec until = {(time_t)(deadline / 1000000000), (long)(deadline % 1000000000)};
-    if (deadline == YOKE_FOREVER)
-        pthread_cond_wait(condition, &context->lock);
-    else
-        pthread_cond_clockwait(condition, &context->lock, CLOCK_MONOTONIC, &until);
+    (void)wait_until(condition, &context->lock, deadline);
     LOCK_RECORD(context->lock_owner = thread_id());
 }
 

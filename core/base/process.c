@@ -1,7 +1,5 @@
-/* Identities of processes and threads, and the clock. */
+/* Numbers that tell processes and threads apart. */
 #include "base/context.h"
-
-#include <time.h>
 
 static unsigned forks;
 
@@ -15,12 +13,6 @@ __attribute__((constructor)) static void watch_forks(void) {
 
 unsigned process_id(void) {
     return forks + 1;
-}
-
-uint64_t clock_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
 uint64_t thread_id(void) {

@@ -1,7 +1,6 @@
 #include "base/thread.h"
 #include "base/float_mode.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,15 +105,7 @@ yoke_status context_await_until(yoke_context *context, uint64_t deadline, bool i
 }
 
 yoke_status thread_start(pthread_t *thread, void *(*run)(void *), void *data) {
-    sigset_t all, before;
-    sigfillset(&all);
-    /* A fault while its signal is blocked kills the process, whatever handler the program has. */
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&all, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(thread, NULL, run, data);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int failure = worker_start(thread, run, data);
     if (failure)
         return error_set(YOKE_ERROR_HOST_MEMORY, "cannot start a thread: %s", strerror(failure));
     return YOKE_OK;

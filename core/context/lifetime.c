@@ -54,6 +54,7 @@ static yoke_status open_context(const char *const *keys, const char *const *valu
     list_init(&context->user_calls);
     list_init(&context->devices);
     list_init(&context->queues);
+    list_init(&context->models);
 
     context_guard_float_mode(context);
     yoke_status status = setup_open(context, keys, values, count, flags);

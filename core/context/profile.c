@@ -33,7 +33,7 @@ static yoke_status settle(yoke_context *context) {
 yoke_status yoke_profile_count(yoke_context *context, size_t *kept, uint64_t *dropped) {
     TRY(context_enter(context, __func__));
     yoke_status status = settle(context);
-    const profile *source = profile_peek(context);
+    const profile *source = context->profile;
     if (status == YOKE_OK && kept)
         *kept = source ? (size_t)(source->next - profile_oldest(source)) : 0;
     if (status == YOKE_OK && dropped)
@@ -43,7 +43,7 @@ yoke_status yoke_profile_count(yoke_context *context, size_t *kept, uint64_t *dr
 
 static yoke_status find_record(yoke_context *context, size_t index, const record **found) {
     for (;;) {
-        const profile *source = profile_peek(context);
+        const profile *source = context->profile;
         uint64_t kept = source ? source->next - profile_oldest(source) : 0;
         if (index >= kept)
             return error_set(YOKE_ERROR_NOT_FOUND, "the profile has %zu records, so none at %zu%s",
@@ -86,7 +86,7 @@ yoke_status yoke_profile_save(yoke_context *context, const char *path) {
 yoke_status yoke_profile_clear(yoke_context *context) {
     TRY(context_enter(context, __func__));
     timing_free(context);
-    if (profile_peek(context))
-        profile_empty(profile_peek(context));
+    if (context->profile)
+        profile_empty(context->profile);
     return context_leave(context, YOKE_OK);
 }

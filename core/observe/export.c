@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,14 +78,12 @@ static void add_title(text *out, const char *what, long process, size_t thread, 
 /* Written a record at a time: a cJSON tree of a full ring would take ten times its memory. */
 static void add_trace(text *out, const yoke_context *context, const profile *source) {
     long rank = launcher_rank(), process = rank < 0 ? 1 : rank + 1;
-    char title[32] = "yoke";
-    if (rank >= 0)
-        (void)snprintf(title, sizeof title, "yoke, rank %ld", rank);
     text_add(out,
              "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped\":%" PRIu64
              "},\"traceEvents\":[\n",
              profile_oldest(source) - source->cleared);
-    add_title(out, "process_name", process, 0, title);
+    add_title(out, "process_name", process, 0,
+              rank < 0 ? "yoke" : format_brief("yoke, rank %ld", rank).text);
     const name_table *lanes = &source->names[LANE_NAMES];
     for (size_t i = 0; i < lanes->count; i++) {
         text_add(out, ",\n");
@@ -99,9 +96,8 @@ static void add_trace(text *out, const yoke_context *context, const profile *sou
 }
 
 yoke_status export_file(yoke_context *context, const char *path) {
-    const char *ending = strrchr(path, '.');
-    bool page = ending && strcasecmp(ending, ".html") == 0;
-    if (!page && !(ending && strcasecmp(ending, ".json") == 0))
+    bool page = text_has_ending(path, ".html");
+    if (!page && !text_has_ending(path, ".json"))
         return error_set(
             YOKE_ERROR_ARGUMENT,
             "cannot save the profile as %s: expected a name that ends in .json or .html", path);
@@ -139,7 +135,7 @@ static yoke_status export_own(yoke_context *context, const char *path) {
 }
 
 yoke_status export_configured(yoke_context *context, bool final) {
-    profile *source = profile_peek(context);
+    profile *source = context->profile;
     const char *path = context->profile_file;
     if (!source || !*path || source->saved == source->next)
         return YOKE_OK;

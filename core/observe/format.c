@@ -19,6 +19,15 @@ static size_t character_bytes(const unsigned char *at) {
     return code < least[count] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : count;
 }
 
+brief format_brief(const char *format, ...) {
+    brief out;
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(out.text, sizeof out.text, format, values);
+    va_end(values);
+    return out;
+}
+
 brief format_name(const char *name) {
     brief out;
     size_t length = 0;
@@ -39,9 +48,7 @@ static brief scaled(double value, double step, const char *const *units) {
     for (; value >= step && unit[1]; unit++)
         value /= step;
     int decimals = unit == units || value >= 100 ? 0 : value >= 10 ? 1 : 2;
-    brief out;
-    (void)snprintf(out.text, sizeof out.text, "%.*f %s", decimals, value, *unit);
-    return out;
+    return format_brief("%.*f %s", decimals, value, *unit);
 }
 
 brief format_bytes(uint64_t bytes) {

@@ -2,7 +2,6 @@
 #ifndef CORE_OBSERVE_FORMAT_H
 #define CORE_OBSERVE_FORMAT_H
 
-#include "common/arena.h"
 #include "common/text.h"
 #include "common/words.h"
 #include <stdint.h>
@@ -17,6 +16,8 @@ typedef struct brief {
     char text[NAME_BYTES];
 } brief;
 
+/* Cut short if it does not fit. */
+__attribute__((format(printf, 1, 2))) brief format_brief(const char *format, ...);
 /* A user's name as one line of valid UTF-8: control characters and stray bytes become '?', and a
  * long one ends in "...". */
 brief format_name(const char *name);

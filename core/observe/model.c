@@ -1,7 +1,6 @@
 /* `show_compute_model`: a bracket's commands and what each must wait for, as Graphviz DOT. */
 #include "observer.h"
 
-#include "format.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -15,7 +14,7 @@ typedef struct use {
 } use;
 
 struct model {
-    list link; /* in the observer's models */
+    list link; /* in the context's models */
     pthread_t thread;
     text dot;
     size_t node_count, use_count;
@@ -38,10 +37,8 @@ static void add_escaped(text *dot, const char *given) {
     }
 }
 
-static model *own_model(const yoke_context *context) {
-    if (!context->observer)
-        return NULL;
-    LIST_EACH (link, &context->observer->models) {
+static model *own_model(yoke_context *context) {
+    LIST_EACH (link, &context->models) {
         model *each = LIST_ITEM(link, model, link);
         if (pthread_equal(each->thread, pthread_self()))
             return each;
@@ -50,13 +47,13 @@ static model *own_model(const yoke_context *context) {
 }
 
 model *model_begin(yoke_context *context, const char *name) {
-    if (!observer_of(context) || own_model(context))
+    if (own_model(context))
         return NULL;
     model *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
     self->thread = pthread_self();
-    list_append(&context->observer->models, &self->link);
+    list_append(&context->models, &self->link);
     text_add(&self->dot, "digraph compute {\n  labelloc=t;\n  label=\"");
     add_escaped(&self->dot, name);
     text_add(&self->dot, "\";\n");
@@ -135,10 +132,7 @@ void model_copy(yoke_context *context, const copy_note *note) {
     /* What a copy brings to a device, the commands there read from it. */
     data_note data = note->data;
     data.access = note->to ? YOKE_READ_WRITE : YOKE_READ;
-    char what[3 * NAME_BYTES], where[NAME_BYTES];
-    (void)snprintf(what, sizeof what, "%s, %s", format_name(data.name).text,
-                   format_bytes(data_bytes(&data)).text);
-    (void)snprintf(where, sizeof where, "%s -> %s", note->from ? note->from->label : "host",
-                   note->to ? note->to->label : "host");
-    add_node(self, "ellipse", (const char *[]){what, where}, &data, 1);
+    brief what =
+        format_brief("%s, %s", format_name(data.name).text, format_bytes(data_bytes(&data)).text);
+    add_node(self, "ellipse", (const char *[]){what.text, copy_route(note).text}, &data, 1);
 }

@@ -10,15 +10,6 @@ typedef struct open_bracket {
     model *model;
 } open_bracket;
 
-struct observer *observer_of(yoke_context *context) {
-    if (!context->observer) {
-        context->observer = calloc(1, sizeof *context->observer);
-        if (context->observer)
-            list_init(&context->observer->models);
-    }
-    return context->observer;
-}
-
 void observe_copy(yoke_context *context, const copy_note *note) {
     if (context_has(context, YOKE_MODE_TRACE_COPIES))
         trace_copy(context, note);
@@ -44,7 +35,7 @@ bool observe_record(yoke_context *context, record *added, const char *title, con
 }
 
 void observe_times(yoke_context *context, uint64_t number, record *done) {
-    profile_complete(profile_peek(context), number, done);
+    profile_complete(context->profile, number, done);
 }
 
 void *observe_bracket_begin(yoke_context *context, const char *title) {
@@ -58,13 +49,13 @@ void *observe_bracket_begin(yoke_context *context, const char *title) {
         self->model = model_begin(context, self->name.text);
     self->profiled = context_has(context, YOKE_MODE_PROFILE) && profile_of(context);
     if (self->profiled)
-        profile_peek(context)->open_brackets++;
+        context->profile->open_brackets++;
     self->started_ns = clock_ns();
     return self;
 }
 
 static yoke_status end_profiled(yoke_context *context, const open_bracket *self, bool outermost) {
-    profile *source = profile_peek(context);
+    profile *source = context->profile;
     record whole = {.kind = YOKE_RECORD_BRACKET,
                     .queued = self->started_ns,
                     .submitted = self->started_ns,
@@ -104,7 +95,7 @@ void observe_device_chosen(const yoke_device *device, const char *reason) {
 }
 
 yoke_status observe_close(yoke_context *context) {
-    profile *source = profile_peek(context);
+    profile *source = context->profile;
     yoke_status status = YOKE_OK;
     if (source) {
         report_period(context, INSIDE, NULL);
@@ -113,7 +104,6 @@ yoke_status observe_close(yoke_context *context) {
         profile_empty(source);
     }
     free(source);
-    free(context->observer);
-    context->observer = NULL;
+    context->profile = NULL;
     return status;
 }

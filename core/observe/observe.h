@@ -73,7 +73,7 @@ void observe_device_chosen(const yoke_device *device, const char *reason);
  * maybe NULL. It fails if `profile_file` cannot be written. */
 void *observe_bracket_begin(yoke_context *context, const char *name);
 yoke_status observe_bracket_end(yoke_context *context, void *bracket, bool outermost);
-/* After the context's last wait. It may unlock, and frees the context's `observer`. */
+/* After the context's last wait. It may unlock, and frees the context's `profile`. */
 yoke_status observe_close(yoke_context *context);
 
 #endif

@@ -2,21 +2,19 @@
 #ifndef CORE_OBSERVE_OBSERVER_H
 #define CORE_OBSERVE_OBSERVER_H
 
-#include "common/arena.h"
-#include "common/text.h"
-#include "common/words.h"
+#include "format.h"
 #include "observe.h"
 
-struct observer {
-    struct profile *profile; /* NULL until there is something to record */
-    list models;             /* of the brackets that are open with show_compute_model on */
-};
-
-/* Makes the context's `observer`, the first time. NULL when memory is out. */
-struct observer *observer_of(yoke_context *context);
+const char *record_kind_name(yoke_record_kind kind);
 
 static inline yoke_record_kind copy_kind(const copy_note *note) {
     return !note->from ? YOKE_RECORD_UPLOAD : !note->to ? YOKE_RECORD_DOWNLOAD : YOKE_RECORD_COPY;
+}
+
+/* "host -> cuda:0". */
+static inline brief copy_route(const copy_note *note) {
+    return format_brief("%s -> %s", note->from ? note->from->label : "host",
+                        note->to ? note->to->label : "host");
 }
 
 void trace_copy(yoke_context *context, const copy_note *note);

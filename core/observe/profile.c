@@ -16,15 +16,10 @@ const char *record_kind_name(yoke_record_kind kind) {
     return names[kind];
 }
 
-profile *profile_peek(const yoke_context *context) {
-    return context->observer ? context->observer->profile : NULL;
-}
-
 profile *profile_of(yoke_context *context) {
-    struct observer *observer = observer_of(context);
-    if (observer && !observer->profile)
-        observer->profile = calloc(1, sizeof *observer->profile);
-    return profile_peek(context);
+    if (!context->profile)
+        context->profile = calloc(1, sizeof *context->profile);
+    return context->profile;
 }
 
 static name *intern(name_table *table, const char *given) {
@@ -68,21 +63,14 @@ static bool make_room(profile *self) {
     return true;
 }
 
-static void count_in(tally *total, uint64_t bytes, uint64_t ns) {
-    total->count++;
-    total->bytes += bytes;
-    total->ns += ns;
-    if (ns > total->longest_ns)
-        total->longest_ns = ns;
-}
-
 void profile_complete(profile *self, uint64_t number, record *done) {
     uint64_t ns = done->ended - done->started;
+    tally once = {.count = 1, .bytes = done->bytes, .ns = ns, .longest_ns = ns};
     self->pending -= done->pending;
     done->pending = false;
-    count_in(&self->kinds[done->period][done->kind], done->bytes, ns);
+    tally_add(&self->kinds[done->period][done->kind], once);
     if (done->kind == YOKE_RECORD_KERNEL)
-        count_in(&done->name->tallies[done->period], done->bytes, ns);
+        tally_add(&done->name->tallies[done->period], once);
     if (number >= profile_oldest(self))
         *profile_record(self, number) = *done;
 }
@@ -109,8 +97,8 @@ static uint64_t bytes_going_back(profile *self, const copy_note *note) {
     uint64_t bytes = 0, size = data_bytes(&note->data);
     for (size_t i = 0; i < RECENT_DOWNLOADS && i < self->download_count; i++) {
         download *earlier = &self->downloads[i];
-        uint64_t begin = earlier->begin > note->data.begin ? earlier->begin : note->data.begin;
-        uint64_t end = earlier->end < note->data.end ? earlier->end : note->data.end;
+        uint64_t begin = MAX(earlier->begin, note->data.begin);
+        uint64_t end = MIN(earlier->end, note->data.end);
         if (earlier->id != note->data.id || earlier->device != note->to || begin >= end)
             continue;
         bytes += end - begin;
@@ -124,9 +112,6 @@ static uint64_t bytes_going_back(profile *self, const copy_note *note) {
 
 void profile_copy(yoke_context *context, const copy_note *note) {
     profile *self = profile_of(context);
-    char lane[NAME_BYTES];
-    (void)snprintf(lane, sizeof lane, "%s -> %s", note->from ? note->from->label : "host",
-                   note->to ? note->to->label : "host");
     record added = {.kind = copy_kind(note),
                     .bytes = data_bytes(&note->data),
                     .queued = note->started_ns,
@@ -134,14 +119,15 @@ void profile_copy(yoke_context *context, const copy_note *note) {
                     .started = note->started_ns,
                     .ended = note->ended_ns};
     /* Two blocks whose ranges overlap may have no byte in common, so they make no round trip. */
-    if (!self || !profile_add(self, &added, note->data.name, lane) || note->data.gaps)
+    if (!self || !profile_add(self, &added, note->data.name, copy_route(note).text) ||
+        note->data.gaps)
         return;
     if (added.kind == YOKE_RECORD_DOWNLOAD)
         self->downloads[self->download_count++ % RECENT_DOWNLOADS] =
             (download){note->data.id, note->data.begin, note->data.end, note->from};
     uint64_t returned = added.kind == YOKE_RECORD_UPLOAD ? bytes_going_back(self, note) : 0;
     if (returned)
-        count_in(&added.name->tallies[added.period], returned, 0);
+        tally_add(&added.name->tallies[added.period], (tally){.count = 1, .bytes = returned});
 }
 
 void profile_empty(profile *self) {

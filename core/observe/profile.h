@@ -2,8 +2,8 @@
 #ifndef CORE_OBSERVE_PROFILE_H
 #define CORE_OBSERVE_PROFILE_H
 
-#include "format.h"
 #include "observer.h"
+#include <sys/param.h>
 
 #define MAX_RECORDS ((uint64_t)1 << 17)
 #define MAX_NAMES 4096 /* of each group; a power of two */
@@ -15,6 +15,13 @@ typedef enum period { OUTSIDE, INSIDE, PERIOD_COUNT } period;
 typedef struct tally {
     uint64_t count, bytes, ns, longest_ns;
 } tally;
+
+static inline void tally_add(tally *total, tally more) {
+    total->count += more.count;
+    total->bytes += more.bytes;
+    total->ns += more.ns;
+    total->longest_ns = MAX(total->longest_ns, more.longest_ns);
+}
 
 typedef struct name {
     /* Since the last report: a kernel's launches, or a buffer's trips to the host and back. */
@@ -65,8 +72,6 @@ typedef struct profile profile;
 
 /* Makes the context's profile, the first time. NULL when memory is out. */
 profile *profile_of(yoke_context *context);
-/* NULL if it has none. */
-profile *profile_peek(const yoke_context *context);
 /* Fills in the record's names and period and adds a copy, as number `next - 1`. It counts in the
  * totals unless it is pending. False when memory is out. */
 bool profile_add(profile *self, record *added, const char *title, const char *lane);
@@ -78,7 +83,6 @@ uint64_t profile_oldest(const profile *self);
 record *profile_record(const profile *self, uint64_t number);
 /* Drops every record, total and name. */
 void profile_empty(profile *self);
-const char *record_kind_name(yoke_record_kind kind);
 
 /* ---- report.c and timeline.c ---- */
 

@@ -2,7 +2,6 @@
 #include "profile.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -26,10 +25,7 @@ static size_t terminal_width(const yoke_context *context) {
     struct winsize window;
     if (!width && !context->log_write && ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0)
         width = window.ws_col;
-    return !width                ? 80
-           : width < MIN_COLUMNS ? MIN_COLUMNS
-           : width > MAX_COLUMNS ? MAX_COLUMNS
-                                 : width;
+    return width ? MAX(MIN_COLUMNS, MIN(width, MAX_COLUMNS)) : 80;
 }
 
 /* Breaks at spaces where it must. */
@@ -85,8 +81,8 @@ static void add_timeline(report *self, const record *bracket, uint64_t events) {
     uint64_t begin = bracket && whole ? bracket->started : UINT64_MAX;
     uint64_t end = bracket ? bracket->ended : 0;
     for (size_t i = 0; i < count; i++) {
-        begin = records[i]->started < begin ? records[i]->started : begin;
-        end = records[i]->ended > end ? records[i]->ended : end;
+        begin = MIN(begin, records[i]->started);
+        end = MAX(end, records[i]->ended);
     }
     brief span = format_time(end > begin ? (double)(end - begin) : 0);
     if (bracket)
@@ -111,13 +107,6 @@ static bool outweighs(const tally *a, const tally *b) {
     return a->ns != b->ns ? a->ns > b->ns : a->bytes > b->bytes;
 }
 
-static void merge(tally *into, const tally *from) {
-    into->count += from->count;
-    into->bytes += from->bytes;
-    into->ns += from->ns;
-    into->longest_ns = from->longest_ns > into->longest_ns ? from->longest_ns : into->longest_ns;
-}
-
 /* Takes the group's tallies: the `most` heaviest first, then the sum of any others. */
 static size_t take_heaviest(report *self, name_group group, ranked *top, size_t most) {
     name_table *names = &self->source->names[group];
@@ -135,7 +124,7 @@ static size_t take_heaviest(report *self, name_group group, ranked *top, size_t 
         if (count < most)
             count++;
         else
-            merge(&others, &top[most].total);
+            tally_add(&others, top[most].total);
     }
     if (others.count)
         top[count++] = (ranked){"(other)", others};
@@ -149,12 +138,6 @@ static void add_row(report *self, const char *label, size_t columns, const char 
     text_add(&self->out, " %9s %9s %9s %11s\n", count, cells[0], cells[1], cells[2]);
 }
 
-static brief format_count(uint64_t count) {
-    brief out;
-    (void)snprintf(out.text, sizeof out.text, "%" PRIu64, count);
-    return out;
-}
-
 static void add_kernels(report *self, const ranked *top, size_t count, size_t columns) {
     if (count > 0)
         add_row(self, "kernel", columns, "launches", (const char *[]){"time", "mean", "longest"});
@@ -163,7 +146,7 @@ static void add_kernels(report *self, const ranked *top, size_t count, size_t co
         brief time = format_time((double)total->ns);
         brief mean = format_time((double)total->ns / (double)total->count);
         brief longest = format_time((double)total->longest_ns);
-        add_row(self, top[i].name, columns, format_count(total->count).text,
+        add_row(self, top[i].name, columns, format_brief("%" PRIu64, total->count).text,
                 (const char *[]){time.text, mean.text, longest.text});
     }
 }
@@ -179,7 +162,7 @@ static void add_transfers(report *self, size_t columns) {
         titled = true;
         brief time = format_time((double)total->ns), bytes = format_bytes(total->bytes);
         brief rate = format_rate(total->ns ? (double)total->bytes * 1e9 / (double)total->ns : 0);
-        add_row(self, record_kind_name(kind), columns, format_count(total->count).text,
+        add_row(self, record_kind_name(kind), columns, format_brief("%" PRIu64, total->count).text,
                 (const char *[]){time.text, bytes.text, rate.text});
     }
 }
@@ -209,7 +192,7 @@ static void add_trips(report *self) {
 }
 
 void report_period(yoke_context *context, period which, const record *bracket) {
-    report self = {profile_peek(context), which, terminal_width(context), {0}};
+    report self = {context->profile, which, terminal_width(context), {0}};
     uint64_t events = 0;
     for (size_t kind = 0; kind <= YOKE_RECORD_MARKER; kind++)
         events += self.source->kinds[which][kind].count;

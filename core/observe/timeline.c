@@ -7,7 +7,6 @@
  */
 #include "profile.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define MAX_ROWS 40
@@ -102,18 +101,18 @@ static bool has_several_queues(const record *const *records, size_t count) {
 
 static brief label_of(const row *self, bool with_lane) {
     const record *step = self->first[0];
-    char times[32] = "", label[3 * NAME_BYTES];
     size_t count = 0;
     for (size_t i = 0; i < self->span; i++)
         count += in_row(self, i);
-    if (count > 1 || self->rest)
-        (void)snprintf(times, sizeof times, "%zu %s ", count, self->rest ? "more" : "x");
+    if (self->rest)
+        return format_brief("%zu more ", count);
     bool kernel = step->kind == YOKE_RECORD_KERNEL;
     with_lane &= step->kind != YOKE_RECORD_BRACKET;
-    (void)snprintf(label, sizeof label, "%s%s%s%s%s%s", times,
-                   kernel ? "" : record_kind_name(step->kind), kernel ? "" : " ", step->name->text,
-                   with_lane ? ", " : "", with_lane ? step->lane->text : "");
-    return format_name(self->rest ? times : label);
+    brief label =
+        format_brief("%s%s%s%s%s%s", count > 1 ? format_brief("%zu x ", count).text : "",
+                     kernel ? "" : record_kind_name(step->kind), kernel ? "" : " ",
+                     step->name->text, with_lane ? ", " : "", with_lane ? step->lane->text : "");
+    return format_name(label.text);
 }
 
 /* '#' is a column that was mostly busy, '-' one that was less so, and '^' a marker. Returns the
@@ -132,7 +131,7 @@ static uint64_t draw_bar(char *bar, size_t columns, const row *self, uint64_t be
         total += step->ended - step->started;
         for (size_t at = (size_t)from; at <= (size_t)to && at < columns; at++) {
             double left = (double)at, right = left + 1;
-            busy[at] += (to < right ? to : right) - (from > left ? from : left);
+            busy[at] += MIN(to, right) - MAX(from, left);
             bar[at] = (char)(busy[at] >= 0.5 ? '#' : step->kind == YOKE_RECORD_MARKER ? '^' : '-');
         }
     }

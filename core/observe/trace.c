@@ -1,10 +1,9 @@
 /* Formats the lines that the `trace` setting prints for copies and commands. */
 #include "observer.h"
 
+#include "common/numeric.h"
 #include "common/small_float.h"
-#include "format.h"
 #include <inttypes.h>
-#include <string.h>
 
 static void add_range(text *line, const data_note *data) {
     text_add(line, "%s bytes %" PRIu64 "..%" PRIu64 " (%s%s)", format_name(data->name).text,
@@ -13,18 +12,13 @@ static void add_range(text *line, const data_note *data) {
 }
 
 void trace_copy(yoke_context *context, const copy_note *note) {
-    const char *to = note->to ? note->to->label : "host";
-    const char *verb = note->skipped ? "skip"
-                       : !note->from ? "upload"
-                       : !note->to   ? "download"
-                                     : "copy";
     text line = {0};
-    text_add(&line, "yoke: %s ", verb);
+    text_add(&line, "yoke: %s ", note->skipped ? "skip" : record_kind_name(copy_kind(note)));
     add_range(&line, &note->data);
     if (note->skipped)
-        text_add(&line, " on %s", to);
+        text_add(&line, " on %s", note->to ? note->to->label : "host");
     else
-        text_add(&line, " %s -> %s", note->from ? note->from->label : "host", to);
+        text_add(&line, " %s", copy_route(note).text);
     if (note->user)
         text_add(&line, " for %s", format_name(note->user).text);
     text_add(&line, ": %s", note->reason);
@@ -39,47 +33,6 @@ static void add_extent(text *line, const char *name, const uint64_t extent[3], u
         text_add(line, "%s%" PRIu64, i ? "x" : "", extent[i]);
 }
 
-static void add_number(text *line, yoke_type type, const void *data) {
-    union {
-        int8_t i8;
-        uint8_t u8;
-        int16_t i16;
-        uint16_t u16;
-        int32_t i32;
-        uint32_t u32;
-        int64_t i64;
-        uint64_t u64;
-        float f32;
-        double f64;
-    } v = {.u64 = 0};
-    memcpy(&v, data, yoke_type_size(type));
-    switch (type) {
-    case YOKE_F16:
-    case YOKE_BF16:
-    case YOKE_F8_E4M3:
-    case YOKE_F8_E5M2:
-    case YOKE_F32:
-        text_add(line, "%.7g", type == YOKE_F32 ? v.f32 : small_float_to_double(type, v.u16));
-        break;
-    case YOKE_F64:
-        text_add(line, "%.15g", v.f64);
-        break;
-    case YOKE_I8:
-    case YOKE_I16:
-    case YOKE_I32:
-        text_add(line, "%" PRId32, type == YOKE_I8 ? v.i8 : type == YOKE_I16 ? v.i16 : v.i32);
-        break;
-    case YOKE_I64:
-        text_add(line, "%" PRId64, v.i64);
-        break;
-    case YOKE_U64:
-        text_add(line, "%" PRIu64, v.u64);
-        break;
-    default:
-        text_add(line, "%" PRIu32, type == YOKE_U32 ? v.u32 : type == YOKE_U16 ? v.u16 : v.u8);
-    }
-}
-
 static void add_value(text *line, const yoke_param *param, const yoke_plugin_arg *arg) {
     yoke_type type = param->kind == YOKE_PARAM_WORD ? YOKE_I64 : param->type;
     size_t size = yoke_type_size(type);
@@ -91,7 +44,7 @@ static void add_value(text *line, const yoke_param *param, const yoke_plugin_arg
     text_add(line, param->width > 1 ? " = (" : " = ");
     for (uint32_t i = 0; i < param->width; i++) {
         text_append(line, ", ", i ? 2 : 0);
-        add_number(line, type, (const char *)arg->value + i * size);
+        numeric_write(line, type, (const char *)arg->value + i * size, type == YOKE_F64 ? 15 : 7);
     }
     text_append(line, ")", param->width > 1);
 }

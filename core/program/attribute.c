@@ -5,15 +5,8 @@
 #include "queue/queue.h"
 #include <string.h>
 
-static const char *const own_names[] = {"max_group_items", "local_bytes"};
-#define OWN_COUNT COUNT_OF(own_names)
-
-static size_t own_index(const char *name) {
-    size_t index = 0;
-    while (index < OWN_COUNT && strcmp(name, own_names[index]) != 0)
-        index++;
-    return index;
-}
+static const char *const own_names[] = {"max_group_items", "local_bytes", NULL};
+#define OWN_COUNT (COUNT_OF(own_names) - 1)
 
 const char *attribute_name(yoke_device *device, const yoke_plugin_kernel_info *info, size_t index) {
     if (index < OWN_COUNT)
@@ -22,27 +15,26 @@ const char *attribute_name(yoke_device *device, const yoke_plugin_kernel_info *i
         return NULL;
     const char *name;
     for (size_t i = 0; (name = device->ops->attribute_name(device->native, info->kernel, i)); i++)
-        if (own_index(name) == OWN_COUNT && index-- == OWN_COUNT)
+        if (!words_have(own_names, name) && index-- == OWN_COUNT)
             break;
     return name;
 }
 
 static yoke_status unknown(yoke_device *device, const yoke_plugin_kernel_info *info,
                            const char *name) {
-    text names = {0};
+    phrase names = {0};
     const char *known;
     for (size_t i = 0; (known = attribute_name(device, info, i)); i++)
-        text_add(&names, "%s%s", i ? ", " : "", known);
-    error_format("%s has no attribute '%s' on %s; it has %s", info->name, name, device->label,
-                 text_string(&names));
-    text_free(&names);
-    return YOKE_ERROR_NOT_FOUND;
+        phrase_add(&names, "%s%s", i ? ", " : "", known);
+    return error_set(YOKE_ERROR_NOT_FOUND, "%s has no attribute '%s' on %s; it has %s", info->name,
+                     name, device->label, names.text);
 }
 
 yoke_status attribute_get(yoke_device *device, const yoke_plugin_kernel_info *info,
                           const char *name, int64_t *value) {
-    if (own_index(name) < OWN_COUNT) {
-        *value = (int64_t)(own_index(name) == 0 ? info->max_group_items : info->local_bytes);
+    if (words_have(own_names, name)) {
+        *value =
+            (int64_t)(strcmp(name, own_names[0]) == 0 ? info->max_group_items : info->local_bytes);
         return YOKE_OK;
     }
     yoke_status status = device->ops->attribute_get
@@ -53,7 +45,7 @@ yoke_status attribute_get(yoke_device *device, const yoke_plugin_kernel_info *in
 
 static yoke_status attribute_set(yoke_device *device, const yoke_plugin_kernel_info *info,
                                  const char *name, int64_t value) {
-    if (device->ops->attribute_set && own_index(name) == OWN_COUNT) {
+    if (device->ops->attribute_set && !words_have(own_names, name)) {
         yoke_status status = device->ops->attribute_set(device->native, info->kernel, name, value);
         if (status != YOKE_ERROR_NOT_FOUND)
             return status;

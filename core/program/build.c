@@ -2,7 +2,6 @@
 
 #include "common/includes.h"
 #include "disk.h"
-#include "setup/setup.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -195,12 +194,9 @@ static yoke_status run_in(build *self, int folder, entry **made, loaded *result)
 }
 
 static int open_cache(build *self) {
-    const char *path = setup_text(self->device->context, "cache_dir");
     if (!self->why_uncached && !self->device->ops->compile)
         self->why_uncached = "the backend makes nothing to keep";
-    if (!self->why_uncached && strcmp(path, "off") == 0)
-        self->why_uncached = "cache_dir is off";
-    return self->why_uncached ? -1 : disk_open(path, &self->why_uncached);
+    return self->why_uncached ? -1 : disk_open(self->device->context, &self->why_uncached);
 }
 
 yoke_status build_run(build *self, const entry *remembered, entry **made, loaded *result) {

@@ -40,7 +40,12 @@ static bool is_private(const struct stat *facts) {
     return facts->st_uid == geteuid() && !(facts->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-int disk_open(const char *path, const char **why_uncached) {
+int disk_open(const yoke_context *context, const char **why_uncached) {
+    const char *path = setup_text(context, "cache_dir");
+    if (strcmp(path, "off") == 0) {
+        *why_uncached = "cache_dir is off";
+        return -1;
+    }
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0 && errno == ENOENT) {
         make_folders(path);
@@ -73,7 +78,7 @@ entry *disk_read(int folder, digest key) {
     text bytes = {0};
     entry *found = NULL;
     if (fstat(file, &facts) == 0 && S_ISREG(facts.st_mode) && is_private(&facts) &&
-        facts.st_size <= (off_t)MAX_ENTRY_BYTES && text_read(&bytes, file, MAX_ENTRY_BYTES) == 0)
+        text_read(&bytes, file, MAX_ENTRY_BYTES) == 0)
         found = entry_decode(key, &bytes);
     if (found)
         (void)futimens(file, NULL);
@@ -83,16 +88,14 @@ entry *disk_read(int folder, digest key) {
 }
 
 typedef struct stored {
-    struct timespec used;
+    uint64_t used; /* in nanoseconds */
     uint64_t bytes;
     char name[NAME_BYTES];
 } stored;
 
 static int oldest_first(const void *left, const void *right) {
-    const struct timespec *a = &((const stored *)left)->used, *b = &((const stored *)right)->used;
-    if (a->tv_sec != b->tv_sec)
-        return a->tv_sec < b->tv_sec ? -1 : 1;
-    return (a->tv_nsec > b->tv_nsec) - (a->tv_nsec < b->tv_nsec);
+    const stored *a = left, *b = right;
+    return (a->used > b->used) - (a->used < b->used);
 }
 
 /* The folder may hold the user's other files, which are neither counted nor removed. */
@@ -115,7 +118,7 @@ static void list_entries(int folder, const char *spared, text *found) {
         if (!is_ours(item->d_name) || strcmp(item->d_name, spared) == 0 ||
             fstatat(folder, item->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
-        stored file = {facts.st_mtim, (uint64_t)facts.st_size, ""};
+        stored file = {timespec_ns(facts.st_mtim), (uint64_t)facts.st_size, ""};
         memcpy(file.name, item->d_name, strlen(item->d_name));
         if (strlen(file.name) == DIGEST_DIGITS + strlen(ENDING))
             text_append(found, &file, sizeof file);

@@ -4,10 +4,12 @@
 #define CORE_PROGRAM_DISK_H
 
 #include "entry.h"
+#include "setup/setup.h"
 
-/* Makes the folder if it must, and gives its descriptor; or else -1, and `why_uncached` says why.
- * What is in it gets run, so one that another user could write is refused. */
-int disk_open(const char *path, const char **why_uncached);
+/* Opens `cache_dir`, which it makes if it must, and returns the descriptor. Otherwise it returns -1
+ * and sets `why_uncached`. The cached code gets run, so a folder that another user could write is
+ * refused. */
+int disk_open(const yoke_context *context, const char **why_uncached);
 /* NULL for a miss. */
 entry *disk_read(int folder, digest key);
 /* Then removes the entries used longest ago, until all of them fit in `limit` bytes. */

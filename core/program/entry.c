@@ -1,9 +1,8 @@
 #include "entry.h"
 
-#include <fcntl.h>
+#include "common/workers.h"
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Small files are those that people edit, maybe twice within one tick of the file system's clock,
  * so their contents count. Larger ones are a compiler's libraries, too slow to read at each hit. */
@@ -101,12 +100,8 @@ static bool file_state(const char *path, struct stat *facts, digest *state) {
         digest_add_identity(state, facts);
         return true;
     }
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return false;
     text contents = {0};
-    bool whole = text_read(&contents, file, READ_DEPENDENCY_BYTES) == 0;
-    close(file);
+    bool whole = text_load(&contents, path, READ_DEPENDENCY_BYTES) == 0;
     digest_add(state, contents.data, contents.size);
     text_free(&contents);
     return whole;
@@ -118,8 +113,7 @@ bool entry_note_dependency(text *dependencies, const char *path, struct timespec
     bool known = file_state(path, &facts, &state);
     text_append(dependencies, &state, sizeof state);
     text_append(dependencies, path, strlen(path) + 1);
-    return known && (facts.st_ctim.tv_sec != since.tv_sec ? facts.st_ctim.tv_sec < since.tv_sec
-                                                          : facts.st_ctim.tv_nsec < since.tv_nsec);
+    return known && timespec_ns(facts.st_ctim) < timespec_ns(since);
 }
 
 bool entry_is_fresh(const entry *self) {

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "common/layout.h"
+#include "common/numeric.h"
 #include "common/words.h"
 
 /* Refuses a layout that cannot be walked safely: it has too many axes, or nests without end, or a
@@ -26,15 +27,6 @@ bool field_is_surely_padding(const yoke_layout *field);
 void fields_describe(phrase *to, const yoke_layout *layout);
 /* The struct with this typedef or tag, which is `layout` itself or one within it; or NULL. */
 const yoke_layout *fields_find_struct(const yoke_layout *layout, const char *name);
-
-/* The type of a complex number's two parts; any other type as it is. */
-static inline yoke_type type_component(yoke_type type) {
-    return type == YOKE_C64 ? YOKE_F32 : type == YOKE_C128 ? YOKE_F64 : type;
-}
-
-static inline bool type_is_integer(yoke_type type) {
-    return type >= YOKE_I8 && type <= YOKE_U64;
-}
 
 /* Whether numbers of one type may be passed as the other. */
 static inline bool type_suits(yoke_type wanted, yoke_type given, bool signless) {

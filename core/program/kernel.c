@@ -65,16 +65,8 @@ static yoke_status find_usable(const module *built, const char *name,
     if (info->problem)
         return error_set(YOKE_ERROR_UNSUPPORTED, "%s cannot run on %s: %s", name,
                          built->device->label, info->problem);
-    if (info->param_count > YOKE_MAX_PARAMS)
-        return error_set(YOKE_ERROR_BUILD, "%s has %zu parameters, and a kernel may have %d", name,
-                         info->param_count, YOKE_MAX_PARAMS);
-    uint64_t bytes = signature_value_bytes(info->params, info->param_count);
-    if (bytes > YOKE_MAX_VALUE_BYTES)
-        return error_set(YOKE_ERROR_BUILD,
-                         "%s takes %llu bytes by value, and a kernel may take %d; pass a buffer",
-                         name, (unsigned long long)bytes, YOKE_MAX_VALUE_BYTES);
     *found = info;
-    return YOKE_OK;
+    return signature_check_size(YOKE_ERROR_BUILD, name, info->params, info->param_count);
 }
 
 static kernel_target *find_target(const yoke_kernel *kernel, const yoke_device *device) {

@@ -130,8 +130,7 @@ void module_drop(module *self) {
         unload(self);
         return;
     }
-    bool too_many = builds->unused_count >= MOST_UNUSED_MODULES;
-    if (too_many) {
+    if (builds->unused_count >= MOST_UNUSED_MODULES) {
         device_drain(device);
         unload(self);
     } else {
@@ -166,11 +165,8 @@ static yoke_status copy_params(arena *memory, yoke_plugin_kernel_info *info) {
     for (size_t i = 0; i < info->param_count; i++) {
         yoke_param *param = &params[i];
         TRY(ABI_READ(yoke_param, param, info->params ? abi_element(info->params, i) : NULL));
-        if (!param->name) {
-            text name = {0};
-            text_add(&name, "arg%zu", i);
-            param->name = arena_take(memory, &name);
-        }
+        if (!param->name)
+            param->name = arena_format(memory, "arg%zu", i);
         if (!param->name)
             return error_host_memory();
         if (!param->type_name)
@@ -280,8 +276,7 @@ static yoke_status make_module(recipe *from, build *work, module **made) {
                      .device = work->device,
                      .key = work->key,
                      .recipe = from,
-                     .sources = work->request.sources,
-                     .source_count = work->request.source_count};
+                     .sources = work->request.sources};
     from->references++;
     list_append(&context->builds->modules, &self->link);
     yoke_status status = fill_module(self, work);

@@ -16,8 +16,7 @@ typedef struct module {
     bool is_reusable; /* the key covers every input */
     recipe *recipe;
     const yoke_plugin_source *const *sources; /* those of the recipe that were built */
-    size_t source_count;
-    entry *entry; /* NULL for a plugin without `compile` */
+    entry *entry;                             /* NULL for a plugin without `compile` */
     loaded plugin;
     arena memory;
     yoke_plugin_kernel_info *kernels; /* as kernel_target has them */

@@ -5,15 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Words end to end, each with its NUL. */
 typedef struct word_list {
-    text bytes;
-    size_t count;
+    arena *memory; /* holds the words */
+    text pointers; /* to the words, as an array */
 } word_list;
-
-static const char *skip_spaces(const char *at) {
-    return at + strspn(at, SPACES);
-}
 
 /* Appends the word at `*cursor`, without its quotes, and moves on to the next. */
 static yoke_status read_word(const char *line, const char **cursor, text *word) {
@@ -33,32 +28,29 @@ static yoke_status read_word(const char *line, const char **cursor, text *word) 
         return error_set(YOKE_ERROR_ARGUMENT,
                          "the build options open a quote (%c) and do not close it: %s", quote,
                          line);
-    *cursor = skip_spaces(at);
+    *cursor = text_skip_spaces(at);
     return word->failed ? error_host_memory() : YOKE_OK;
 }
 
-static void end_word(word_list *words) {
-    text_append(&words->bytes, "", 1);
-    words->count++;
+/* `word` is NULL if memory has run out. */
+static yoke_status add_word(word_list *words, const char *word) {
+    text_append(&words->pointers, &word, sizeof word);
+    return word ? YOKE_OK : error_host_memory();
 }
 
 /* The folder is made absolute, so that a later build finds it wherever the process has moved. */
 static yoke_status add_folder(word_list *words, const char *folder, size_t length) {
-    text_add(&words->bytes, "-I");
-    if (length == 0 || folder[0] != '/') {
-        char here[PATH_MAX];
-        if (!getcwd(here, sizeof here))
-            return error_set(YOKE_ERROR_IO,
-                             "cannot find the current folder, where '%.*s' starts: %s; give an "
-                             "absolute path",
-                             (int)length, folder, strerror(errno));
-        if (length == 1 && folder[0] == '.')
-            length = 0;
-        text_add(&words->bytes, "%s%s", here, length && here[1] ? "/" : "");
-    }
-    text_append(&words->bytes, folder, length);
-    end_word(words);
-    return YOKE_OK;
+    char here[PATH_MAX] = "";
+    if ((length == 0 || folder[0] != '/') && !getcwd(here, sizeof here))
+        return error_set(YOKE_ERROR_IO,
+                         "cannot find the current folder, where '%.*s' starts: %s; give an "
+                         "absolute path",
+                         (int)length, folder, strerror(errno));
+    if (length == 1 && folder[0] == '.')
+        length = 0;
+    const char *slash = length && strlen(here) > 1 ? "/" : "";
+    return add_word(words,
+                    arena_format(words->memory, "-I%s%s%.*s", here, slash, (int)length, folder));
 }
 
 static bool awaits_value(const text *word) {
@@ -74,15 +66,11 @@ static yoke_status add_option(word_list *words, const char *line, const char **c
                          word->data, word->data[1] == 'I' ? "a folder" : "a name", line);
     if (word->size > 2 && memcmp(word->data, "-I", 2) == 0)
         return add_folder(words, word->data + 2, word->size - 2);
-    if (word->size > 0) {
-        text_append(&words->bytes, word->data, word->size);
-        end_word(words);
-    }
-    return YOKE_OK;
+    return word->size ? add_word(words, arena_copy(words->memory, word->data)) : YOKE_OK;
 }
 
 static yoke_status add_line(word_list *words, const char *line) {
-    for (const char *cursor = skip_spaces(line ? line : ""); *cursor;) {
+    for (const char *cursor = text_skip_spaces(line ? line : ""); *cursor;) {
         text word = {0};
         yoke_status status = add_option(words, line, &cursor, &word);
         text_free(&word);
@@ -102,20 +90,12 @@ static yoke_status gather(word_list *words, const char *path, const char *shared
 
 yoke_status options_for_source(arena *memory, const char *path, const char *shared, const char *own,
                                const char *const **words) {
-    word_list found = {0};
+    word_list found = {.memory = memory};
     yoke_status status = gather(&found, path, shared, own);
-    if (status != YOKE_OK) {
-        text_free(&found.bytes);
-        return status;
-    }
-    const char *word = arena_take(memory, &found.bytes);
-    const char **array = arena_array(memory, found.count + 1, sizeof *array);
-    if (!word || !array)
-        return error_host_memory();
-    for (size_t i = 0; i < found.count; i++, word += strlen(word) + 1)
-        array[i] = word;
-    *words = array;
-    return YOKE_OK;
+    text_append(&found.pointers, words_none, sizeof *words_none);
+    *words = (const void *)arena_take(memory, &found.pointers);
+    TRY(status);
+    return *words ? YOKE_OK : error_host_memory();
 }
 
 yoke_status options_redefine(arena *memory, const char *const *defines, const char *const **words) {

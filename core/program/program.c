@@ -313,11 +313,16 @@ yoke_status program_redefine(yoke_program *self, yoke_device *device, const char
                              yoke_program **made) {
     yoke_context *context = self->base.context;
     TRY(context_enter(context, __func__));
-    recipe *from;
+    recipe *from = NULL;
     yoke_status status = recipe_redefine(self->recipe, *defines, &from);
     if (status == YOKE_OK)
         status = adopt(context, from, device, BUILD_AT_HOME, made);
-    if (status == YOKE_OK)
-        status = recipe_copy_words(&(*made)->memory, *defines, defines);
-    return context_leave(context, status);
+    else
+        recipe_drop(from);
+    if (status != YOKE_OK)
+        return context_leave(context, status);
+    const char **copy = arena_copy_words(&(*made)->memory, *defines);
+    if (copy)
+        *defines = copy;
+    return context_leave(context, copy ? YOKE_OK : error_host_memory());
 }

@@ -7,8 +7,6 @@
 #include "signature.h"
 #include <stdlib.h>
 
-static const char *const no_words[] = {NULL};
-
 void recipe_drop(recipe *self) {
     if (!self || --self->references > 0)
         return;
@@ -17,46 +15,20 @@ void recipe_drop(recipe *self) {
     free(self);
 }
 
-/* With room for `count` sources, which `sources` gets to fill. */
-static recipe *recipe_new(size_t count, yoke_plugin_source **sources) {
-    recipe *self = malloc(sizeof *self);
+/* Makes a recipe with room for `count` sources, and returns those for the caller to fill. NULL when
+ * memory is out. */
+static yoke_plugin_source *recipe_new(size_t count, recipe **made) {
+    recipe *self = *made = malloc(sizeof *self);
     if (!self)
         return NULL;
     *self = (recipe){
-        .references = 1, .count = count, .name_expressions = no_words, .constants = no_words};
+        .references = 1, .count = count, .name_expressions = words_none, .constants = words_none};
     self->sources = arena_array(&self->memory, count, sizeof *self->sources);
-    *sources = arena_array(&self->memory, count, sizeof **sources);
-    if (!self->sources || !*sources) {
-        recipe_drop(self);
-        return NULL;
-    }
-    for (size_t i = 0; i < count; i++)
-        self->sources[i] = &(*sources)[i];
-    return self;
-}
-
-static yoke_status hand_over(recipe *self, yoke_status status, recipe **made) {
-    if (status == YOKE_OK)
-        *made = self;
-    else
-        recipe_drop(self);
-    return status;
-}
-
-yoke_status recipe_copy_words(arena *memory, const char *const *words, const char *const **copy) {
-    size_t count = words_count(words);
-    if (count == 0)
-        return YOKE_OK;
-    const char **array = arena_array(memory, count + 1, sizeof *array);
-    if (!array)
-        return error_host_memory();
-    for (size_t i = 0; i < count; i++) {
-        array[i] = arena_copy(memory, words[i]);
-        if (!array[i])
-            return error_host_memory();
-    }
-    *copy = array;
-    return YOKE_OK;
+    yoke_plugin_source *sources =
+        self->sources ? arena_array(&self->memory, count, sizeof *sources) : NULL;
+    for (size_t i = 0; sources && i < count; i++)
+        self->sources[i] = &sources[i];
+    return sources;
 }
 
 static yoke_status check_constants(const char *const *constants) {
@@ -70,12 +42,19 @@ static yoke_status check_constants(const char *const *constants) {
     return YOKE_OK;
 }
 
-static yoke_status fill_from_params(recipe *self, const yoke_context *context,
-                                    const yoke_program_params *params,
-                                    yoke_plugin_source *sources) {
+yoke_status recipe_from_params(const yoke_context *context, const yoke_program_params *params,
+                               recipe **made) {
+    if (!params->sources || params->source_count == 0)
+        return error_set(YOKE_ERROR_ARGUMENT, "a program needs at least one source, and has none");
+    yoke_plugin_source *sources = recipe_new(params->source_count, made);
+    if (!sources)
+        return error_host_memory();
+    recipe *self = *made;
     self->link = params->flags & YOKE_PROGRAM_LINK;
-    TRY(recipe_copy_words(&self->memory, params->name_expressions, &self->name_expressions));
-    TRY(recipe_copy_words(&self->memory, params->constants, &self->constants));
+    self->name_expressions = arena_copy_words(&self->memory, params->name_expressions);
+    self->constants = arena_copy_words(&self->memory, params->constants);
+    if (!self->name_expressions || !self->constants)
+        return error_host_memory();
     TRY(check_constants(self->constants));
     for (size_t i = 0; i < self->count; i++) {
         yoke_source given;
@@ -87,35 +66,23 @@ static yoke_status fill_from_params(recipe *self, const yoke_context *context,
     return YOKE_OK;
 }
 
-yoke_status recipe_from_params(const yoke_context *context, const yoke_program_params *params,
-                               recipe **made) {
-    if (!params->sources || params->source_count == 0)
-        return error_set(YOKE_ERROR_ARGUMENT, "a program needs at least one source, and has none");
-    yoke_plugin_source *sources;
-    recipe *self = recipe_new(params->source_count, &sources);
-    if (!self)
-        return error_host_memory();
-    return hand_over(self, fill_from_params(self, context, params, sources), made);
-}
-
 yoke_status recipe_redefine(recipe *parent, const char *const *defines, recipe **made) {
     if (source_is_host(parent->sources[0]))
         return error_set(YOKE_ERROR_ARGUMENT, "host functions take no -D values");
-    yoke_plugin_source *sources;
-    recipe *self = recipe_new(parent->count, &sources);
-    if (!self)
+    yoke_plugin_source *sources = recipe_new(parent->count, made);
+    if (!sources)
         return error_host_memory();
+    recipe *self = *made;
     self->parent = parent;
     parent->references++;
     self->link = parent->link;
     self->name_expressions = parent->name_expressions;
     self->constants = parent->constants;
-    yoke_status status = YOKE_OK;
-    for (size_t i = 0; i < self->count && status == YOKE_OK; i++) {
+    for (size_t i = 0; i < self->count; i++) {
         sources[i] = *parent->sources[i];
-        status = options_redefine(&self->memory, defines, &sources[i].options);
+        TRY(options_redefine(&self->memory, defines, &sources[i].options));
     }
-    return hand_over(self, status, made);
+    return YOKE_OK;
 }
 
 static yoke_status add_function(arena *memory, const yoke_function *given,
@@ -149,8 +116,14 @@ static yoke_status check_names(arena *memory, const yoke_plugin_function *functi
     return YOKE_OK;
 }
 
-static yoke_status fill_from_functions(recipe *self, const yoke_function *given, size_t count,
-                                       yoke_plugin_source *source) {
+yoke_status recipe_from_functions(const yoke_function *given, size_t count, recipe **made) {
+    if (!given || count == 0)
+        return error_set(YOKE_ERROR_ARGUMENT,
+                         "a program needs at least one function, and has none");
+    yoke_plugin_source *source = recipe_new(1, made);
+    if (!source)
+        return error_host_memory();
+    recipe *self = *made;
     /* The spare element stands for the NUL that follows every source. */
     yoke_plugin_function *functions =
         count < SIZE_MAX ? arena_array(&self->memory, count + 1, sizeof *functions) : NULL;
@@ -167,18 +140,7 @@ static yoke_status fill_from_functions(recipe *self, const yoke_function *given,
                                    .name = "<functions>",
                                    .data = functions,
                                    .size = count * sizeof *functions,
-                                   .options = no_words,
+                                   .options = words_none,
                                    .kernel_name = "main"};
     return YOKE_OK;
-}
-
-yoke_status recipe_from_functions(const yoke_function *functions, size_t count, recipe **made) {
-    if (!functions || count == 0)
-        return error_set(YOKE_ERROR_ARGUMENT,
-                         "a program needs at least one function, and has none");
-    yoke_plugin_source *source;
-    recipe *self = recipe_new(1, &source);
-    if (!self)
-        return error_host_memory();
-    return hand_over(self, fill_from_functions(self, functions, count, source), made);
 }

@@ -18,14 +18,13 @@ typedef struct recipe {
     struct recipe *parent; /* referenced, if the sources' text is that recipe's */
 } recipe;
 
-/* Both read files or parse, so call them with the context unlocked. */
+/* These three may leave a recipe in `made` after a failure too, which the caller then drops. The
+ * first two read files or parse, so call them with the context unlocked. */
 yoke_status recipe_from_params(const yoke_context *context, const yoke_program_params *params,
                                recipe **made);
-yoke_status recipe_from_functions(const yoke_function *functions, size_t count, recipe **made);
+yoke_status recipe_from_functions(const yoke_function *given, size_t count, recipe **made);
 /* The same recipe with these macros, "NAME=VALUE". Call it with the context locked. */
 yoke_status recipe_redefine(recipe *parent, const char *const *defines, recipe **made);
-/* Copies a list that ends with NULL. An empty one leaves `copy` as it is. */
-yoke_status recipe_copy_words(arena *memory, const char *const *words, const char *const **copy);
 /* Takes NULL. */
 void recipe_drop(recipe *self);
 

@@ -9,14 +9,22 @@ void signature_write(text *out, const char *name, const yoke_param *params, size
     text_add(out, ")");
 }
 
-uint64_t signature_value_bytes(const yoke_param *params, size_t count) {
+yoke_status signature_check_size(yoke_status status, const char *name, const yoke_param *params,
+                                 size_t count) {
+    if (count > YOKE_MAX_PARAMS)
+        return error_set(status, "%s has %zu parameters, and a kernel may have %d", name, count,
+                         YOKE_MAX_PARAMS);
     uint64_t bytes = 0;
     for (size_t i = 0; i < count; i++)
         if (params[i].kind == YOKE_PARAM_VALUE || params[i].kind == YOKE_PARAM_SAMPLER)
             bytes += params[i].size;
         else if (params[i].kind == YOKE_PARAM_WORD)
             bytes += sizeof(uint64_t);
-    return bytes;
+    if (bytes > YOKE_MAX_VALUE_BYTES)
+        return error_set(status,
+                         "%s takes %llu bytes by value, and a kernel may take %d; pass a buffer",
+                         name, (unsigned long long)bytes, YOKE_MAX_VALUE_BYTES);
+    return YOKE_OK;
 }
 
 size_t signature_find(const yoke_param *params, size_t count, const char *name) {

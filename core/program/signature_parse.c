@@ -3,9 +3,11 @@
 #include "signature.h"
 
 #include "common/layout.h"
+#include "common/opencl_c.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
@@ -34,40 +36,29 @@ typedef struct declaration {
     const named_struct *record; /* NULL unless its fields are known */
 } declaration;
 
+/* The types beside OpenCL C's numbers, which alone have vectors. */
 static const struct {
     const char *name;
     yoke_type type;
-    bool has_vectors;
-} type_names[] = {
-    {"char", YOKE_I8, true},
-    {"uchar", YOKE_U8, true},
-    {"short", YOKE_I16, true},
-    {"ushort", YOKE_U16, true},
-    {"int", YOKE_I32, true},
-    {"uint", YOKE_U32, true},
-    {"long", YOKE_I64, true},
-    {"ulong", YOKE_U64, true},
-    {"half", YOKE_F16, true},
-    {"float", YOKE_F32, true},
-    {"double", YOKE_F64, true},
-    {"bfloat16", YOKE_BF16, false},
-    {"float8_e4m3fn", YOKE_F8_E4M3, false},
-    {"float8_e5m2", YOKE_F8_E5M2, false},
-    {"void", YOKE_UNKNOWN, false},
-    {"bool", YOKE_BOOL, false},
-    {"_Bool", YOKE_BOOL, false},
-    {"int8_t", YOKE_I8, false},
-    {"uint8_t", YOKE_U8, false},
-    {"int16_t", YOKE_I16, false},
-    {"uint16_t", YOKE_U16, false},
-    {"int32_t", YOKE_I32, false},
-    {"uint32_t", YOKE_U32, false},
-    {"int64_t", YOKE_I64, false},
-    {"uint64_t", YOKE_U64, false},
-    {"size_t", sizeof(size_t) == 8 ? YOKE_U64 : YOKE_U32, false},
-    {"ptrdiff_t", sizeof(ptrdiff_t) == 8 ? YOKE_I64 : YOKE_I32, false},
-    {"uintptr_t", sizeof(uintptr_t) == 8 ? YOKE_U64 : YOKE_U32, false},
-    {"intptr_t", sizeof(intptr_t) == 8 ? YOKE_I64 : YOKE_I32, false},
+} other_types[] = {
+    {"bfloat16", YOKE_BF16},
+    {"float8_e4m3fn", YOKE_F8_E4M3},
+    {"float8_e5m2", YOKE_F8_E5M2},
+    {"void", YOKE_UNKNOWN},
+    {"bool", YOKE_BOOL},
+    {"_Bool", YOKE_BOOL},
+    {"int8_t", YOKE_I8},
+    {"uint8_t", YOKE_U8},
+    {"int16_t", YOKE_I16},
+    {"uint16_t", YOKE_U16},
+    {"int32_t", YOKE_I32},
+    {"uint32_t", YOKE_U32},
+    {"int64_t", YOKE_I64},
+    {"uint64_t", YOKE_U64},
+    {"size_t", sizeof(size_t) == 8 ? YOKE_U64 : YOKE_U32},
+    {"ptrdiff_t", sizeof(ptrdiff_t) == 8 ? YOKE_I64 : YOKE_I32},
+    {"uintptr_t", sizeof(uintptr_t) == 8 ? YOKE_U64 : YOKE_U32},
+    {"intptr_t", sizeof(intptr_t) == 8 ? YOKE_I64 : YOKE_I32},
 };
 
 static void advance(parser *p) {
@@ -156,10 +147,6 @@ static yoke_status read_field(parser *p, const declaration *d, yoke_layout *fiel
     return field->name ? YOKE_OK : error_host_memory();
 }
 
-static uint64_t round_up(uint64_t size, uint64_t alignment) {
-    return (size + alignment - 1) / alignment * alignment;
-}
-
 /* Reads "float x, y;" and places the fields as C would. A vector is aligned to its size. */
 static yoke_status read_members(parser *p, named_struct *record, text *fields) {
     declaration d = {.width = 1};
@@ -168,11 +155,11 @@ static yoke_status read_members(parser *p, named_struct *record, text *fields) {
         return expected(
             p, "a number, a vector or a struct with fields as the field's type, before this");
     uint64_t alignment = d.record ? d.record->alignment : element_size(&d);
-    record->alignment = alignment > record->alignment ? alignment : record->alignment;
+    record->alignment = MAX(record->alignment, alignment);
     do {
         yoke_layout field;
         TRY(read_field(p, &d, &field));
-        field.offset = round_up(record->layout.size, alignment);
+        field.offset = roundup(record->layout.size, alignment);
         record->layout.size = field.offset + field.size;
         if (record->layout.size >= YOKE_STRUCT_FLAG / 2)
             return expected(p, "a struct of less than 1 GiB");
@@ -198,7 +185,7 @@ static yoke_status define_struct(parser *p, const char *name, declaration *d) {
     TRY(status);
     record->layout.struct_size = sizeof record->layout;
     record->layout.type_name = name;
-    record->layout.size = round_up(record->layout.size, record->alignment);
+    record->layout.size = roundup(record->layout.size, record->alignment);
     d->type = record->layout.type = YOKE_STRUCT(record->layout.size);
     record->next = p->structs;
     d->record = p->structs = record;
@@ -235,32 +222,36 @@ static bool read_integer(parser *p, declaration *d) {
     bool is_unsigned = take(p, "unsigned");
     if (!is_unsigned)
         take(p, "signed");
-    size_t rank = take(p, "char") ? 0 : take(p, "short") ? 1 : take(p, "long") ? 3 : 2;
+    unsigned rank = take(p, "char") ? 0 : take(p, "short") ? 1 : take(p, "long") ? 3 : 2;
     if (rank == 3)
         take(p, "long");
     if (rank > 0 && p->token != start && !is_unsigned)
         is_unsigned = take(p, "unsigned");
     if (rank > 0)
         take(p, "int");
-    /* type_names starts with these, in this order. */
-    d->base = type_names[2 * rank + is_unsigned].name;
-    d->type = type_names[2 * rank + is_unsigned].type;
+    d->type = YOKE_I8 + 2 * rank + is_unsigned;
+    d->base = opencl_c_scalar_name(d->type);
     return p->token != start;
 }
 
 static bool read_named_type(parser *p, declaration *d) {
     static const uint32_t widths[] = {1, 2, 3, 4, 8, 16};
-    for (size_t i = 0; i < COUNT_OF(type_names); i++) {
-        for (size_t w = 0; w < (type_names[i].has_vectors ? COUNT_OF(widths) : 1); w++) {
+    for (d->type = YOKE_I8; d->type <= YOKE_F64; d->type++) {
+        d->base = opencl_c_scalar_name(d->type);
+        for (size_t w = 0; w < COUNT_OF(widths); w++) {
             char vector[32];
-            (void)snprintf(vector, sizeof vector, "%s%u", type_names[i].name, widths[w]);
-            if (!take(p, w ? vector : type_names[i].name))
-                continue;
-            d->base = type_names[i].name;
-            d->type = type_names[i].type;
             d->width = widths[w];
-            return true;
+            (void)snprintf(vector, sizeof vector, "%s%u", d->base, d->width);
+            if (take(p, w ? vector : d->base))
+                return true;
         }
+    }
+    for (size_t i = 0; i < COUNT_OF(other_types); i++) {
+        d->base = other_types[i].name;
+        d->type = other_types[i].type;
+        d->width = 1;
+        if (take(p, d->base))
+            return true;
     }
     return false;
 }
@@ -283,14 +274,10 @@ static yoke_status read_name(parser *p, size_t index, const char **name) {
     parser ahead = *p;
     if (read_named_type(&ahead, &ignored))
         return expected(p, "a parameter's name");
-    text found = {0};
-    if (at_name(p)) {
-        text_append(&found, p->token, p->length);
+    *name = at_name(p) ? arena_bytes(p->memory, p->token, p->length)
+                       : arena_format(p->memory, "arg%zu", index);
+    if (at_name(p))
         advance(p);
-    } else {
-        text_add(&found, "arg%zu", index);
-    }
-    *name = arena_take(p->memory, &found);
     return *name ? YOKE_OK : error_host_memory();
 }
 
@@ -354,28 +341,22 @@ static yoke_status read_params(parser *p, yoke_param *params, size_t *count) {
     return *p->token ? expected(p, "',' or the end") : YOKE_OK;
 }
 
-yoke_status signature_parse(arena *memory, const char *function, const char *signature,
+yoke_status signature_parse(arena *memory, const char *function, const char *spelled,
                             const yoke_param **params, size_t *count) {
     size_t most = 1, braces = 0;
-    for (const char *at = signature; *at; at++) {
+    for (const char *at = spelled; *at; at++) {
         braces += *at == '{' ? 1 : *at == '}' ? -1 : 0;
         most += *at == ',' && braces == 0;
     }
-    if (most > YOKE_MAX_PARAMS)
-        return error_set(YOKE_ERROR_ARGUMENT, "%s has %zu parameters, and a kernel may have %d",
-                         function, most, YOKE_MAX_PARAMS);
+    if (most > YOKE_MAX_PARAMS) /* refused by their number alone, before any is read */
+        return signature_check_size(YOKE_ERROR_ARGUMENT, function, NULL, most);
     yoke_param *found = arena_array(memory, most, sizeof *found);
     if (!found)
         return error_host_memory();
-    parser p = {.function = function, .signature = signature, .token = signature, .memory = memory};
+    parser p = {.function = function, .signature = spelled, .token = spelled, .memory = memory};
     advance(&p);
     *params = found;
     *count = 0;
     TRY(read_params(&p, found, count));
-    uint64_t bytes = signature_value_bytes(found, *count);
-    if (bytes > YOKE_MAX_VALUE_BYTES)
-        return error_set(YOKE_ERROR_ARGUMENT,
-                         "%s takes %llu bytes by value, and a kernel may take %d; pass a buffer",
-                         function, (unsigned long long)bytes, YOKE_MAX_VALUE_BYTES);
-    return YOKE_OK;
+    return signature_check_size(YOKE_ERROR_ARGUMENT, function, found, *count);
 }

@@ -2,10 +2,7 @@
 
 #include "options.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef enum form { FORM_UNKNOWN, FORM_TEXT, FORM_BINARY } form;
 
@@ -36,15 +33,9 @@ bool source_is_text(const yoke_plugin_source *source) {
            !memchr(source->data, 0, source->size);
 }
 
-static const char *file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 const char *source_language_of(const char *path) {
-    const char *ending = strrchr(file_name(path), '.');
-    for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
-        if (strcasecmp(ending, endings[i].ending) == 0)
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_has_ending(path, endings[i].ending))
             return endings[i].language;
     return NULL;
 }
@@ -78,14 +69,7 @@ static yoke_status too_large(const char *name) {
 }
 
 static yoke_status read_file(const char *path, text *contents) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    int problem = file < 0 ? errno : 0;
-    if (file >= 0) {
-        struct stat facts;
-        bool huge = fstat(file, &facts) == 0 && facts.st_size > (off_t)YOKE_MAX_SOURCE_BYTES;
-        problem = huge ? EFBIG : text_read(contents, file, YOKE_MAX_SOURCE_BYTES);
-        close(file);
-    }
+    int problem = text_load(contents, path, YOKE_MAX_SOURCE_BYTES);
     if (problem == ENOMEM)
         return error_host_memory();
     if (problem == EFBIG)
@@ -184,7 +168,7 @@ static yoke_status take_file(arena *memory, const yoke_source *given, yoke_plugi
 static const char *main_name(arena *memory, const yoke_source *given) {
     if (given->kernel_name)
         return arena_copy(memory, given->kernel_name);
-    const char *name = given->path ? file_name(given->path) : "";
+    const char *name = given->path ? basename(given->path) : "";
     size_t length = strcspn(name, ".");
     return length ? arena_bytes(memory, name, length) : "main";
 }

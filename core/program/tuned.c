@@ -1,7 +1,6 @@
 #include "tuned.h"
 
 #include "disk.h"
-#include "setup/setup.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -9,8 +8,8 @@
 #define SAME_RATIO 1.5
 
 static int open_cache(const tuned_table *self, yoke_context *context) {
-    const char *path = setup_text(context, "cache_dir"), *ignored;
-    return self->is_cached && strcmp(path, "off") != 0 ? disk_open(path, &ignored) : -1;
+    const char *ignored;
+    return self->is_cached ? disk_open(context, &ignored) : -1;
 }
 
 void tuned_load(tuned_table *self, yoke_context *context) {

@@ -207,29 +207,22 @@ backend *backend_create(yoke_context *context, const char *name, const char *pat
     return self;
 }
 
-static void close_driver(backend *self) {
-    if (!self->open)
-        return;
-    for (size_t i = 0; i < self->device_count; i++)
+void backend_close(backend *self) {
+    for (size_t i = 0; self->open && i < self->device_count; i++)
         if (self->opened[i])
             self->plugin->ops->device_close(self->devices[i].native);
-    self->plugin->ops->close(self->native);
+    if (self->open)
+        self->plugin->ops->close(self->native);
     self->open = false;
-}
-
-void backend_close(backend *self) {
-    close_driver(self);
     for (backend *delegate = self->delegates; delegate; delegate = delegate->next)
-        close_driver(delegate);
+        backend_close(delegate);
 }
 
 void backend_free(backend *self) {
     while (self->delegates) {
         backend *delegate = self->delegates;
         self->delegates = delegate->next;
-        arena_free(&delegate->pool);
-        opencl_host_deinit(&delegate->offered);
-        free(delegate);
+        backend_free(delegate);
     }
     arena_free(&self->pool);
     opencl_host_deinit(&self->offered);

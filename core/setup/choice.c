@@ -140,7 +140,7 @@ static const char *objection(const search *self, const yoke_device *device) {
     for (size_t i = 0; i < self->request->source_count; i++)
         if (setup_device_takes(device, self->request->sources[i]) &&
             !(self->request->untranslated &&
-              setup_device_translates(device, self->request->sources[i])))
+              backend_translates(device->backend, self->request->sources[i])))
             return NULL;
     return self->request->source_count ? "does not take the program" : NULL;
 }

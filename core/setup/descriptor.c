@@ -1,33 +1,10 @@
 #include "descriptor.h"
 
 #include "base/abi.h"
-#include "common/sized.h"
+#include "common/contract.h"
 #include "value.h"
 
 #define MAX_KEYS 256
-#define USUAL_GROUP_ITEMS 256
-
-static const char *const no_words[] = {NULL};
-
-static const char *missing_operation(const yoke_plugin_ops *ops) {
-#define NEED(name)                                                                                 \
-    { #name, ops->name != NULL }
-    const struct {
-        const char *name;
-        bool present;
-    } required[] = {
-        NEED(open),       NEED(close),    NEED(device_open),   NEED(device_close),
-        NEED(load),       NEED(unload),   NEED(memory_create), NEED(memory_destroy),
-        NEED(upload),     NEED(download), NEED(queue_create),  NEED(queue_destroy),
-        NEED(launch),     NEED(flush),    NEED(fence_create),  NEED(fence_destroy),
-        NEED(fence_wait),
-    };
-#undef NEED
-    for (size_t i = 0; i < COUNT_OF(required); i++)
-        if (!required[i].present)
-            return required[i].name;
-    return NULL;
-}
 
 /* The core tests one operation of a group, and then calls the others. */
 static void drop_partial_groups(yoke_plugin_ops *ops) {
@@ -59,7 +36,7 @@ static yoke_status read_ops(arena *pool, yoke_plugin *plugin) {
     if (!ops)
         return error_host_memory();
     TRY(ABI_READ(yoke_plugin_ops, ops, plugin->ops));
-    const char *missing = missing_operation(ops);
+    const char *missing = contract_missing_operation(ops);
     if (missing)
         return error_set(YOKE_ERROR_UNSUPPORTED, "it lacks the required operation '%s'", missing);
     drop_partial_groups(ops);
@@ -137,13 +114,14 @@ yoke_status descriptor_read(arena *pool, const yoke_plugin *theirs, yoke_plugin 
         return error_set(YOKE_ERROR_UNSUPPORTED,
                          "its descriptor's struct_size is %zu; set it to sizeof(yoke_plugin)",
                          theirs->struct_size);
+    /* Not with sized_read: in this one struct, `abi` comes before the size. */
     memset(ours, 0, sizeof *ours);
     memcpy(ours, theirs, theirs->struct_size < sizeof *ours ? theirs->struct_size : sizeof *ours);
     ours->struct_size = sizeof *ours;
     if (!ours->description)
         ours->description = "";
     if (!ours->languages)
-        ours->languages = no_words;
+        ours->languages = words_none;
     TRY(check_name(ours->name ? ours->name : ""));
     TRY(check_endings(ours));
     TRY(read_ops(pool, ours));
@@ -155,34 +133,13 @@ static bool copy_text(arena *pool, const char **text) {
     return *text != NULL;
 }
 
-static yoke_status copy_strings(arena *pool, yoke_device_info *info) {
-    size_t count = words_count(info->languages);
-    const char **languages = arena_array(pool, count + 1, sizeof *languages);
-    bool copied = languages && copy_text(pool, &info->name) && copy_text(pool, &info->vendor) &&
-                  copy_text(pool, &info->driver);
-    for (size_t i = 0; copied && i < count; i++) {
-        languages[i] = info->languages[i];
-        copied = copy_text(pool, &languages[i]);
-    }
-    info->languages = languages;
-    return copied ? YOKE_OK : error_host_memory();
-}
-
 yoke_status descriptor_read_device(arena *pool, const yoke_plugin *plugin,
                                    const yoke_device_info *theirs, size_t index,
                                    yoke_device_info *ours) {
     TRY(abi_check(theirs, "yoke_device_info"));
-    sized_read(ours, sizeof *ours, theirs, index);
-    ours->backend = plugin->name;
-    ours->index = (uint32_t)index;
-    if (!ours->languages)
-        ours->languages = plugin->languages;
-    if (!ours->max_allocation_bytes)
-        ours->max_allocation_bytes = ours->memory_bytes;
-    if (!ours->max_group_items)
-        ours->max_group_items = USUAL_GROUP_ITEMS;
-    for (size_t i = 0; i < COUNT_OF(ours->max_group); i++)
-        if (!ours->max_group[i])
-            ours->max_group[i] = ours->max_group_items;
-    return copy_strings(pool, ours);
+    contract_read_device(plugin, theirs, index, ours);
+    ours->languages = arena_copy_words(pool, ours->languages);
+    bool copied = ours->languages && copy_text(pool, &ours->name) &&
+                  copy_text(pool, &ours->vendor) && copy_text(pool, &ours->driver);
+    return copied ? YOKE_OK : error_host_memory();
 }

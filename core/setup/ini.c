@@ -45,7 +45,7 @@ static yoke_status refuse_line(const ini_file *self, unsigned number, const char
 }
 
 static bool is_blank_or_comment(const char *rest) {
-    return strchr(COMMENT_MARKS, rest[strspn(rest, SPACES)]) != NULL;
+    return strchr(COMMENT_MARKS, *text_skip_spaces(rest)) != NULL;
 }
 
 static yoke_status copy_line(ini_file *self, unsigned number, char *line) {

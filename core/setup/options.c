@@ -7,10 +7,6 @@
 
 #define MAX_OPTIONS_BYTES 65536
 
-static const char *skip_spaces(const char *at) {
-    return at + strspn(at, SPACES);
-}
-
 static char *copy_trimmed(arena *pool, const char *begin, const char *end) {
     char *copy = arena_bytes(pool, begin, (size_t)(end - begin));
     return copy ? text_trim(copy) : NULL;
@@ -23,20 +19,20 @@ static const char *bare_value_end(const char *at) {
         if (!*at)
             return at;
         const char *next = at + 1 + strcspn(at + 1, ",=");
-        if (*next == '=' || skip_spaces(at + 1) == next)
+        if (*next == '=' || text_skip_spaces(at + 1) == next)
             return at;
     }
 }
 
 static yoke_status read_value(arena *pool, const char **cursor, const char *key,
                               const char **value) {
-    const char *at = skip_spaces(*cursor);
+    const char *at = text_skip_spaces(*cursor);
     if (*at == '"' || *at == '\'') {
         const char *close = strchr(at + 1, *at);
         if (!close)
             return error_set(YOKE_ERROR_CONFIG, "option %s: the quote in %.80s is never closed",
                              key, at);
-        *cursor = skip_spaces(close + 1);
+        *cursor = text_skip_spaces(close + 1);
         if (**cursor && **cursor != ',')
             return error_set(YOKE_ERROR_CONFIG,
                              "option %s: expected a comma after the closing quote, found '%.80s'",

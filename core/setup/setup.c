@@ -71,17 +71,13 @@ bool setup_device_takes(const yoke_device *device, const yoke_plugin_source *sou
             device->ops->accepts(device->backend->native, device->info.index, source));
 }
 
-bool setup_device_translates(const yoke_device *device, const yoke_plugin_source *source) {
-    return backend_translates(device->backend, source);
-}
-
 const yoke_plugin_source *const *
 setup_variant(const yoke_device *device, const yoke_plugin_source *const *sources, size_t count) {
     const yoke_plugin_source *const *translated = NULL;
     for (size_t i = 0; i < count; i++) {
         if (!setup_device_takes(device, sources[i]))
             continue;
-        if (!setup_device_translates(device, sources[i]))
+        if (!backend_translates(device->backend, sources[i]))
             return &sources[i];
         translated = translated ? translated : &sources[i];
     }
@@ -119,7 +115,7 @@ yoke_status setup_home_device(yoke_context *context, const yoke_plugin_source *c
 yoke_status setup_avoid_translation(const yoke_plugin_source *const *sources, size_t count,
                                     yoke_device **device) {
     const yoke_plugin_source *const *variant = setup_variant(*device, sources, count);
-    if (!variant || !setup_device_translates(*device, *variant))
+    if (!variant || !backend_translates((*device)->backend, *variant))
         return YOKE_OK;
     device_request request = {.sources = sources, .source_count = count, .untranslated = true};
     return choose_other((*device)->context, request, device);
@@ -221,8 +217,7 @@ yoke_status yoke_context_ignored_setting(yoke_context *context, size_t index,
 }
 
 static yoke_status describe_backend(const registry *all, size_t index, yoke_backend_info *info) {
-    static const char *const no_languages[] = {NULL};
-    static const yoke_plugin skipped = {.description = "", .languages = no_languages};
+    static const yoke_plugin skipped = {.description = "", .languages = words_none};
     TRY(abi_check(info, "yoke_backend_info"));
     backend *file = all->files;
     for (size_t i = 0; file && i < index; i++)

@@ -28,8 +28,6 @@ yoke_status setup_open_device(yoke_device *device);
 
 /* Whether the device lists the source's language, and its plugin accepts the source. */
 bool setup_device_takes(const yoke_device *device, const yoke_plugin_source *source);
-/* See `translates` in plugin.h. */
-bool setup_device_translates(const yoke_device *device, const yoke_plugin_source *source);
 /* The variant that the device builds: the first that it takes as it is, or else the first that it
  * translates. NULL if it takes none. */
 const yoke_plugin_source *const *

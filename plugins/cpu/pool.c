@@ -15,7 +15,7 @@ void fence_drop(yoke_plugin_fence *fence) {
 
 static void pass_fence(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
     fence->passed = true;
-    fence->time = monotonic_ns();
+    fence->time = clock_ns();
     if (fence->internal || queue->failure.status == YOKE_OK)
         return;
     fence->outcome = queue->failure;

@@ -78,4 +78,4 @@ const module_services services = {.wait = block_wait,
                                   .release = release,
                                   .place_shared = sanitize_place_shared,
                                   .set_rounding = set_rounding,
-                                  .nanoseconds = monotonic_ns};
+                                  .nanoseconds = clock_ns};

@@ -101,7 +101,7 @@ static uint64_t least(uint64_t a, uint64_t b) {
 
 static CUresult poll_event(yoke_plugin_fence *fence, uint64_t timeout_ns) {
     uint64_t earlier = atomic_load_explicit(&fence->waited_ns, memory_order_relaxed);
-    uint64_t start = monotonic_ns();
+    uint64_t start = clock_ns();
     uint64_t waited = 0;
     CUresult result = CUDA_ERROR_NOT_READY;
     while (result == CUDA_ERROR_NOT_READY && waited < timeout_ns) {
@@ -111,7 +111,7 @@ static CUresult poll_event(yoke_plugin_fence *fence, uint64_t timeout_ns) {
             (void)nanosleep(&sleep, NULL);
         }
         result = cu.EventQuery(fence->event);
-        waited = monotonic_ns() - start;
+        waited = clock_ns() - start;
     }
     atomic_store_explicit(&fence->waited_ns, earlier + waited, memory_order_relaxed);
     return result;

@@ -43,7 +43,7 @@ static void describe_device(yoke_plugin_backend *backend, size_t index) {
 static void choose_build_id(yoke_plugin_backend *backend) {
     if (faults_planned(&backend->plan, FAULT_COMPILE) || faults_planned(&backend->plan, FAULT_CALL))
         (void)snprintf(backend->build_id, sizeof backend->build_id, "%ld %" PRIu64, (long)getpid(),
-                       monotonic_ns());
+                       clock_ns());
 }
 
 static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **opened,

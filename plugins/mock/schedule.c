@@ -29,7 +29,7 @@ static bool is_work(const command *self) {
 
 static void pass_fence(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
     fence->queue = NULL;
-    fence->time = monotonic_ns();
+    fence->time = clock_ns();
     if (fence->internal)
         return;
     if (queue->device->lost)
@@ -112,7 +112,7 @@ static void run_head(yoke_plugin_queue *queue) {
     result.status = YOKE_OK;
     queue->busy = true;
     device->running++;
-    device->last_start = monotonic_ns();
+    device->last_start = clock_ns();
     pthread_mutex_unlock(&device->lock);
     run_command(queue, head, &result);
     pthread_mutex_lock(&device->lock);
@@ -132,7 +132,7 @@ static void *work(void *argument) {
         uint64_t turn = device->last_start + ALONE_NS;
         if (ready == 0) {
             wait_until(&device->work, &device->lock, YOKE_FOREVER);
-        } else if (device->running && monotonic_ns() < turn) {
+        } else if (device->running && clock_ns() < turn) {
             wait_until(&device->work, &device->lock, turn);
         } else {
             if (ready > 1) /* someone must watch the clock for the others */

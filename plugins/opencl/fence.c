@@ -56,11 +56,11 @@ static uint64_t nap_length(uint64_t waited, uint64_t left) {
 static cl_int wait_until_timeout(const yoke_plugin_device *device, yoke_plugin_fence *fence,
                                  uint64_t timeout_ns) {
     const uint64_t spin_ns = device->info->kind == YOKE_DEVICE_CPU ? 0 : GPU_SPIN_NS;
-    const uint64_t start = monotonic_ns();
+    const uint64_t start = clock_ns();
     for (;;) {
         unsigned rings_heard = rings;
         cl_int state = state_of(fence->event);
-        uint64_t waited = monotonic_ns() - start;
+        uint64_t waited = clock_ns() - start;
         if (state <= CL_COMPLETE || waited >= timeout_ns)
             return state;
         if (waited < spin_ns)

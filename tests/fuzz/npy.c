@@ -1,5 +1,6 @@
 /* Whatever the .npy reader accepts must be written and read back unchanged. */
 /* fuzz: tools/npy.c common/arena.c common/blob.c common/layout.c common/text.c */
+/* fuzz: common/words.c common/spelling.c */
 #include "tools/npy.h"
 
 #include <assert.h>

@@ -1,5 +1,6 @@
 /* A signature that parses must, when written out and parsed again, give the same parameters. */
 /* fuzz: common/layout.c common/blob.c core/program/signature_parse.c core/program/signature.c */
+/* fuzz: common/opencl_c.c */
 /* fuzz: common/text.c common/arena.c common/words.c common/spelling.c core/base/error.c
  * core/base/types.c */
 #include "program/signature.h"

@@ -10,25 +10,8 @@ static void expect_group(int present, int of, const char *names) {
 static void check_operations(void) {
     yoke_plugin_ops has;
     sized_read(&has, sizeof has, rig.plugin->ops, 0);
-#define REQUIRE(name) EXPECT(has.name, "the required operation " #name " is missing")
-    REQUIRE(open);
-    REQUIRE(close);
-    REQUIRE(device_open);
-    REQUIRE(device_close);
-    REQUIRE(load);
-    REQUIRE(unload);
-    REQUIRE(memory_create);
-    REQUIRE(memory_destroy);
-    REQUIRE(upload);
-    REQUIRE(download);
-    REQUIRE(queue_create);
-    REQUIRE(queue_destroy);
-    REQUIRE(launch);
-    REQUIRE(flush);
-    REQUIRE(fence_create);
-    REQUIRE(fence_destroy);
-    REQUIRE(fence_wait);
-#undef REQUIRE
+    const char *missing = contract_missing_operation(&has);
+    EXPECT(!missing, "the required operation %s is missing", missing);
     expect_group(!!has.host_pin + !!has.host_unpin, 2, "host_pin and host_unpin");
     expect_group(!!has.graph_create + !!has.graph_launch + !!has.graph_destroy, 3,
                  "graph_create, graph_launch and graph_destroy");
@@ -56,8 +39,7 @@ static void descriptor(void) {
     const yoke_plugin *plugin = rig.plugin;
     EXPECT(plugin->struct_size >= offsetof(yoke_plugin, ops) + sizeof plugin->ops,
            "struct_size is %zu; set it to sizeof(yoke_plugin)", plugin->struct_size);
-    size_t letters = strspn(plugin->name, "abcdefghijklmnopqrstuvwxyz0123456789");
-    EXPECT(letters && !plugin->name[letters], "the name '%s' must be lower-case letters and digits",
+    EXPECT(text_is_name(plugin->name, ""), "the name '%s' must be lower-case letters and digits",
            plugin->name);
     EXPECT(plugin->description && *plugin->description, "there is no description");
     EXPECT(plugin->languages && plugin->languages[0], "there is no language");

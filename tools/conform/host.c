@@ -202,9 +202,8 @@ static void try_delegate(instance *self, const yoke_plugin *other, const char *l
     if (made && instance_open(made, other) == YOKE_OK) {
         yoke_device_info *info = &self->delegate_info;
         for (size_t i = 0; i < made->count; i++) {
-            sized_read(info, sizeof *info, made->infos, i);
-            if (info->kind == YOKE_DEVICE_CPU &&
-                words_have(info->languages ? info->languages : other->languages, language) &&
+            contract_read_device(other, made->infos, i, info);
+            if (info->kind == YOKE_DEVICE_CPU && words_have(info->languages, language) &&
                 made->ops.device_open(made->backend, i, &self->delegate_device) == YOKE_OK) {
                 self->delegate = made;
                 return;

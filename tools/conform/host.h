@@ -2,6 +2,7 @@
 #ifndef TOOLS_CONFORM_HOST_H
 #define TOOLS_CONFORM_HOST_H
 
+#include "common/contract.h"
 #include "common/sized.h"
 #include "common/words.h"
 #include "compilers/opencl_spirv/service.h"

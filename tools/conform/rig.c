@@ -31,24 +31,11 @@ void expect_support(yoke_status found, const char *call) {
     expect_status(found, YOKE_OK, call);
 }
 
-static void fill_defaults(yoke_device_info *info) {
-    if (!info->languages)
-        info->languages = rig.plugin->languages;
-    if (!info->max_allocation_bytes)
-        info->max_allocation_bytes = info->memory_bytes ? info->memory_bytes : UINT64_MAX;
-    if (!info->max_group_items)
-        info->max_group_items = 256;
-    for (size_t d = 0; d < 3; d++)
-        if (!info->max_group[d])
-            info->max_group[d] = info->max_group_items;
-}
-
 void rig_open(void) {
     MUST(instance_open(&rig.instance, rig.plugin));
     size_t index = *rig.device_index;
     EXPECT(index < rig.instance.count, "open no longer lists device %zu", index);
-    sized_read(&rig.info, sizeof rig.info, rig.instance.infos, index);
-    fill_defaults(&rig.info);
+    contract_read_device(rig.plugin, rig.instance.infos, index, &rig.info);
     MUST(ops->device_open(rig.instance.backend, index, &rig.device));
     rig.queue = rig_queue(0);
 }
