@@ -78,8 +78,12 @@ bool array_is_within(const call *c, const array *self, int64_t least, int64_t mo
 /* The same two for a row of numbers that never fall. */
 array *array_note_rising(call *c, array *self);
 bool array_is_rising(const call *c, const array *self);
+/* Waits for the least or the greatest element, as `which` says. */
+bool array_read_extreme(call *c, array *self, yoke_reduction which, number *found);
 /* Waits for the greatest of an array with elements, and for the least if that is negative. */
 bool array_measure(call *c, array *self, int64_t *least, int64_t *most);
+/* Fails the call with the message for an index that is out of range. */
+void call_refuse_index(call *c, int64_t index, int64_t length, size_t axis, bool from_one);
 /* An index array as int64 from 0, checked against the length of its axis. */
 array *array_checked_indices(call *c, array *indices, int64_t length, size_t axis, bool from_one);
 /* Records a check of the range, for call_check_replays to report. */
@@ -104,15 +108,24 @@ array *array_fold(call *c, array *self, uint32_t axes, const combiner *how, bool
 /* A sum, product, minimum, maximum, all or any, in the array's own type. The axes go. */
 array *array_reduce(call *c, array *self, yoke_reduction reduction, uint32_t axes);
 array *array_drop_axes(call *c, array *self, uint32_t axes);
-/* Reads the caller's params, which may be NULL. */
-bool reduce_params_read(call *c, const array *self, const yoke_reduce_params *given,
-                        uint32_t known_flags, yoke_reduce_params *params, uint32_t *axes);
+
+/* What the yoke_reduce_params of a public call ask for. */
+typedef struct reduce_request {
+    uint32_t axes, flags;
+    yoke_type type;
+    double correction;
+} reduce_request;
+/* call_begin, for a call with such params, which may be NULL. The array that it returns has been
+ * converted to the type that they ask for. */
+array *reduce_begin(call *c, const yoke_array *handle, const char *name,
+                    const yoke_reduce_params *given, uint32_t known_flags, reduce_request *asked);
+/* call_return, which first drops the reduced axes unless the caller asked to keep them. */
+yoke_status reduce_return(call *c, array *made, const reduce_request *asked, yoke_array **result);
 #define ALL_AXES(array) ((uint32_t)(((uint64_t)1 << (array)->ndim) - 1))
 
 array *array_scan(call *c, array *self, size_t axis, const combiner *how, bool initial);
-/* The scan that the caller's params ask for. */
-array *array_scan_as_asked(call *c, array *self, const combiner *how,
-                           const yoke_reduce_params *params, uint32_t axes);
+/* The scan that the caller's params ask for. `self` is not NULL. */
+array *array_scan_as_asked(call *c, array *self, const combiner *how, const reduce_request *asked);
 array *array_running_sum(call *c, array *self, size_t axis);
 /* The values where the mask, of the same shape, is true. It waits for their number. */
 array *array_select(call *c, array *mask, array *values);
@@ -140,10 +153,9 @@ bool array_read(call *c, array *self, void *data);
 array *array_from(call *c, target *place, const void *data, yoke_type type, const int64_t *shape,
                   size_t ndim);
 
-/* ---- launch.c and user.c ---- */
+/* ---- launch.c ---- */
 
 yoke_status launch_with_arrays(layer *found, yoke_kernel *kernel, const yoke_arg *given,
                                size_t count, layer_launcher *run, void *user);
-void user_codes_free(struct user_code *first);
 
 #endif

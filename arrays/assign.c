@@ -64,15 +64,6 @@ static overlap find_overlap(const plan *expression) {
     return found;
 }
 
-static bool is_same_view(const array *a, const array *b) {
-    if (a->cell != b->cell || a->offset != b->offset)
-        return false;
-    for (size_t i = 0; i < a->ndim; i++)
-        if (a->shape[i] > 1 && a->strides[i] != b->strides[i])
-            return false;
-    return true;
-}
-
 static bool is_whole_cell(const array *self) {
     return cell_is_computed(self->cell) && array_is_contiguous(self) &&
            shape_equals(self, self->cell->shape, self->cell->ndim);
@@ -96,7 +87,7 @@ bool array_assign(call *c, array *to, array *value) {
     if (!array_check_writable(c, to))
         return false;
     value = array_broadcast_value(c, value, to->shape, to->ndim);
-    if (!value || !to->count || is_same_view(to, value) || !array_evaluate(c, to))
+    if (!value || !to->count || array_is_same_view(to, value) || !array_evaluate(c, to))
         return !c->status;
     overlap found;
     if (!(value = separate(c, to, value, &found)))

@@ -31,7 +31,7 @@ bool array_is_rising(const call *c, const array *self) {
            self->strides[0] > 0;
 }
 
-static bool read_extreme(call *c, array *self, yoke_reduction which, number *found) {
+bool array_read_extreme(call *c, array *self, yoke_reduction which, number *found) {
     uint64_t bytes = 0;
     if (!self || !array_read(c, array_reduce(c, self, which, ALL_AXES(self)), &bytes))
         return false;
@@ -42,11 +42,12 @@ static bool read_extreme(call *c, array *self, yoke_reduction which, number *fou
 bool array_measure(call *c, array *self, int64_t *least, int64_t *most) {
     number low = number_integer(0), high;
     /* As unsigned numbers the negative ones are the greatest, so one pass is usually enough. */
-    if (!read_extreme(c, array_as(c, self, element_unsigned(self->type)), YOKE_REDUCE_MAX, &high))
+    if (!array_read_extreme(c, array_as(c, self, element_unsigned(self->type)), YOKE_REDUCE_MAX,
+                            &high))
         return false;
     if (high.bits > element_of(self->type)->most &&
-        (!read_extreme(c, self, YOKE_REDUCE_MIN, &low) ||
-         !read_extreme(c, self, YOKE_REDUCE_MAX, &high)))
+        (!array_read_extreme(c, self, YOKE_REDUCE_MIN, &low) ||
+         !array_read_extreme(c, self, YOKE_REDUCE_MAX, &high)))
         return false;
     *least = (int64_t)low.bits;
     *most = !high.negative && high.bits > INT64_MAX ? INT64_MAX : (int64_t)high.bits;
@@ -94,7 +95,7 @@ static array *whole_numbers(call *c, array *reals) {
     return array_where(c, whole, array_as(c, reals, YOKE_I64), array_integer(c, reals, 0));
 }
 
-static void refuse_index(call *c, int64_t index, int64_t length, size_t axis, bool from_one) {
+void call_refuse_index(call *c, int64_t index, int64_t length, size_t axis, bool from_one) {
     if (!from_one)
         call_fail(c, YOKE_ERROR_INDEX,
                   "index %" PRId64 " is out of range for axis %zu, whose length is %" PRId64, index,
@@ -111,11 +112,12 @@ static bool check_now(call *c, array *indices, int64_t length, size_t axis, bool
     if (!array_measure(c, indices, &least, &most))
         return false;
     if (most > length - !from_one)
-        refuse_index(c, most, length, axis, from_one);
-    else if (from_one && read_extreme(c, indices, YOKE_REDUCE_MIN, &lowest) && lowest.real < 1)
-        refuse_index(c, 0, length, axis, true);
+        call_refuse_index(c, most, length, axis, from_one);
+    else if (from_one && array_read_extreme(c, indices, YOKE_REDUCE_MIN, &lowest) &&
+             lowest.real < 1)
+        call_refuse_index(c, 0, length, axis, true);
     else if (least < -length)
-        refuse_index(c, least, length, axis, from_one);
+        call_refuse_index(c, least, length, axis, from_one);
     return !c->status;
 }
 

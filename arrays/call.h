@@ -7,6 +7,7 @@
 #ifndef ARRAYS_CALL_H
 #define ARRAYS_CALL_H
 
+#include "common/arena.h"
 #include "context/services.h"
 #include "element.h"
 
@@ -26,7 +27,7 @@ typedef struct target {
     bool signals;    /* its groups can hand each other results within one launch */
     int64_t units;   /* compute units */
     uint64_t memory; /* bytes that it may use */
-    array *zeros;  /* 16 bytes for a kernel's parameter that has nothing to read; see task_zeros */
+    array *zeros;  /* 16 bytes for a kernel's parameter that has nothing to read; see task_input */
     array *totals; /* where the groups of a reduction leave theirs */
 
     const yoke_matmul_extension *library; /* NULL if there is none, or none has been sought */
@@ -46,6 +47,7 @@ typedef struct engine {
     array *bad_index; /* one bool, which replays set; see bounds.c */
     struct kernel_cache *kernels;
     struct user_code *user_codes;
+    arena memory; /* holds the targets and the user codes */
 } engine;
 
 enum { CALL_FEW = 16 };
@@ -80,7 +82,8 @@ array *call_own(call *self, array *made);
 /* Drops the arrays that it took over since its `count` was `mark`, but for these. */
 void call_keep_only(call *self, size_t mark, array *const *kept, size_t count);
 
-/* Both record a first failure. This one is a macro so that the static analyser sees its NULL. */
+/* Both record the call's first failure. FAIL gives NULL, which is false in a function that returns
+ * a bool. It is a macro so that the static analyser sees that. */
 #define FAIL(self, status, ...) (call_fail(self, status, __VA_ARGS__), NULL)
 __attribute__((format(printf, 3, 4))) void call_fail(call *self, yoke_status status,
                                                      const char *format, ...);

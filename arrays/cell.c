@@ -26,7 +26,7 @@ static void free_cell(cell *self) {
 }
 
 void array_drop(array *self) {
-    if (--self->references)
+    if (!self || --self->references)
         return;
     if (!--self->cell->references)
         free_cell(self->cell);
@@ -122,6 +122,10 @@ array *array_full(call *c, target *place, number value, yoke_type type, const in
     make_lazy(c, self, &operation_number);
     self->value = converted;
     return array_view(c, self, 0, shape, NULL, ndim);
+}
+
+array *array_zeros(call *c, target *place, yoke_type type, const int64_t *shape, size_t ndim) {
+    return array_full(c, place, number_integer(0), type, shape, ndim);
 }
 
 array *array_counter(call *c, target *place, int64_t offset, const int64_t *shape,
@@ -252,7 +256,7 @@ array *array_lazy(call *c, const operation *op, yoke_type type, array *const *in
     target *place = inputs[0]->cell->target;
     int64_t elements = shape_count(c, shape, ndim);
     if (elements <= 0)
-        return array_full(c, place, number_integer(0), type, shape, ndim);
+        return array_zeros(c, place, type, shape, ndim);
     int weight = prepare_inputs(c, op, place, inputs, count);
     cell *self = make_cell(c, place, type, shape, ndim, count);
     if (!self)

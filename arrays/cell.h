@@ -69,6 +69,7 @@ static inline array *array_hold(array *self) {
     return self;
 }
 
+/* Takes NULL. */
 void array_drop(array *self);
 
 /* NULL `strides` are row-major. The caller has checked that it stays within the cell. */
@@ -78,9 +79,10 @@ array *array_view(call *c, cell *of, int64_t offset, const int64_t *shape, const
 array *array_over(call *c, target *place, yoke_buffer *buffer, const int64_t *shape, size_t ndim);
 /* In a new buffer, for a kernel to write. */
 array *array_new(call *c, target *place, yoke_type type, const int64_t *shape, size_t ndim);
-/* Lazy arrays: every element is the number; element i of a counter is i. */
+/* Lazy arrays: every element is the number, or 0; element i of a counter is i. */
 array *array_full(call *c, target *place, number value, yoke_type type, const int64_t *shape,
                   size_t ndim);
+array *array_zeros(call *c, target *place, yoke_type type, const int64_t *shape, size_t ndim);
 array *array_counter(call *c, target *place, int64_t offset, const int64_t *shape,
                      const int64_t *strides, size_t ndim);
 /* The operation, on inputs that have the types that it takes. They are broadcast. */
@@ -137,6 +139,11 @@ bool shape_equals(const array *self, const int64_t *shape, size_t ndim);
 bool shape_broadcast(int64_t *shape, size_t *ndim, const array *with);
 /* Brings a negative axis into range. */
 bool shape_axis(call *c, size_t ndim, int64_t given, size_t *axis);
+/* The same for an axis of a list. `seen` has a bit for each earlier one, and none may come twice.
+ */
+bool shape_new_axis(call *c, size_t ndim, int64_t given, uint32_t *seen, size_t *axis);
+/* Whether the two show the same elements in the same places. */
+bool array_is_same_view(const array *a, const array *b);
 bool array_is_contiguous(const array *self);
 /* Whether two places of it may be one element. */
 bool array_may_repeat(const array *self);

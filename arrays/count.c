@@ -13,7 +13,7 @@ static array *count_bins(call *c, array *bins, int64_t length) {
     plan expression;
     task work;
     target *place = bins->cell->target;
-    array *counts = array_full(c, place, number_integer(0), YOKE_I64, &length, 1);
+    array *counts = array_zeros(c, place, YOKE_I64, &length, 1);
     if (!bins->count || !length)
         return counts;
     if (!array_evaluate(c, counts) || !plan_make(c, &expression, &bins, 1, NULL))
@@ -128,24 +128,15 @@ static bool check_ordered(call *c, const array *self) {
     return self && !c->status;
 }
 
-static bool read_extreme(call *c, array *self, yoke_reduction which, double *found) {
-    float single = 0;
-    array *extreme =
-        array_as(c, array_reduce(c, self, which, ALL_AXES(self)), array_real_type(self));
-    if (!extreme || !array_read(c, extreme, extreme->type == YOKE_F32 ? (void *)&single : found))
-        return false;
-    *found = extreme->type == YOKE_F32 ? single : *found;
-    return true;
-}
-
 static array *bin_edges(call *c, array *self, int64_t bins, const double *range) {
-    double low = range ? range[0] : 0, high = range ? range[1] : 1;
+    number least = number_real(range ? range[0] : 0), most = number_real(range ? range[1] : 1);
     if (bins < 1 || bins == INT64_MAX)
         return FAIL(c, YOKE_ERROR_ARGUMENT, "a histogram has at least one bin, got %" PRId64, bins);
     if (!range && self->count &&
-        !(read_extreme(c, self, YOKE_REDUCE_MIN, &low) &&
-          read_extreme(c, self, YOKE_REDUCE_MAX, &high)))
+        !(array_read_extreme(c, self, YOKE_REDUCE_MIN, &least) &&
+          array_read_extreme(c, self, YOKE_REDUCE_MAX, &most)))
         return NULL;
+    double low = least.real, high = most.real;
     if (!isfinite(low) || !isfinite(high) || low > high)
         return FAIL(c, YOKE_ERROR_ARGUMENT,
                     "a histogram's range must be finite and rise, got %g to %g%s", low, high,
@@ -167,12 +158,10 @@ yoke_status yoke_array_bin_edges(yoke_array *handle, int64_t bins, const double 
 
 static bool check_edges(call *c, array *edges) {
     bool rises = true;
-    if (edges->ndim != 1 || edges->count < 2) {
-        call_fail(c, YOKE_ERROR_ARGUMENT,
-                  "a histogram needs a row of two edges or more, got the shape %s",
-                  SHAPE_OF(edges));
-        return false;
-    }
+    if (edges->ndim != 1 || edges->count < 2)
+        return FAIL(c, YOKE_ERROR_ARGUMENT,
+                    "a histogram needs a row of two edges or more, got the shape %s",
+                    SHAPE_OF(edges));
     if (c->recording || array_is_rising(c, edges))
         return true;
     array *steps =

@@ -24,7 +24,7 @@ yoke_status yoke_array_zeros(yoke_device *device, yoke_type type, const int64_t 
     call c;
     target *place = call_begin_on(&c, device, __func__);
     type = place ? chosen_type(place, type, KIND_REAL, KIND_REAL) : type;
-    return call_return(&c, array_full(&c, place, number_integer(0), type, shape, ndim), result);
+    return call_return(&c, array_zeros(&c, place, type, shape, ndim), result);
 }
 
 /* start + i * step, in this type. */

@@ -1,5 +1,6 @@
 #include "element.h"
 
+#include "common/numeric.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -129,6 +130,8 @@ void number_store(number value, yoke_type type, void *to) {
 }
 
 number number_load(const void *from, yoke_type type) {
+    if (kind_of(type) == KIND_REAL)
+        return number_real(numeric_read_real(type, from));
     uint64_t bits = 0, sign = 0 - (uint64_t)element_of(type)->least;
     memcpy(&bits, from, (size_t)element_of(type)->size);
     return sign ? number_integer((int64_t)((bits ^ sign) - sign)) : number_unsigned(bits);

@@ -59,7 +59,7 @@ yoke_status number_convert(number value, yoke_type type, number *converted);
 number number_limit(yoke_type type, bool greatest);
 /* Writes one element, of a number that has been converted to this type. */
 void number_store(number value, yoke_type type, void *to);
-/* Reads an element of a type of kind bool or integer. */
+/* Reads an element of any type but a complex one. */
 number number_load(const void *from, yoke_type type);
 
 typedef struct number_text {

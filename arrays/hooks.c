@@ -1,4 +1,5 @@
-/* The engine's life, and what it does when the core calls. */
+/* Creates and frees the engine, which is a context's state for arrays, and answers the hooks of
+ * base/layer.h. */
 #include "arrays.h"
 #include "task.h"
 
@@ -30,18 +31,13 @@ static yoke_status before_recording_ends(layer *found) {
 
 static void close_engine(layer *found) {
     engine *self = (engine *)found;
-    if (self->bad_index)
-        array_drop(self->bad_index);
+    array_drop(self->bad_index);
     kernel_cache_free(self->kernels);
-    user_codes_free(self->user_codes);
-    for (target *each; (each = self->targets);) {
-        self->targets = each->next;
-        if (each->zeros)
-            array_drop(each->zeros);
-        if (each->totals)
-            array_drop(each->totals);
-        free(each);
+    for (target *each = self->targets; each; each = each->next) {
+        array_drop(each->zeros);
+        array_drop(each->totals);
     }
+    arena_free(&self->memory);
 }
 
 static void free_engine(layer *found) {
@@ -60,11 +56,7 @@ layer *engine_create(yoke_context *context) {
     engine *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
-    pthread_mutexattr_t recursive;
-    pthread_mutexattr_init(&recursive);
-    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
-    pthread_mutex_init(&self->lock, &recursive);
-    pthread_mutexattr_destroy(&recursive);
+    self->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     self->base.hooks = &hooks;
     self->context = context;
     self->era = 1;

@@ -71,9 +71,7 @@ static void take_slice(call *c, selection *self, const yoke_index *index, size_t
 static void take_one(call *c, selection *self, int64_t index, size_t axis) {
     int64_t length = self->from->shape[axis];
     if (index < -length || index >= length)
-        call_fail(c, YOKE_ERROR_INDEX,
-                  "index %" PRId64 " is out of range for axis %zu, whose length is %" PRId64, index,
-                  axis, length);
+        call_refuse_index(c, index, length, axis, false);
     else
         self->offset += (index < 0 ? index + length : index) * self->from->strides[axis];
 }
@@ -300,8 +298,7 @@ static array *find_last_by_marking(call *c, const selection *self) {
     array *places = array_with(c, YOKE_OP_ADD, self->offsets, number_integer(self->offset));
     array *turns =
         array_as(c, array_counter(c, of->target, 0, offsets->shape, NULL, offsets->ndim), YOKE_U32);
-    array *marks =
-        array_evaluate(c, array_full(c, of->target, number_integer(0), YOKE_U32, &of->count, 1));
+    array *marks = array_evaluate(c, array_zeros(c, of->target, YOKE_U32, &of->count, 1));
     if (!array_scatter(c, marks, places, turns, true))
         return NULL;
     return array_binary(c, YOKE_OP_EQUAL, array_gather(c, marks, places), turns);

@@ -13,12 +13,11 @@ static bool find_joined_shape(call *c, const term *parts, size_t count, size_t a
         bool fits = each->ndim == first->ndim;
         for (size_t j = 0; j < first->ndim && fits; j++)
             fits = j == axis || each->shape[j] == first->shape[j];
-        if (!fits) {
-            call_fail(c, YOKE_ERROR_ARGUMENT,
-                      "the shapes %s and %s cannot be joined: they may differ only along axis %zu",
-                      SHAPE_OF(first), SHAPE_OF(each), axis);
-            return false;
-        }
+        if (!fits)
+            return FAIL(
+                c, YOKE_ERROR_ARGUMENT,
+                "the shapes %s and %s cannot be joined: they may differ only along axis %zu",
+                SHAPE_OF(first), SHAPE_OF(each), axis);
         shape[axis] = clamped(shape[axis] + each->shape[axis], 0, INT64_MAX / 2);
     }
     return true;

@@ -34,16 +34,13 @@ static void pass_value(call *c, argument *self, const yoke_param *param, yoke_ar
     }
     if (!array_read(c, given, self->value))
         return;
-    float single;
-    memcpy(&single, self->value, sizeof single);
     if (kind_of(given->type) == KIND_COMPLEX) {
         *arg = yoke_arg_data(YOKE_ARG_VECTOR, self->value, 2, element_of(given->type)->part);
-    } else if (kind_of(given->type) == KIND_REAL) {
-        *arg = yoke_arg_float(given->type == YOKE_F32 ? single : self->value[0]);
-        arg->type = given->type;
     } else {
         number found = number_load(self->value, given->type);
-        *arg = found.negative ? yoke_arg_int((int64_t)found.bits) : yoke_arg_uint(found.bits);
+        *arg = found.kind == KIND_REAL ? yoke_arg_float(found.real)
+               : found.negative        ? yoke_arg_int((int64_t)found.bits)
+                                       : yoke_arg_uint(found.bits);
         arg->type = given->type;
     }
     arg->name = self->name;
@@ -73,11 +70,6 @@ static void examine(call *c, argument *self, const yoke_kernel *kernel, yoke_arg
             known ? param.name : "?", known ? param.type_name : "written", yoke_last_error());
 }
 
-static bool is_same_view(const array *a, const array *b) {
-    return a->cell == b->cell && a->offset == b->offset && shape_equals(a, b->shape, b->ndim) &&
-           memcmp(a->strides, b->strides, a->ndim * sizeof *a->strides) == 0;
-}
-
 static void describe(const array *value, yoke_layout *layout) {
     size_t axes = value->ndim < YOKE_MAX_AXES ? value->ndim : YOKE_MAX_AXES;
     *layout =
@@ -88,7 +80,7 @@ static void describe(const array *value, yoke_layout *layout) {
 
 /* A view that is given twice is one memory to the kernel, even where it is copied. */
 static void pass_memory(call *c, argument *self, const argument *first, yoke_arg *arg) {
-    while (first < self && !(first->access && is_same_view(first->given, self->given)))
+    while (first < self && !(first->access && array_is_same_view(first->given, self->given)))
         first++;
     if (first < self)
         self->passed = first->passed;
@@ -137,7 +129,6 @@ yoke_status launch_with_arrays(layer *found, yoke_kernel *kernel, const yoke_arg
         return call_end_inside(&c);
     for (size_t i = 0; i < count; i++) {
         sized_read(&args[i], sizeof *args, given, i);
-        args[i].struct_size = sizeof *args;
         all[i].passed = NULL;
         all[i].view = NULL;
         all[i].access = 0;

@@ -28,10 +28,7 @@ static array *draw(call *c, target *place, yoke_random *given, drawing how, yoke
     task_option(&work, "DISTRIBUTION", how.distribution);
     task_buffer(&work, made, YOKE_WRITE);
     array *replayed = c->recording ? array_new(c, place, YOKE_U64, NULL, 0) : NULL;
-    if (replayed)
-        task_buffer(&work, replayed, YOKE_READ);
-    else
-        task_zeros(&work);
+    task_input(&work, replayed);
     int64_t blocks = divide_up(made->count, work.pack), span = place->serial ? SERIAL_SPAN / 4 : 4;
     task_unsigned(&work, state.seed);
     task_unsigned(&work, state.counter);

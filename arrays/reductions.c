@@ -54,24 +54,25 @@ array *array_reduce(call *c, array *self, yoke_reduction reduction, uint32_t axe
     return array_drop_axes(c, fold(c, self, reduction, axes), axes);
 }
 
-bool reduce_params_read(call *c, const array *self, const yoke_reduce_params *given,
-                        uint32_t known_flags, yoke_reduce_params *params, uint32_t *axes) {
-    *params = (yoke_reduce_params){0};
-    if (!self || (given && !call_ok(c, ABI_READ(yoke_reduce_params, params, given))) ||
-        !call_ok(c, abi_check_flags(params->flags, known_flags)) ||
-        (params->type && !call_check_type(c, self->cell->target, params->type)))
-        return false;
-    *axes = params->axes ? 0 : ALL_AXES(self);
-    for (size_t i = 0, axis; params->axes && i < params->axis_count; i++) {
-        if (!shape_axis(c, self->ndim, params->axes[i], &axis))
-            return false;
-        if (*axes >> axis & 1) {
-            call_fail(c, YOKE_ERROR_ARGUMENT, "axis %zu is named twice", axis);
-            return false;
-        }
-        *axes |= 1U << axis;
-    }
-    return true;
+array *reduce_begin(call *c, const yoke_array *handle, const char *name,
+                    const yoke_reduce_params *given, uint32_t known_flags, reduce_request *asked) {
+    yoke_reduce_params params = {0};
+    *asked = (reduce_request){0};
+    array *self = call_begin(c, handle, name);
+    if (!self || (given && !call_ok(c, ABI_READ(yoke_reduce_params, &params, given))) ||
+        !call_ok(c, abi_check_flags(params.flags, known_flags)))
+        return NULL;
+    *asked = (reduce_request){params.axes ? 0 : ALL_AXES(self), params.flags, params.type,
+                              params.correction};
+    for (size_t i = 0, axis; params.axes && i < params.axis_count; i++)
+        if (!shape_new_axis(c, self->ndim, params.axes[i], &asked->axes, &axis))
+            return NULL;
+    return params.type ? array_as(c, self, params.type) : self;
+}
+
+yoke_status reduce_return(call *c, array *made, const reduce_request *asked, yoke_array **result) {
+    return call_return(
+        c, asked->flags & YOKE_KEEP_AXES ? made : array_drop_axes(c, made, asked->axes), result);
 }
 
 static int64_t reduced_count(const array *self, uint32_t axes) {
@@ -81,12 +82,15 @@ static int64_t reduced_count(const array *self, uint32_t axes) {
     return count;
 }
 
-/* The array in the type that the reduction works in. */
-static array *prepare(call *c, array *self, yoke_reduction reduction, yoke_type asked) {
+/* Checks the request, and returns the array in the type that the reduction works in. */
+static array *prepare(call *c, array *self, yoke_reduction reduction, const reduce_request *asked) {
+    if (!self)
+        return NULL;
+    if (asked->flags & YOKE_SKIP_NAN && !picks_an_element(reduction))
+        return FAIL(c, YOKE_ERROR_ARGUMENT, "%s: only min, max and their places can skip NaN",
+                    c->name);
     if (reduction < YOKE_REDUCE_SUM || reduction > YOKE_REDUCE_STD)
         return FAIL(c, YOKE_ERROR_ARGUMENT, "%s: %d is no yoke_reduction", c->name, (int)reduction);
-    if (asked && !(self = array_as(c, self, asked)))
-        return NULL;
     const element *facts = element_of(self->type);
     if (picks_an_element(reduction) && facts->kind == KIND_COMPLEX)
         return FAIL(c, YOKE_ERROR_TYPE, "%s needs an order, and %s has none; take abs() or real()",
@@ -97,7 +101,7 @@ static array *prepare(call *c, array *self, yoke_reduction reduction, yoke_type 
         return array_as(c, array_as(c, self, YOKE_BOOL), YOKE_I64);
     if (reduction >= YOKE_REDUCE_MEAN)
         return array_as(c, self, array_real_type(self));
-    if (reduction <= YOKE_REDUCE_PROD && !asked && facts->kind <= KIND_INTEGER)
+    if (reduction <= YOKE_REDUCE_PROD && !asked->type && facts->kind <= KIND_INTEGER)
         return array_as(c, self,
                         facts->kind == KIND_BOOL || facts->least < 0 ? YOKE_I64 : YOKE_U64);
     return self;
@@ -125,40 +129,28 @@ static array *statistic(call *c, array *self, yoke_reduction reduction, uint32_t
     return reduction == YOKE_REDUCE_STD ? array_unary(c, YOKE_OP_SQRT, variance) : variance;
 }
 
-static array *reduce(call *c, array *self, yoke_reduction reduction, uint32_t axes,
-                     const yoke_reduce_params *params) {
-    if (!(self = prepare(c, self, reduction, params->type)))
+static array *reduce(call *c, array *self, yoke_reduction reduction, const reduce_request *asked) {
+    uint32_t axes = asked->axes;
+    if (!(self = prepare(c, self, reduction, asked)))
         return NULL;
     if (reduction >= YOKE_REDUCE_MEAN)
-        return statistic(c, self, reduction, axes, params->correction);
+        return statistic(c, self, reduction, axes, asked->correction);
     if (reduction == YOKE_REDUCE_COUNT_NONZERO)
         return fold(c, self, YOKE_REDUCE_SUM, axes);
     if (picks_an_element(reduction) && !reduced_count(self, axes))
         return FAIL(c, YOKE_ERROR_ARGUMENT,
                     "%s needs an element, and the shape %s has none to pick", names[reduction],
                     SHAPE_OF(self));
-    combiner how = combiner_for(reduction, self->type, params->flags & YOKE_SKIP_NAN);
+    combiner how = combiner_for(reduction, self->type, asked->flags & YOKE_SKIP_NAN);
     return array_fold(c, self, axes, &how, reduction >= YOKE_REDUCE_ARGMIN);
-}
-
-static bool check_skip_nan(call *c, yoke_reduction reduction, uint32_t flags) {
-    if (flags & YOKE_SKIP_NAN && !picks_an_element(reduction))
-        call_fail(c, YOKE_ERROR_ARGUMENT, "%s: only min, max and their places can skip NaN",
-                  c->name);
-    return !c->status;
 }
 
 yoke_status yoke_array_reduce(yoke_reduction reduction, yoke_array *handle,
                               const yoke_reduce_params *given, yoke_array **result) {
     call c;
-    yoke_reduce_params params;
-    uint32_t axes = 0;
-    array *self = call_begin(&c, handle, __func__), *made = NULL;
-    if (reduce_params_read(&c, self, given, YOKE_KEEP_AXES | YOKE_SKIP_NAN, &params, &axes) &&
-        check_skip_nan(&c, reduction, params.flags))
-        made = reduce(&c, self, reduction, axes, &params);
-    return call_return(&c, params.flags & YOKE_KEEP_AXES ? made : array_drop_axes(&c, made, axes),
-                       result);
+    reduce_request asked;
+    array *self = reduce_begin(&c, handle, __func__, given, YOKE_KEEP_AXES | YOKE_SKIP_NAN, &asked);
+    return reduce_return(&c, reduce(&c, self, reduction, &asked), &asked, result);
 }
 
 yoke_status yoke_array_scan(yoke_reduction reduction, yoke_array *handle,
@@ -166,21 +158,17 @@ yoke_status yoke_array_scan(yoke_reduction reduction, yoke_array *handle,
     static const char *const titles[] = {NULL, "cumulative_sum", "cumulative_prod",
                                          "cumulative_min", "cumulative_max"};
     call c;
-    yoke_reduce_params params;
-    uint32_t axes = 0;
-    array *self = call_begin(&c, handle, __func__), *made = NULL;
+    reduce_request asked;
+    array *self =
+        reduce_begin(&c, handle, __func__, given, YOKE_INCLUDE_INITIAL | YOKE_SKIP_NAN, &asked);
     if (reduction > YOKE_REDUCE_MAX)
         call_fail(&c, YOKE_ERROR_ARGUMENT, "%s: a scan is a sum, product, minimum or maximum",
                   c.name);
-    else if (reduce_params_read(&c, self, given, YOKE_INCLUDE_INITIAL | YOKE_SKIP_NAN, &params,
-                                &axes) &&
-             check_skip_nan(&c, reduction, params.flags) &&
-             (self = prepare(&c, self, reduction, params.type))) {
-        combiner how = combiner_for(reduction, self->type, params.flags & YOKE_SKIP_NAN);
-        how.title = titles[reduction];
-        made = array_scan_as_asked(&c, self, &how, &params, axes);
-    }
-    return call_return(&c, made, result);
+    if (c.status || !(self = prepare(&c, self, reduction, &asked)))
+        return call_return(&c, NULL, result);
+    combiner how = combiner_for(reduction, self->type, asked.flags & YOKE_SKIP_NAN);
+    how.title = titles[reduction];
+    return call_return(&c, array_scan_as_asked(&c, self, &how, &asked), result);
 }
 
 static array *norm(call *c, array *self, double order, uint32_t axes) {
@@ -191,7 +179,7 @@ static array *norm(call *c, array *self, double order, uint32_t axes) {
     yoke_type real = element_of(self->type)->part;
     if (order == 0)
         return array_as(
-            c, reduce(c, self, YOKE_REDUCE_COUNT_NONZERO, axes, &(yoke_reduce_params){0}), real);
+            c, reduce(c, self, YOKE_REDUCE_COUNT_NONZERO, &(reduce_request){.axes = axes}), real);
     array *sizes = array_unary(c, YOKE_OP_ABS, self);
     if (order == 1 || isinf(order)) {
         combiner how = combiner_for(order == 1  ? YOKE_REDUCE_SUM
@@ -209,12 +197,7 @@ static array *norm(call *c, array *self, double order, uint32_t axes) {
 yoke_status yoke_array_norm(yoke_array *handle, double order, const yoke_reduce_params *given,
                             yoke_array **result) {
     call c;
-    yoke_reduce_params params;
-    uint32_t axes = 0;
-    array *self = call_begin(&c, handle, __func__), *made = NULL;
-    if (reduce_params_read(&c, self, given, YOKE_KEEP_AXES, &params, &axes) &&
-        (self = params.type ? array_as(&c, self, params.type) : self))
-        made = norm(&c, self, order, axes);
-    return call_return(&c, params.flags & YOKE_KEEP_AXES ? made : array_drop_axes(&c, made, axes),
-                       result);
+    reduce_request asked;
+    array *self = reduce_begin(&c, handle, __func__, given, YOKE_KEEP_AXES, &asked);
+    return reduce_return(&c, self ? norm(&c, self, order, asked.axes) : NULL, &asked, result);
 }

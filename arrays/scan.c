@@ -93,10 +93,8 @@ static bool scan_in_one_pass(call *c, const plan *expression, const array *to,
     work.combine = how->op;
     work.store_access = to->count == to->cell->count ? YOKE_WRITE : YOKE_READ_WRITE;
     task_option(&work, "ROUNDS", rounds);
-    task_buffer(
-        &work,
-        array_evaluate(c, array_full(c, work.target, number_integer(0), YOKE_U64, &words, 1)),
-        YOKE_READ_WRITE);
+    task_buffer(&work, array_evaluate(c, array_zeros(c, work.target, YOKE_U64, &words, 1)),
+                YOKE_READ_WRITE);
     task_number(&work, how->identity, to->type);
     task_integer(&work, expression->columns);
     task_integer(&work, tiles);
@@ -124,10 +122,7 @@ static bool scan_into(call *c, const array *to, array *self, size_t axis, const 
     }
     begin(&work, c, &expression, self, how, &parts, false);
     work.store_access = to->count == to->cell->count ? YOKE_WRITE : YOKE_READ_WRITE;
-    if (carries)
-        task_buffer(&work, carries, YOKE_READ);
-    else
-        task_zeros(&work);
+    task_input(&work, carries);
     return run(&work, how, &parts);
 }
 
@@ -148,14 +143,12 @@ array *array_scan(call *c, array *self, size_t axis, const combiner *how, bool i
     return scan_into(c, rest, self, axis, how) ? made : NULL;
 }
 
-array *array_scan_as_asked(call *c, array *self, const combiner *how,
-                           const yoke_reduce_params *params, uint32_t axes) {
-    if (self && __builtin_popcount(axes) != 1)
+array *array_scan_as_asked(call *c, array *self, const combiner *how, const reduce_request *asked) {
+    if (__builtin_popcount(asked->axes) != 1)
         return FAIL(c, YOKE_ERROR_ARGUMENT, "%s runs along one axis; name it for the shape %s",
                     how->title, SHAPE_OF(self));
-    return self ? array_scan(c, self, (size_t)__builtin_ctz(axes), how,
-                             params->flags & YOKE_INCLUDE_INITIAL)
-                : NULL;
+    return array_scan(c, self, (size_t)__builtin_ctz(asked->axes), how,
+                      asked->flags & YOKE_INCLUDE_INITIAL);
 }
 
 array *array_running_sum(call *c, array *self, size_t axis) {
@@ -174,7 +167,7 @@ array *array_select(call *c, array *mask, array *values) {
     target *place = values->cell->target;
     int64_t count = 0;
     if (!mask->count)
-        return array_full(c, place, number_integer(0), values->type, &count, 1);
+        return array_zeros(c, place, values->type, &count, 1);
     array *ones =
         array_as(c, array_as(c, mask, YOKE_BOOL), mask->count >> 31 ? YOKE_I64 : YOKE_I32);
     /* Both passes use this plan, so that the mask is not kept for the second. The compiler drops

@@ -10,7 +10,7 @@ array *array_search(call *c, array *sorted, array *values, bool right) {
     target *place = sorted->cell->target;
     yoke_type type = terms_promote(c, place, (term[]){{.array = sorted}, {.array = values}}, 2);
     if (!type || !sorted->count)
-        return array_full(c, place, number_integer(0), YOKE_I64, values->shape, values->ndim);
+        return array_zeros(c, place, YOKE_I64, values->shape, values->ndim);
     array *inputs[] = {array_contiguous(c, array_as(c, sorted, type)),
                        array_integer(c, sorted, sorted->count), array_integer(c, sorted, right),
                        array_as(c, values, type)};

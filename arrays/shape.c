@@ -63,13 +63,26 @@ bool shape_broadcast(int64_t *shape, size_t *ndim, const array *with) {
 
 bool shape_axis(call *c, size_t ndim, int64_t given, size_t *axis) {
     *axis = 0;
-    if (given < -(int64_t)ndim || given >= (int64_t)ndim) {
-        call_fail(c, YOKE_ERROR_INDEX, "axis %" PRId64 " is out of range for an array of %zu ax%ss",
-                  given, ndim, ndim == 1 ? "i" : "e");
-        return false;
-    }
+    if (given < -(int64_t)ndim || given >= (int64_t)ndim)
+        return FAIL(c, YOKE_ERROR_INDEX,
+                    "axis %" PRId64 " is out of range for an array of %zu ax%ss", given, ndim,
+                    ndim == 1 ? "i" : "e");
     *axis = (size_t)(given < 0 ? given + (int64_t)ndim : given);
     return !c->status;
+}
+
+bool shape_new_axis(call *c, size_t ndim, int64_t given, uint32_t *seen, size_t *axis) {
+    if (shape_axis(c, ndim, given, axis) && *seen >> *axis & 1)
+        call_fail(c, YOKE_ERROR_ARGUMENT, "axis %zu is named twice", *axis);
+    *seen |= 1U << *axis;
+    return !c->status;
+}
+
+bool array_is_same_view(const array *a, const array *b) {
+    bool same = a->cell == b->cell && a->offset == b->offset && shape_equals(a, b->shape, b->ndim);
+    for (size_t i = 0; same && i < a->ndim; i++)
+        same = a->shape[i] <= 1 || a->strides[i] == b->strides[i];
+    return same;
 }
 
 bool array_is_contiguous(const array *self) {

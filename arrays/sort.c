@@ -42,10 +42,7 @@ static sorting add_outputs(task *work, const sorting *self) {
         return next;
     next.places = array_new(work->call, work->target, self->place_type, like->shape, like->ndim);
     task_buffer(work, next.places, YOKE_WRITE);
-    if (self->places)
-        task_buffer(work, self->places, YOKE_READ);
-    else
-        task_zeros(work);
+    task_input(work, self->places);
     return next;
 }
 
@@ -129,7 +126,7 @@ array *array_sort(call *c, array *self, bool descending, array **places) {
     int64_t columns = self->shape[self->ndim - 1];
     if (!self->count || columns == 1) {
         if (places)
-            *places = array_full(c, place, number_integer(0), YOKE_I64, self->shape, self->ndim);
+            *places = array_zeros(c, place, YOKE_I64, self->shape, self->ndim);
         return array_copy(c, self);
     }
     const element *facts = element_of(self->type);

@@ -1,8 +1,6 @@
 /* Puts a kernel's source together, from the files of kernels/ and the text made for its task. */
 #include "task.h"
 
-#include <string.h>
-
 static void add_file(text *source, const char *name, const char *file) {
     text_add(source, "#line 1 \"%s\"\n", name);
     text_put(source, file);

@@ -1,17 +1,10 @@
 /* What the array layer needs to know of a device. */
 #include "task.h"
 
-#include <stdlib.h>
+#include "common/words.h"
 #include <string.h>
 
 enum { DLPACK_CUDA = 2 };
-
-static bool takes(const yoke_device_info *info, const char *language) {
-    for (const char *const *each = info->languages; *each; each++)
-        if (strcmp(*each, language) == 0)
-            return true;
-    return false;
-}
 
 /* On NVIDIA's GPUs, CUDA C builds several times as fast, and has warps. */
 static bool prefers_cuda(yoke_context *context, const yoke_device_info *info) {
@@ -29,17 +22,15 @@ static bool describe(call *self, target *made) {
     if (!call_ok(self, yoke_device_describe(made->device, info)) ||
         !call_ok(self, yoke_device_queue(made->device, &made->queue)))
         return false;
-    if (!takes(info, "cuda") && !takes(info, "opencl")) {
-        call_fail(self, YOKE_ERROR_UNSUPPORTED,
-                  "arrays need a device that takes OpenCL C or CUDA C, and %s:%" PRIu32
-                  " (%s) takes neither; yoke-info says what to install",
-                  info->backend, info->index, info->name);
-        return false;
-    }
-    made->cuda = takes(info, "cuda") &&
-                 (!takes(info, "opencl") || prefers_cuda(self->engine->context, info));
+    bool cuda = words_have(info->languages, "cuda"), opencl = words_have(info->languages, "opencl");
+    if (!cuda && !opencl)
+        return FAIL(self, YOKE_ERROR_UNSUPPORTED,
+                    "arrays need a device that takes OpenCL C or CUDA C, and %s:%" PRIu32
+                    " (%s) takes neither; yoke-info says what to install",
+                    info->backend, info->index, info->name);
+    made->cuda = cuda && (!opencl || prefers_cuda(self->engine->context, info));
     /* Vulkan's CPU driver makes vectors of a group's items, and cuts long loops short. */
-    made->serial = (info->kind == YOKE_DEVICE_CPU && !takes(info, "glsl")) ||
+    made->serial = (info->kind == YOKE_DEVICE_CPU && !words_have(info->languages, "glsl")) ||
                    info->max_group_items < GROUP_ITEMS || info->local_bytes < GROUP_LOCAL_BYTES;
     made->signals = made->cuda && !made->serial && info->dlpack_type == DLPACK_CUDA;
     made->memory = service_memory_of(made->device);
@@ -57,14 +48,12 @@ target *call_target(call *self, yoke_device *device) {
         return FAIL(
             self, YOKE_ERROR_ARGUMENT,
             "the device belongs to another context; read the array, and make it again there");
-    target *made = call_allocate(self, 1, sizeof *made);
+    target found = {.device = device};
+    if (!describe(self, &found))
+        return NULL;
+    target *made = (void *)arena_bytes(&self->engine->memory, &found, sizeof found);
     if (!made)
-        return NULL;
-    made->device = device;
-    if (!describe(self, made)) {
-        free(made);
-        return NULL;
-    }
+        return FAIL(self, YOKE_ERROR_HOST_MEMORY, "out of host memory");
     made->next = self->engine->targets;
     return self->engine->targets = made;
 }

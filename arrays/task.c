@@ -64,8 +64,11 @@ void task_kept_buffer(task *self, array **kept, int64_t words, yoke_access acces
     task_buffer(self, *kept, access);
 }
 
-void task_zeros(task *self) {
-    task_kept_buffer(self, &self->target->zeros, 2, YOKE_READ);
+void task_input(task *self, const array *value) {
+    if (value)
+        task_buffer(self, value, YOKE_READ);
+    else
+        task_kept_buffer(self, &self->target->zeros, 2, YOKE_READ);
 }
 
 bool task_run(task *self, int64_t groups) {

@@ -55,7 +55,8 @@ void task_number(task *self, number value, yoke_type type);
 void task_buffer(task *self, const array *value, yoke_access access);
 /* One of the target's own, which starts as this many 64-bit zeros. */
 void task_kept_buffer(task *self, array **kept, int64_t words, yoke_access access);
-void task_zeros(task *self);
+/* The same as task_buffer for reading, but NULL stands for a few zeros. */
+void task_input(task *self, const array *value);
 
 /* With no groups, it only builds the kernel. */
 bool task_run(task *self, int64_t groups);

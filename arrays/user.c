@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -16,15 +15,7 @@ typedef struct user_code {
     operation op;
     bool compiles;
     char function[24], title[TITLE_BYTES + 8];
-    char definition[];
 } user_code;
-
-void user_codes_free(user_code *first) {
-    for (user_code *next; first; first = next) {
-        next = first->next;
-        free(first);
-    }
-}
 
 static bool is_word_character(char letter) {
     return isalnum((unsigned char)letter) || letter == '_' || letter & 0x80;
@@ -57,14 +48,17 @@ static user_code *intern(call *c, const char *code, yoke_type type, const text *
     user_code *self = c->engine->user_codes;
     while (self && strcmp(self->function, function) != 0)
         self = self->next;
-    if (self || !(self = call_allocate(c, 1, sizeof *self + rest->size + 128)))
+    if (self)
         return self;
-    (void)sprintf(self->definition, "#line 1 \"operands\"\nFUNCTION %s %s%s",
-                  type == YOKE_BOOL ? "bool" : element_of(type)->c_name, function, rest->data);
+    self = arena_array(&c->engine->memory, 1, sizeof *self);
+    const char *definition =
+        arena_format(&c->engine->memory, "#line 1 \"operands\"\nFUNCTION %s %s%s",
+                     type == YOKE_BOOL ? "bool" : element_of(type)->c_name, function, rest->data);
+    if (!self || !definition)
+        return FAIL(c, YOKE_ERROR_HOST_MEMORY, "out of host memory");
     memcpy(self->function, function, sizeof function);
     write_title(self->title, code);
-    self->op =
-        (operation){.name = self->title, .arity = (unsigned)arity, .definition = self->definition};
+    self->op = (operation){.name = self->title, .arity = (unsigned)arity, .definition = definition};
     for (size_t i = 0; i < KINDS; i++)
         self->op.code[i] = self->function;
     self->next = c->engine->user_codes;
@@ -121,11 +115,9 @@ static bool check_name(call *c, const char *const *names, size_t index) {
     bool valid = name && *name && !isdigit((unsigned char)*name);
     for (const char *at = name; valid && *at; at++)
         valid = is_word_character(*at);
-    if (!valid) {
-        call_fail(c, YOKE_ERROR_ARGUMENT,
-                  "each operand of a map needs a name that C takes, got '%s'", name ? name : "");
-        return false;
-    }
+    if (!valid)
+        return FAIL(c, YOKE_ERROR_ARGUMENT,
+                    "each operand of a map needs a name that C takes, got '%s'", name ? name : "");
     for (size_t i = 0; i < index; i++)
         if (strcmp(names[i], name) == 0)
             call_fail(c, YOKE_ERROR_ARGUMENT, "two operands are called '%s'", name);
@@ -203,30 +195,24 @@ static bool define_combiner(call *c, const char *code, const yoke_arg *identity,
 yoke_status yoke_array_reduce_with(const char *code, const yoke_arg *identity, yoke_array *handle,
                                    const yoke_reduce_params *given, yoke_array **result) {
     call c;
-    yoke_reduce_params params;
-    uint32_t axes = 0;
+    reduce_request asked;
     combiner how = {.title = "reduce", .commutes = true};
-    array *self = call_begin(&c, handle, __func__), *made = NULL;
-    if (reduce_params_read(&c, self, given, YOKE_KEEP_AXES, &params, &axes) &&
-        define_combiner(&c, code, identity,
-                        self = params.type ? array_as(&c, self, params.type) : self, &how))
-        made = array_fold(&c, self, axes, &how, false);
+    array *self = reduce_begin(&c, handle, __func__, given, YOKE_KEEP_AXES, &asked), *made = NULL;
+    if (define_combiner(&c, code, identity, self, &how))
+        made = array_fold(&c, self, asked.axes, &how, false);
     blame_code(&c, code);
-    return call_return(&c, params.flags & YOKE_KEEP_AXES ? made : array_drop_axes(&c, made, axes),
-                       result);
+    return reduce_return(&c, made, &asked, result);
 }
 
 yoke_status yoke_array_scan_with(const char *code, const yoke_arg *identity, yoke_array *handle,
                                  const yoke_reduce_params *given, yoke_array **result) {
     call c;
-    yoke_reduce_params params;
-    uint32_t axes = 0;
+    reduce_request asked;
     combiner how = {.title = "scan"};
-    array *self = call_begin(&c, handle, __func__), *made = NULL;
-    if (reduce_params_read(&c, self, given, YOKE_INCLUDE_INITIAL, &params, &axes) &&
-        define_combiner(&c, code, identity,
-                        self = params.type ? array_as(&c, self, params.type) : self, &how))
-        made = array_scan_as_asked(&c, self, &how, &params, axes);
+    array *self = reduce_begin(&c, handle, __func__, given, YOKE_INCLUDE_INITIAL, &asked),
+          *made = NULL;
+    if (define_combiner(&c, code, identity, self, &how))
+        made = array_scan_as_asked(&c, self, &how, &asked);
     blame_code(&c, code);
     return call_return(&c, made, result);
 }

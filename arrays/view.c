@@ -1,7 +1,6 @@
 /* Other shapes and strides over the same cell. None of this touches a device. */
 #include "arrays.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 yoke_status call_return_view(call *c, const array *parent, array *made, yoke_array **result) {
@@ -94,11 +93,8 @@ static array *permute(call *c, const array *self, const int64_t *axes, size_t co
         return FAIL(c, YOKE_ERROR_ARGUMENT, "an array of shape %s has %zu axes to order, got %zu",
                     SHAPE_OF(self), self->ndim, count);
     for (size_t i = 0, axis; i < self->ndim; i++) {
-        if (!shape_axis(c, self->ndim, axes ? axes[i] : -1 - (int64_t)i, &axis))
+        if (!shape_new_axis(c, self->ndim, axes ? axes[i] : -1 - (int64_t)i, &seen, &axis))
             return NULL;
-        if (seen >> axis & 1)
-            return FAIL(c, YOKE_ERROR_ARGUMENT, "axis %zu is named twice", axis);
-        seen |= 1U << axis;
         shape[i] = self->shape[axis];
         strides[i] = self->strides[axis];
     }
