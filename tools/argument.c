@@ -1,9 +1,8 @@
 #include "argument.h"
 
-#include "common/small_float.h"
+#include "common/numeric.h"
 #include "picture.h"
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #define PRINTED_VALUES 8
+#define PRINTED_DIGITS 6
 
 const char *lengths_parse(const char *word, size_t *lengths, size_t most, size_t *count) {
     for (*count = 0; *count < most; word++) {
@@ -35,18 +35,13 @@ static const char *after_prefix(const char *word, const char *prefix) {
     return text_starts(word, prefix) ? word + strlen(prefix) : NULL;
 }
 
-static bool has_npy_ending(const char *word) {
-    const char *ending = strrchr(word, '.');
-    return ending && strcasecmp(ending, ".npy") == 0;
-}
-
 static bool read_file(argument *self) {
     if (picture_is_named(self->text))
         return picture_read(self->text, &self->array);
     FILE *file = fopen(self->text, "rb");
     if (!file)
         return tool_fail("%s: %s", self->text, strerror(errno));
-    npy_problem problem;
+    phrase problem = {0};
     bool good = npy_read(file, &self->array, &problem);
     (void)fclose(file);
     return good || tool_fail("%s: %s", self->text, problem.text);
@@ -89,7 +84,7 @@ static bool make_buffer(argument *self, yoke_context *context) {
         self->arg = YOKE_NULL;
         return true;
     }
-    if (!zeros && !has_npy_ending(self->text) && access(self->text, F_OK) != 0)
+    if (!zeros && !text_has_ending(self->text, ".npy") && access(self->text, F_OK) != 0)
         return refuse(self, "a .npy file or zeros:N, or null");
     if (!(zeros ? shape_zeros(self, zeros) : read_file(self)))
         return false;
@@ -208,7 +203,7 @@ static const struct {
                      {"mirror", YOKE_SAMPLER_MIRROR, YOKE_SAMPLER_ADDRESS}};
 
 static bool add_sampler_word(const char *word, size_t length, uint32_t *flags) {
-    for (size_t i = 0; i < sizeof sampler_words / sizeof *sampler_words; i++)
+    for (size_t i = 0; i < COUNT_OF(sampler_words); i++)
         if (strlen(sampler_words[i].name) == length && text_starts(word, sampler_words[i].name)) {
             *flags = (*flags & ~sampler_words[i].replaces) | sampler_words[i].flag;
             return true;
@@ -239,53 +234,18 @@ static bool make_sampler(argument *self, yoke_context *context) {
 }
 
 bool argument_make(argument *self, yoke_context *context) {
-    bool array = has_npy_ending(self->text) || picture_is_named(self->text) ||
+    bool array = text_has_ending(self->text, ".npy") || picture_is_named(self->text) ||
                  after_prefix(self->text, "zeros:");
     bool takes_image = self->param.flags & (YOKE_PARAM_2D | YOKE_PARAM_3D);
     if (self->param.kind == YOKE_PARAM_SAMPLER ||
         (takes_image && after_prefix(self->text, "sampler:")))
         return make_sampler(self, context);
-    if (takes_image)
-        return make_buffer(self, context);
-    if (self->param.kind == YOKE_PARAM_BUFFER || (self->param.kind == YOKE_PARAM_WORD && array))
+    if (takes_image || self->param.kind == YOKE_PARAM_BUFFER ||
+        (self->param.kind == YOKE_PARAM_WORD && array))
         return make_buffer(self, context);
     if (self->param.kind == YOKE_PARAM_LOCAL)
         return make_local(self);
-    return has_npy_ending(self->text) ? make_value_from_file(self) : make_numbers(self);
-}
-
-static void print_value(yoke_type type, const void *data, size_t i) {
-#define PRINT(tag, c_type, format)                                                                 \
-    case tag:                                                                                      \
-        printf(" %" format, ((const c_type *)data)[i]);                                            \
-        break
-    switch (type) {
-    case YOKE_BOOL:
-        PRINT(YOKE_U8, uint8_t, PRIu8);
-        PRINT(YOKE_I8, int8_t, PRId8);
-        PRINT(YOKE_U16, uint16_t, PRIu16);
-        PRINT(YOKE_I16, int16_t, PRId16);
-        PRINT(YOKE_U32, uint32_t, PRIu32);
-        PRINT(YOKE_I32, int32_t, PRId32);
-        PRINT(YOKE_U64, uint64_t, PRIu64);
-        PRINT(YOKE_I64, int64_t, PRId64);
-        PRINT(YOKE_F32, float, "g");
-        PRINT(YOKE_F64, double, "g");
-    case YOKE_F16:
-    case YOKE_BF16:
-        printf(" %g", small_float_to_double(type, ((const uint16_t *)data)[i]));
-        break;
-    case YOKE_F8_E4M3:
-    case YOKE_F8_E5M2:
-        printf(" %g", small_float_to_double(type, ((const uint8_t *)data)[i]));
-        break;
-    case YOKE_C64:
-        printf(" %g%+gj", ((const float *)data)[2 * i], ((const float *)data)[2 * i + 1]);
-        break;
-    default:
-        printf(" %g%+gj", ((const double *)data)[2 * i], ((const double *)data)[2 * i + 1]);
-    }
-#undef PRINT
+    return text_has_ending(self->text, ".npy") ? make_value_from_file(self) : make_numbers(self);
 }
 
 void argument_print(const argument *self, const void *data) {
@@ -293,9 +253,13 @@ void argument_print(const argument *self, const void *data) {
     printf("%s: %s[", self->param.name, yoke_type_name(array->type));
     for (size_t i = 0; i < array->dims; i++)
         printf("%s%zu", i ? "," : "", array->shape[i]);
-    printf("]");
     size_t shown = YOKE_IS_STRUCT(array->type) ? 0 : PRINTED_VALUES;
-    for (size_t i = 0; i < array->count && i < shown; i++)
-        print_value(array->type, data, i);
-    puts(array->count > shown ? " ..." : "");
+    text values = {0};
+    for (size_t i = 0; i < array->count && i < shown; i++) {
+        text_put(&values, " ");
+        numeric_write(&values, array->type, (const char *)data + i * array->element_size,
+                      PRINTED_DIGITS);
+    }
+    printf("]%s%s\n", tool_text(&values), array->count > shown ? " ..." : "");
+    text_free(&values);
 }

@@ -1,7 +1,7 @@
 #include "npy.h"
 
+#include "common/numeric.h"
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,46 +13,27 @@
 #define DATA_ALIGNMENT 64
 #define HOST_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
 
-static const struct {
-    char letter;
-    unsigned char size;
-} codes[] = {
-    [YOKE_BOOL] = {'b', 1},
-    [YOKE_I8] = {'i', 1},
-    [YOKE_U8] = {'u', 1},
-    [YOKE_I16] = {'i', 2},
-    [YOKE_U16] = {'u', 2},
-    [YOKE_I32] = {'i', 4},
-    [YOKE_U32] = {'u', 4},
-    [YOKE_I64] = {'i', 8},
-    [YOKE_U64] = {'u', 8},
-    [YOKE_F16] = {'f', 2},
-    [YOKE_F32] = {'f', 4},
-    [YOKE_F64] = {'f', 8},
-    [YOKE_C64] = {'c', 8},
-    [YOKE_C128] = {'c', 16},
-    /* NumPy saves these as bytes, so they are read back as such. */
-    [YOKE_BF16] = {'V', 2},
-    [YOKE_F8_E4M3] = {'V', 1},
-    [YOKE_F8_E5M2] = {'V', 1},
-};
+/* NumPy's letter for the kind of a type. It saves structs, bfloat16 and the 8-bit floats as bytes,
+ * so they are read back as such. */
+static char letter_of(yoke_type type) {
+    if (type_is_integer(type))
+        return type_is_signed(type) ? 'i' : 'u';
+    if (type == YOKE_F16 || type == YOKE_F32 || type == YOKE_F64)
+        return 'f';
+    if (type == YOKE_C64 || type == YOKE_C128)
+        return 'c';
+    return type == YOKE_BOOL ? 'b' : 'V';
+}
 
 /* The header is a Python dict: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), } */
 typedef struct reader {
     const char *at;
-    npy_problem *problem;
+    phrase *problem;
     arena *pool;
     bool swapped, fortran_order;
 } reader;
 
-__attribute__((format(printf, 2, 3))) static void describe(reader *self, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    (void)vsnprintf(self->problem->text, sizeof self->problem->text, format, values);
-    va_end(values);
-}
-
-#define refuse(self, ...) (describe(self, __VA_ARGS__), false)
+#define refuse(self, ...) (phrase_add((self)->problem, __VA_ARGS__), false)
 
 static bool refuse_header(reader *self, const char *expected) {
     int shown = 0;
@@ -64,7 +45,7 @@ static bool refuse_header(reader *self, const char *expected) {
 
 static bool accept(reader *self, const char *token) {
     self->at += strspn(self->at, " \t\r\n");
-    bool found = strncmp(self->at, token, strlen(token)) == 0;
+    bool found = text_starts(self->at, token);
     if (found)
         self->at += strlen(token);
     return found;
@@ -133,7 +114,7 @@ static bool read_plain_type(reader *self, npy_array *array) {
         if (*code == 'V' && size <= MAX_RECORD_BYTES)
             array->type = YOKE_STRUCT(size);
         for (yoke_type type = YOKE_BOOL; type <= YOKE_C128; type++)
-            if (codes[type].letter == *code && codes[type].size == size)
+            if (letter_of(type) == *code && type_size(type) == size)
                 array->type = type;
     }
     if (!array->type)
@@ -310,7 +291,7 @@ static bool read_data(reader *self, FILE *file, npy_array *array) {
 }
 
 static void swap_bytes(npy_array *array) {
-    size_t width = array->element_size / (codes[array->type].letter == 'c' ? 2 : 1);
+    size_t width = type_size(type_component(array->type));
     unsigned char *end = (unsigned char *)array->data + array->count * array->element_size;
     for (unsigned char *number = array->data; number < end; number += width)
         for (size_t i = 0; i < width / 2; i++) {
@@ -345,7 +326,7 @@ static bool make_c_order(reader *self, npy_array *array) {
     return true;
 }
 
-bool npy_read(FILE *file, npy_array *array, npy_problem *problem) {
+bool npy_read(FILE *file, npy_array *array, phrase *problem) {
     reader self = {.problem = problem, .pool = &array->pool};
     *array = (npy_array){0};
     if (!read_header(&self, file, array) || !read_data(&self, file, array) ||
@@ -369,8 +350,8 @@ static int format_dict(const npy_array *array, char **dict) {
     char type[32], shape[NPY_MAX_DIMS * sizeof "18446744073709551615, "] = "", *end = shape;
     bool record = YOKE_IS_STRUCT(array->type);
     (void)snprintf(type, sizeof type, "'%c%c%zu'",
-                   record || array->element_size == 1 ? '|' : HOST_ORDER,
-                   record ? 'V' : codes[array->type].letter, array->element_size);
+                   record || array->element_size == 1 ? '|' : HOST_ORDER, letter_of(array->type),
+                   array->element_size);
     for (size_t i = 0; i < array->dims; i++)
         end += sprintf(end, "%s%zu", i ? ", " : "", array->shape[i]);
     return asprintf(dict, "{'descr': %s, 'fortran_order': False, 'shape': (%s%s), }",

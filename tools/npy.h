@@ -3,6 +3,7 @@
 #define TOOLS_NPY_H
 
 #include "common/layout.h"
+#include "common/words.h"
 #include <stdio.h>
 #include <yoke/types.h>
 
@@ -22,12 +23,8 @@ typedef struct npy_array {
     void *data; /* in C order and the host's byte order */
 } npy_array;
 
-typedef struct npy_problem {
-    char text[256];
-} npy_problem;
-
-/* On failure `array` holds nothing to free. */
-bool npy_read(FILE *file, npy_array *array, npy_problem *problem);
+/* On failure it adds the reason to `problem`, and `array` holds nothing to free. */
+bool npy_read(FILE *file, npy_array *array, phrase *problem);
 /* Its fields and its last axes, for yoke_arg.layout. It points into the array. */
 yoke_layout npy_layout(const npy_array *array);
 /* Writes `data` with the type and shape of `array`. On failure errno is set. */

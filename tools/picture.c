@@ -1,12 +1,9 @@
 #include "picture.h"
 
 #include "tool.h"
-#include <string.h>
-#include <strings.h>
 
 bool picture_is_named(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && strcasecmp(ending, ".png") == 0;
+    return text_has_ending(path, ".png");
 }
 
 #ifdef HAVE_PNG

@@ -33,8 +33,7 @@ bool save_prepare(save *self, const char *path) {
     if (exists && !S_ISREG(status.st_mode))
         return true;
     char *real = exists ? realpath(path, NULL) : tool_format("%s", path);
-    const char *slash = real ? strrchr(real, '/') : NULL;
-    self->destination = real ? beside(real, slash ? slash + 1 : real) : NULL;
+    self->destination = real ? beside(real, basename(real)) : NULL;
     free(real);
     return self->destination || refuse(self);
 }

@@ -40,12 +40,16 @@ char *tool_format(const char *format, ...) {
     return insist(made.data);
 }
 
+const char *tool_text(text *made) {
+    return text_string(insist(made->failed ? NULL : made));
+}
+
 void tool_add_build_option(text *options, char letter, const char *value) {
     text_add(options, " \"-%c", letter);
     for (; *value; value++)
         text_add(options, "%s%c", strchr("\"\\", *value) ? "\\" : "", *value);
     text_put(options, "\"");
-    insist(options->failed ? NULL : options);
+    (void)tool_text(options);
 }
 
 int tool_print_version(const char *name) {

@@ -1,4 +1,4 @@
-/* Messages, memory and exit statuses for yoke-info and yoke-run. Throughout these two tools, a
+/* Messages, memory and exit statuses for the command-line tools. In yoke-info and yoke-run, a
  * function that returns false has already printed the reason on stderr. */
 #ifndef TOOLS_TOOL_H
 #define TOOLS_TOOL_H
@@ -17,6 +17,8 @@ bool tool_check(yoke_status status);
 /* Zeroed. These exit when the memory is full. */
 void *tool_allocate(size_t size);
 __attribute__((format(printf, 1, 2))) char *tool_format(const char *format, ...);
+/* The text as a string; it exits if the text has failed. */
+const char *tool_text(text *made);
 
 /* Appends -D or -I and its value to a line of build options, quoted as one word. */
 void tool_add_build_option(text *options, char letter, const char *value);

@@ -10,7 +10,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static bool read_memory(const void *bytes, size_t size, npy_array *array) {
-    npy_problem problem = {""};
+    phrase problem = {0};
     FILE *file = fmemopen((void *)bytes, size, "rb");
     assert(file);
     bool good = npy_read(file, array, &problem);

@@ -50,8 +50,7 @@ static void buffers(void) {
         "a launch that gets one buffer twice", "a launch on empty buffers"};
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {
         churn_queue(rig.queue, jobs[i]);
-        rig_finish(rig.queue);
-        block_check(y, names[i]);
+        finish_and_check(rig.queue, y, names[i]);
         block_check(x, names[i]);
     }
 }
@@ -65,8 +64,7 @@ static void largest_group(void) {
     block *y = block_new(2 * group * WORD_BYTES), *x = block_new(y->bytes);
     churn_queue(rig.queue,
                 (churn){.y = y, .x = x, .n = (uint32_t)(2 * group), .rounds = 1, .group = group});
-    rig_finish(rig.queue);
-    block_check(y, "a launch with the largest group that the limits allow");
+    finish_and_check(rig.queue, y, "a launch with the largest group that the limits allow");
 }
 
 enum { EXTENT = 16 };
@@ -92,8 +90,7 @@ static void run_place(yoke_plugin_launch launch, const char *what) {
     launch.arg_count = COUNT_OF(args);
     model_place(out, &launch);
     MUST(ops->launch(rig.queue, &launch));
-    rig_finish(rig.queue);
-    block_check(out, what);
+    finish_and_check(rig.queue, out, what);
 }
 
 static void geometry(void) {
@@ -129,8 +126,7 @@ static void own_group(void) {
     MUST(ops->launch(rig.queue, &work.launch));
     work.n = 251;
     churn_model(&work);
-    rig_finish(rig.queue);
-    block_check(work.y, "a launch of exactly 251 items");
+    finish_and_check(rig.queue, work.y, "a launch of exactly 251 items");
 }
 
 /* Two groups: each device has room for them at once, and a cluster may have that many. */
@@ -155,8 +151,8 @@ static void launch_together(uint32_t kernel_flag, uint64_t launch_flags, uint64_
     }
     MUST(ops->launch(rig.queue, &work.launch));
     churn_model(&work);
-    rig_finish(rig.queue);
-    block_check(work.y, cluster ? "a launch of one cluster" : "a cooperative launch");
+    finish_and_check(rig.queue, work.y,
+                     cluster ? "a launch of one cluster" : "a cooperative launch");
 }
 
 static void cooperative(void) {
@@ -179,21 +175,14 @@ static void local_memory(void) {
     block *y = block_new(ALL_BYTES);
     yoke_plugin_arg args[] = {arg_buffer(y, 0, ALL_BYTES, YOKE_READ_WRITE),
                               {.kind = YOKE_PARAM_LOCAL, .length = BYTES}};
-    yoke_plugin_launch launch = {.struct_size = sizeof launch,
-                                 .kernel = kernel.kernel,
-                                 .dims = 1,
-                                 .arg_count = shared ? 1 : 2,
-                                 .size = {WORDS, 1, 1},
-                                 .group = {GROUP, 1, 1},
-                                 .shared_bytes = shared ? BYTES : 0,
-                                 .args = args};
+    yoke_plugin_launch launch = launch_of("turn", WORDS, GROUP, args, shared ? 1 : 2);
+    launch.shared_bytes = shared ? BYTES : 0;
     uint32_t before[WORDS];
     memcpy(before, y->model, sizeof before);
     for (size_t i = 0; i < WORDS; i++)
         ((uint32_t *)y->model)[i] = before[i ^ (GROUP - 1)];
     MUST(ops->launch(rig.queue, &launch));
-    rig_finish(rig.queue);
-    block_check(y, "a launch with local memory");
+    finish_and_check(rig.queue, y, "a launch with local memory");
 }
 
 /* `where` stores how far its buffer lies past a multiple of 256. */
@@ -203,17 +192,11 @@ static void alignment(void) {
     for (uint64_t words = 1; words < WORDS; words *= 3) {
         block *out = block_new(words * WORD_BYTES);
         yoke_plugin_arg arg = arg_buffer(out, 0, out->bytes, YOKE_READ_WRITE);
-        yoke_plugin_launch launch = {.struct_size = sizeof launch,
-                                     .kernel = kernel_named("where").kernel,
-                                     .dims = 1,
-                                     .arg_count = 1,
-                                     .size = {1, 1, 1},
-                                     .group = {1, 1, 1},
-                                     .args = &arg};
+        yoke_plugin_launch launch = launch_of("where", 1, 1, &arg, 1);
         memset(out->model, 0, WORD_BYTES);
         MUST(ops->launch(rig.queue, &launch));
-        rig_finish(rig.queue);
-        block_check(out, "a launch that stores its allocation's address modulo 256");
+        finish_and_check(rig.queue, out,
+                         "a launch that stores its allocation's address modulo 256");
     }
 }
 
@@ -224,8 +207,7 @@ static void bad_source(void) {
     expect_status(kernels_build_nonsense(case_language), YOKE_ERROR_BUILD, "a build of nonsense");
     block *y = block_new(ALL_BYTES);
     churn_queue(rig.queue, (churn){.y = y, .x = block_new(ALL_BYTES), .n = WORDS, .rounds = 1});
-    rig_finish(rig.queue);
-    block_check(y, "a launch that follows a failed build");
+    finish_and_check(rig.queue, y, "a launch that follows a failed build");
 }
 
 const conform_case kernel_cases[] = {{"signature", NEEDS_KERNELS, signature},

@@ -64,8 +64,7 @@ static void beside_kernel(void) {
         block_scramble(y, ALL_BYTES, 99);
         block_check_range(x, ALL_BYTES, 99, "a download beside a running kernel");
     }
-    rig_finish(rig.queue);
-    block_check(y, "an upload beside a running kernel");
+    finish_and_check(rig.queue, y, "an upload beside a running kernel");
 }
 
 const conform_case memory_cases[] = {{"memory/round-trip", NEEDS_DEVICE, round_trips},

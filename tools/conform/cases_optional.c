@@ -25,8 +25,7 @@ static void copy(void) {
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         queue_copy(to, shapes[i][0], from, shapes[i][1], shapes[i][2]);
         queue_copy(to, 2500 + shapes[i][1], to, shapes[i][0], shapes[i][2]);
-        rig_finish(rig.queue);
-        block_check(to, "a copy");
+        finish_and_check(rig.queue, to, "a copy");
     }
     block_check(from, "a copy from it");
 }
@@ -38,8 +37,7 @@ static void fill(void) {
     for (size_t size = 1; size <= 16; size *= 2)
         for (size_t i = 0; i < COUNT_OF(counts); i++) {
             queue_fill(to, i * size, counts[i] * size, size);
-            rig_finish(rig.queue);
-            block_check(to, "a fill");
+            finish_and_check(rig.queue, to, "a fill");
         }
 }
 
@@ -53,8 +51,7 @@ static void mixed_order(void) {
     if (ops->fill)
         queue_fill(z, 6, 102, 2);
     churn_queue(rig.queue, (churn){.y = x, .x = z, .n = WORDS, .rounds = 1});
-    rig_finish(rig.queue);
-    block_check(x, "a kernel, a copy, a fill and a kernel on one queue");
+    finish_and_check(rig.queue, x, "a kernel, a copy, a fill and a kernel on one queue");
 }
 
 static void queue_wait(void) {
@@ -65,15 +62,13 @@ static void queue_wait(void) {
     yoke_plugin_fence *fence = rig_fence(rig.queue, 0);
     MUST(ops->queue_wait(other, fence));
     churn_queue(other, (churn){.y = z, .x = y, .n = WORDS, .rounds = 1});
-    rig_finish(other);
-    block_check(z, "a launch that waits for another queue");
+    finish_and_check(other, z, "a launch that waits for another queue");
     /* This time the fence goes before the waiting queue has been flushed. */
     MUST(ops->queue_wait(other, fence));
     MUST(ops->fence_wait(rig.device, fence, YOKE_FOREVER));
     ops->fence_destroy(rig.device, fence);
     churn_queue(other, (churn){.y = y, .x = z, .n = WORDS, .rounds = 1});
-    rig_finish(other);
-    block_check(y, "a launch that waits for a fence which is gone");
+    finish_and_check(other, y, "a launch that waits for a fence which is gone");
 }
 
 static void peer_copy(void) {
@@ -185,8 +180,7 @@ static void graphs(void) {
         expect_status(status, YOKE_OK, "graph_update");
         replay(graph, jobs);
     }
-    rig_finish(rig.queue);
-    block_check(x, "launches of a graph");
+    finish_and_check(rig.queue, x, "launches of a graph");
     block_check(y, "launches of a graph");
     ops->memory_destroy(rig.device, y->memory);
     y->memory = NULL;
@@ -266,11 +260,9 @@ static void launch_prepare(void) {
     yoke_plugin_launch bare = *churn_prepare(&work);
     bare.args = NULL;
     ops->launch_prepare(rig.device, &bare);
-    rig_finish(rig.queue);
-    block_check(work.y, "launch_prepare, which must run nothing");
+    finish_and_check(rig.queue, work.y, "launch_prepare, which must run nothing");
     churn_queue(rig.queue, work);
-    rig_finish(rig.queue);
-    block_check(work.y, "a prepared launch");
+    finish_and_check(rig.queue, work.y, "a prepared launch");
 }
 
 static yoke_plugin_image rgba_image(uint64_t width, uint64_t height) {
@@ -295,8 +287,7 @@ static void images(void) {
         MUST(ops->copy(rig.queue, image, 0, from->memory, offset, BYTES));
         MUST(ops->copy(rig.queue, to->memory, 48 + offset, image, 0, BYTES));
         memcpy(to->model + 48 + offset, from->model + offset, BYTES);
-        rig_finish(rig.queue);
-        block_check(to, "a copy through an image");
+        finish_and_check(rig.queue, to, "a copy through an image");
     }
     ops->memory_destroy(rig.device, image);
     format = rgba_image(INT32_MAX, 1);

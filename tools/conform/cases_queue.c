@@ -10,8 +10,7 @@ static void in_order(void) {
         if (i % 401 == 0)
             MUST(ops->flush(rig.queue));
     }
-    rig_finish(rig.queue);
-    block_check(pair[0], "launches that each read what the last wrote");
+    finish_and_check(rig.queue, pair[0], "launches that each read what the last wrote");
     block_check(pair[1], "launches that each read what the last wrote");
 }
 
@@ -91,11 +90,7 @@ static void threads(void) {
 }
 
 static void launch_bare(const char *name) {
-    yoke_plugin_launch launch = {.struct_size = sizeof launch,
-                                 .kernel = kernel_named(name).kernel,
-                                 .dims = 1,
-                                 .size = {1, 1, 1},
-                                 .group = {1, 1, 1}};
+    yoke_plugin_launch launch = launch_of(name, 1, 1, NULL, 0);
     MUST(ops->launch(rig.queue, &launch));
 }
 
@@ -112,8 +107,7 @@ static void timeout(void) {
     gate_open = true;
     MUST(ops->fence_wait(rig.device, fence, YOKE_FOREVER));
     ops->fence_destroy(rig.device, fence);
-    rig_finish(rig.queue);
-    block_check(y, "a launch behind a long kernel");
+    finish_and_check(rig.queue, y, "a launch behind a long kernel");
 }
 
 static void late_failure(void) {

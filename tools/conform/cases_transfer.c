@@ -54,8 +54,7 @@ static void copy_rect(void) {
         queue_rect(a, &staging, rects[i]);
         queue_rect(b, a, rects[i]);
         queue_rect(&staging, b, rects[i]);
-        rig_finish(rig.queue);
-        block_check(a, "a rectangle from staging memory");
+        finish_and_check(rig.queue, a, "a rectangle from staging memory");
         block_check(b, "a rectangle within the device");
         expect_bytes(host, staging.model, STAGING_BYTES, "a rectangle to staging memory");
     }
@@ -72,8 +71,7 @@ static void transfer_order(void) {
     queue_rect(x, &staging, (yoke_plugin_rect){0, ALL_BYTES, 1, 1, start, start});
     churn_slowly(rig.queue, x, x);
     queue_rect(&staging, x, (yoke_plugin_rect){0, ALL_BYTES, 1, 1, next, start});
-    rig_finish(rig.queue);
-    block_check(y, "a launch whose input a later upload replaces");
+    finish_and_check(rig.queue, y, "a launch whose input a later upload replaces");
     expect_bytes(host, staging.model, STAGING_BYTES,
                  "an upload, a launch and a download on one queue");
     ops->memory_destroy(rig.device, staging.memory);
@@ -100,8 +98,7 @@ static void graph_fills(void) {
         for (uint64_t at = 0; at < args[0].length; at += sizeof word)
             memcpy(x->model + args[0].offset + at, &word, sizeof word);
         churn_model(&work);
-        rig_finish(rig.queue);
-        block_check(x, "a fill in a graph");
+        finish_and_check(rig.queue, x, "a fill in a graph");
         block_check(y, "a launch after a fill in a graph");
     }
     ops->graph_destroy(rig.device, graph);
@@ -118,8 +115,7 @@ static void memory_locate(void) {
                                    arg->length, &arg->memory, &arg->offset));
     MUST(ops->launch(rig.queue, launch));
     churn_model(&work);
-    rig_finish(rig.queue);
-    block_check(work.y, "a launch on memory found by its address");
+    finish_and_check(rig.queue, work.y, "a launch on memory found by its address");
 }
 
 static void queue_wrap(void) {
@@ -132,12 +128,10 @@ static void queue_wrap(void) {
            "a stream that nobody captures is said to be captured");
     churn_slowly(rig.queue, y, x);
     churn_queue(wrapped, (churn){.y = x, .x = y, .n = WORDS, .rounds = 1});
-    rig_finish(wrapped);
-    block_check(x, "launches on a stream and on a wrap of it");
+    finish_and_check(wrapped, x, "launches on a stream and on a wrap of it");
     ops->queue_destroy(rig.device, wrapped);
     churn_queue(rig.queue, (churn){.y = y, .x = x, .n = WORDS, .rounds = 1});
-    rig_finish(rig.queue);
-    block_check(y, "a launch on a stream whose wrap has ended");
+    finish_and_check(rig.queue, y, "a launch on a stream whose wrap has ended");
 }
 
 const conform_case transfer_cases[] = {{"optional/rectangles", NEEDS_DEVICE, copy_rect},

@@ -1,6 +1,8 @@
 /* Builds and launches the test kernels. */
 #include "kernels.h"
 
+#include <sys/param.h>
+
 enum { SAMPLES = COUNT_OF(languages[0].samples), MAX_BLOB = 16 << 20 };
 
 /* A blob is compiled by the first case that needs it, and loaded by later ones, as a cached one
@@ -143,13 +145,9 @@ yoke_plugin_kernel_info kernel_named(const char *name) {
     return info;
 }
 
-static uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
 uint64_t kernel_max_group(const yoke_plugin_kernel_info *kernel) {
-    uint64_t device = smaller(rig.info.max_group_items, rig.info.max_group[0]);
-    return kernel->max_group_items ? smaller(kernel->max_group_items, device) : device;
+    uint64_t device = MIN(rig.info.max_group_items, rig.info.max_group[0]);
+    return kernel->max_group_items ? MIN(kernel->max_group_items, device) : device;
 }
 
 uint64_t kernel_alignment(const yoke_plugin_kernel_info *kernel) {
@@ -168,11 +166,22 @@ yoke_plugin_arg arg_word(const uint32_t *value) {
     return (yoke_plugin_arg){.kind = YOKE_PARAM_VALUE, .length = WORD_BYTES, .value = value};
 }
 
+yoke_plugin_launch launch_of(const char *name, uint64_t size, uint64_t group,
+                             const yoke_plugin_arg *args, uint32_t count) {
+    return (yoke_plugin_launch){.struct_size = sizeof(yoke_plugin_launch),
+                                .kernel = kernel_named(name).kernel,
+                                .dims = 1,
+                                .arg_count = count,
+                                .size = {size, 1, 1},
+                                .group = {group, 1, 1},
+                                .args = args};
+}
+
 const yoke_plugin_launch *churn_prepare(churn *self) {
     yoke_plugin_kernel_info kernel = kernel_named("churn");
     uint64_t group = kernel.required_group[0] ? kernel.required_group[0]
                      : self->group            ? self->group
-                                              : smaller(64, kernel_max_group(&kernel));
+                                              : MIN(64, kernel_max_group(&kernel));
     uint64_t bytes = (uint64_t)self->n * WORD_BYTES;
     bool aliased = self->x == self->y && self->x_offset == self->y_offset;
     self->args[0] = arg_buffer(self->y, self->y_offset, bytes, YOKE_READ_WRITE);
@@ -181,13 +190,7 @@ const yoke_plugin_launch *churn_prepare(churn *self) {
     self->args[2] = arg_word(&self->n);
     self->args[3] = arg_word(&self->rounds);
     uint64_t size = self->n ? (self->n + group - 1) / group * group : group;
-    self->launch = (yoke_plugin_launch){.struct_size = sizeof self->launch,
-                                        .kernel = kernel.kernel,
-                                        .dims = 1,
-                                        .arg_count = 4,
-                                        .size = {size, 1, 1},
-                                        .group = {group, 1, 1},
-                                        .args = self->args};
+    self->launch = launch_of("churn", size, group, self->args, COUNT_OF(self->args));
     return &self->launch;
 }
 

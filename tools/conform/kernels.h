@@ -45,6 +45,9 @@ uint64_t kernel_alignment(const yoke_plugin_kernel_info *kernel);
 
 yoke_plugin_arg arg_buffer(const block *of, uint64_t offset, uint64_t bytes, yoke_access access);
 yoke_plugin_arg arg_word(const uint32_t *value);
+/* A launch of the named kernel along one dimension. */
+yoke_plugin_launch launch_of(const char *name, uint64_t size, uint64_t group,
+                             const yoke_plugin_arg *args, uint32_t count);
 
 /* One launch of churn. It points into itself once it is prepared. */
 typedef struct churn {

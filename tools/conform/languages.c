@@ -145,7 +145,7 @@ const char *languages_add_file(char *word) {
         text_free(&contents);
         return strerror(problem);
     }
-    const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *file = basename(path);
     own->name = name;
     own->samples[index] = (sample){path, strndup(file, strcspn(file, ".")), contents.data,
                                    contents.data + contents.size};

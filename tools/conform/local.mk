@@ -16,7 +16,7 @@ tools_yoke_conform_SOURCES = \
 	tools/conform/cases_optional.c tools/conform/cases_plugin.c tools/conform/cases_queue.c tools/conform/cases_transfer.c \
 	tools/conform/host.c tools/conform/host.h tools/conform/kernels.c tools/conform/kernels.h \
 	tools/conform/languages.c tools/conform/main.c tools/conform/rig.c tools/conform/rig.h \
-	tools/conform/verdict.c tools/conform/verdict.h
+	tools/conform/verdict.c tools/conform/verdict.h tools/tool.c tools/tool.h
 
 # The assembler reads the kernels, so the compiler does not list them as dependencies.
 tools/conform/yoke_conform-languages.$(OBJEXT): $(conform_kernels)

@@ -1,11 +1,14 @@
 /* yoke-conform: checks a backend against the contract of plugin.h. */
 #include "cases.h"
 
+#include "tools/tool.h"
 #include <fnmatch.h>
 #include <getopt.h>
 #include <stdlib.h>
 
-enum { EXIT_TROUBLE = 2, EXIT_NO_DEVICE = 77, MAX_TIMEOUT = 86400 };
+#define NAME "yoke-conform"
+
+enum { EXIT_TROUBLE = EXIT_USAGE, EXIT_NO_DEVICE = 77, MAX_TIMEOUT = 86400 };
 
 static const char usage[] =
     "Usage: yoke-conform [OPTION]... BACKEND|PLUGIN.so\n"
@@ -22,7 +25,7 @@ static const char usage[] =
     "failed, 1 if one did, 2 if the check could not be made, and 77 with no device.\n";
 
 static const char *pattern = "*";
-static unsigned timeout = 60;
+static uint64_t timeout = 60;
 static size_t totals[RESULTS];
 static bool kernels_ran;
 
@@ -46,7 +49,7 @@ static result run_case(const conform_case *self, const char *name) {
                                                [UNSUPPORTED] = "unsupported",
                                                [FAILED] = "FAILED",
                                                [NO_DEVICE] = "no device"};
-    verdict found = run_isolated(perform, self, timeout);
+    verdict found = run_isolated(perform, self, (unsigned)timeout);
     printf("%-12s %s%s%s\n", words[found.result], name, *found.reason ? ": " : "", found.reason);
     totals[found.result]++;
     kernels_ran |= self->needs >= NEEDS_KERNELS && found.result == PASSED;
@@ -99,8 +102,7 @@ static void name_untested_languages(void) {
 static int run_all(void) {
     const char *own = languages[LANGUAGE_COUNT - 1].name;
     if (own && !words_have(rig.plugin->languages, own)) {
-        (void)fprintf(stderr, "yoke-conform: --kernels: %s declares no language '%s'\n",
-                      rig.plugin->name, own);
+        tool_complain("--kernels: %s declares no language '%s'", rig.plugin->name, own);
         return EXIT_TROUBLE;
     }
     rig.device_index = shared_memory(sizeof *rig.device_index);
@@ -111,7 +113,7 @@ static int run_all(void) {
     if (last == NO_DEVICE)
         return EXIT_NO_DEVICE;
     if (last == PASSED && run_the_rest() == 0) {
-        (void)fprintf(stderr, "yoke-conform: no case matches '%s'\n", pattern);
+        tool_complain("no case matches '%s'", pattern);
         return EXIT_TROUBLE;
     }
     bool is_whole_run = strcmp(pattern, "*") == 0;
@@ -126,26 +128,27 @@ static int run_all(void) {
     return totals[FAILED] ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static void read_timeout(const char *text) {
-    char *end = NULL;
-    long seconds = strtol(text, &end, 10);
-    if (*end || seconds < 1 || seconds > MAX_TIMEOUT) {
-        (void)fprintf(stderr, "yoke-conform: --timeout: expected 1 to %d seconds, found '%s'\n",
-                      MAX_TIMEOUT, text);
-        exit(EXIT_TROUBLE);
+static bool parse_option(int option, char *value) {
+    const char *problem;
+    switch (option) {
+    case 'd':
+        rig.device_choice = value;
+        return true;
+    case 'c':
+        pattern = value;
+        return true;
+    case 'k':
+        problem = languages_add_file(value);
+        return !problem || tool_fail("--kernels %s: %s", value, problem);
+    case 't':
+        return (text_number(value, &timeout) && timeout >= 1 && timeout <= MAX_TIMEOUT) ||
+               tool_fail("--timeout: expected 1 to %d seconds, found '%s'", MAX_TIMEOUT, value);
+    default:
+        return false;
     }
-    timeout = (unsigned)seconds;
 }
 
-static void read_kernels(char *word) {
-    const char *problem = languages_add_file(word);
-    if (problem) {
-        (void)fprintf(stderr, "yoke-conform: --kernels %s: %s\n", word, problem);
-        exit(EXIT_TROUBLE);
-    }
-}
-
-static void read_options(int argc, char **argv) {
+int main(int argc, char **argv) {
     static const struct option options[] = {{"device", required_argument, NULL, 'd'},
                                             {"case", required_argument, NULL, 'c'},
                                             {"timeout", required_argument, NULL, 't'},
@@ -153,39 +156,17 @@ static void read_options(int argc, char **argv) {
                                             {"version", no_argument, NULL, 'v'},
                                             {"kernels", required_argument, NULL, 'k'},
                                             {0}};
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;)
-        switch (option) {
-        case 'd':
-            rig.device_choice = optarg;
-            break;
-        case 'c':
-            pattern = optarg;
-            break;
-        case 'k':
-            read_kernels(optarg);
-            break;
-        case 't':
-            read_timeout(optarg);
-            break;
-        case 'h':
-            (void)fputs(usage, stdout);
-            exit(EXIT_SUCCESS);
-        case 'v':
-            printf("yoke-conform %s\n", yoke_version());
-            exit(EXIT_SUCCESS);
-        default:
-            (void)fputs("Try 'yoke-conform --help'.\n", stderr);
-            exit(EXIT_TROUBLE);
-        }
-}
-
-int main(int argc, char **argv) {
-    read_options(argc, argv);
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option == 'h')
+            return tool_finish(fputs(usage, stdout) >= 0);
+        if (option == 'v')
+            return tool_print_version(NAME);
+        if (!parse_option(option, optarg))
+            return tool_refer_to_help(NAME);
+    }
     if (argc - optind != 1) {
-        (void)fputs("yoke-conform: expected one backend's name or one plugin's path\n"
-                    "Try 'yoke-conform --help'.\n",
-                    stderr);
-        return EXIT_TROUBLE;
+        tool_complain("expected one backend's name or one plugin's path");
+        return tool_refer_to_help(NAME);
     }
     rig.plugin = host_load(argv[optind]);
     int status = rig.plugin ? run_all() : EXIT_TROUBLE;

@@ -168,3 +168,8 @@ void block_check_range(const block *self, uint64_t offset, uint64_t bytes, const
 void block_check(const block *self, const char *after) {
     block_check_range(self, 0, self->bytes, after);
 }
+
+void finish_and_check(yoke_plugin_queue *queue, const block *self, const char *after) {
+    rig_finish(queue);
+    block_check(self, after);
+}

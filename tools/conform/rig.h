@@ -64,6 +64,8 @@ void block_scramble(block *self, uint64_t offset, uint64_t bytes);
 /* Downloads a range, or all of it, and compares; `after` is for the message. */
 void block_check_range(const block *self, uint64_t offset, uint64_t bytes, const char *after);
 void block_check(const block *self, const char *after);
+/* Waits for the queue, and then checks the block. */
+void finish_and_check(yoke_plugin_queue *queue, const block *self, const char *after);
 void expect_bytes(const void *found, const void *expected, uint64_t bytes, const char *after);
 
 #endif
