@@ -1,8 +1,6 @@
 /* Element-wise operations: the types that they work in, and conversions. */
 #include "arrays.h"
 
-#include <math.h>
-
 array *array_number(call *c, const array *like, number value, yoke_type type) {
     return like ? array_full(c, like->cell->target, value, type, NULL, 0) : NULL;
 }
@@ -113,6 +111,13 @@ static array *apply_in(call *c, const operation *how, yoke_op op, const target *
     return array_lazy(c, how, result_type(op, type), inputs, how->arity);
 }
 
+/* Whether a comparison works in reals only because its number is an integer that no type holds
+ * together with the array's. `side` is the number's. */
+static bool is_past_limits(const term *operands, size_t side, yoke_type working) {
+    return !operands[side].array && operands[side].number.kind == KIND_INTEGER &&
+           kind_of(operands[!side].array->type) <= KIND_INTEGER && kind_of(working) == KIND_REAL;
+}
+
 static array *apply_plain(call *c, yoke_op op, const target *place, const term *operands) {
     yoke_type type = working_type(c, op, place, operands);
     if (!type)
@@ -124,7 +129,13 @@ static array *apply_plain(call *c, yoke_op op, const target *place, const term *
                     yoke_type_name(type), number_spell(operands[1].number).text);
     if (op == YOKE_OP_POW && is_number(operands[1], 2))
         op = YOKE_OP_SQUARE;
-    return apply_in(c, operation_for(op), op, place, operands, type);
+    size_t side = operands[0].array != NULL;
+    if (operation_for(op)->typing != TYPING_TEST || !is_past_limits(operands, side, type))
+        return apply_in(c, operation_for(op), op, place, operands, type);
+    /* An element could round to that number, but not to an infinity. */
+    term compared[3] = {operands[0], operands[1]};
+    compared[side].number = number_limit(type, !operands[side].number.negative);
+    return apply_in(c, operation_for(op), op, place, compared, type);
 }
 
 static bool keeps_integers(yoke_op op) {
@@ -153,7 +164,8 @@ static array *apply_saturated(call *c, yoke_op op, const target *place, const te
         }
         if (!operands[1].array && operands[1].number.kind <= KIND_REAL &&
             operands[1].number.real < 0) {
-            operands[1].number = number_real(-operands[1].number.real);
+            number *value = &operands[1].number;
+            *value = (number){.kind = value->kind, .bits = 0 - value->bits, .real = -value->real};
             op = op == YOKE_OP_ADD ? YOKE_OP_SUBTRACT : YOKE_OP_ADD;
         }
     }

@@ -69,6 +69,20 @@ static void saturating_integers_stop_and_round(void **state) {
     assert_holds(SATURATED(MULTIPLY, a, 1.5), 127, -128, 11, -11, -128, 5);
 }
 
+static void numbers_past_an_arrays_type_keep_all_their_bits(void **state) {
+    (void)state;
+    const int64_t greatest = INT64_MAX, odd = ((int64_t)1 << 60) + 1;
+    const uint64_t past = (uint64_t)INT64_MAX + 1;
+    yoke_array *x, *u;
+    assert_ok(yoke_array_from(device, &greatest, YOKE_I64, YOKE_SHAPE(1), &x));
+    assert_holds(OP(LESS, x, past), 1);
+    assert_holds(OP(EQUAL, past, x), 0);
+    assert_ok(yoke_array_from(device, &odd, YOKE_U64, YOKE_SHAPE(1), &u));
+    assert_holds(OP(GREATER, u, -1), 1);
+    assert_holds(SATURATED(ADD, u, -odd), 0);
+    assert_holds(SATURATED(ADD, 2 - odd, u), 2);
+}
+
 static void complex_functions_agree_with_the_c_library(void **state) {
     (void)state;
     const double parts[][2] = {{0.3, -0.4},   {-2, 0.0},   {-2, -0.0}, {0.0, 3},
@@ -116,6 +130,7 @@ int test_elementwise(void) {
         SCOPED(integers_divide_as_in_python_and_never_trap),
         SCOPED(reals_become_integers_within_their_limits),
         SCOPED(saturating_integers_stop_and_round),
+        SCOPED(numbers_past_an_arrays_type_keep_all_their_bits),
         SCOPED(complex_functions_agree_with_the_c_library),
         SCOPED(the_users_code_is_typed_from_its_operands));
 }
