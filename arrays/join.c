@@ -84,17 +84,23 @@ static array *repeat_evenly(call *c, array *self, size_t axis, int64_t times, bo
 }
 
 static array *repeat_each(call *c, array *self, size_t axis, array *repeats) {
-    int64_t length = self->shape[axis], least = 0, most, total = 0;
+    int64_t length = self->shape[axis], least = 0, most = 0, total = 0;
+    int64_t safe =
+        length ? INT64_MAX / length : 0; /* repeats up to this cannot overflow their sum */
     if (kind_of(repeats->type) != KIND_INTEGER)
         return FAIL(c, YOKE_ERROR_TYPE, "repeats are integers, got %s",
                     yoke_type_name(repeats->type));
     repeats = array_broadcast(c, repeats, &length, 1);
     if (!repeats ||
-        (!array_is_within(c, repeats, 0, INT64_MAX) && !array_measure(c, repeats, &least, &most)))
+        (!array_is_within(c, repeats, 0, safe) && !array_measure(c, repeats, &least, &most)))
         return NULL;
     if (least < 0)
         return refuse_repeats(c, least);
-    array *ends = array_running_sum(c, array_convert(c, repeats, YOKE_I64, true), 0);
+    combiner sum = combiner_for(YOKE_REDUCE_SUM, YOKE_I64, false);
+    sum.title = "cumulative_sum";
+    if (most > safe) /* a sum that stops at the limit is refused below, as too large a shape */
+        sum.op = operation_saturated(YOKE_OP_ADD);
+    array *ends = array_scan(c, array_convert(c, repeats, YOKE_I64, true), 0, &sum, false);
     if (length && !array_read(c, array_slice(c, ends, 0, length - 1, 1), &total))
         return NULL;
     array *places = array_counter(c, self->cell->target, 0, &total, NULL, 1);

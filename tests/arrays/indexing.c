@@ -91,10 +91,20 @@ static void arrays_join_repeat_and_roll(void **state) {
     assert_holds(result, 2, 3, 1);
 }
 
+static void repeats_whose_sum_overflows_are_refused(void **state) {
+    (void)state;
+    const int64_t times[] = {INT64_MAX, INT64_MAX, 4};
+    yoke_array *repeats, *result;
+    assert_ok(yoke_array_from(device, times, YOKE_I64, YOKE_SHAPE(3), &repeats));
+    assert_fails(yoke_array_repeat(ROW(YOKE_F32, 1, 2, 3), YOKE_OPERAND(repeats), 0, &result),
+                 YOKE_ERROR_ARGUMENT, "more elements");
+}
+
 int test_indexing(void) {
     RUN("indexing", SCOPED(a_mask_keeps_the_order), SCOPED(index_arrays_mix_with_slices),
         SCOPED(the_last_of_repeated_indices_wins),
         SCOPED(a_bad_index_on_the_device_changes_nothing),
         SCOPED(a_bad_index_in_a_replay_is_reported_by_the_next_read),
-        SCOPED(an_assignment_may_overlap_its_value), SCOPED(arrays_join_repeat_and_roll));
+        SCOPED(an_assignment_may_overlap_its_value), SCOPED(arrays_join_repeat_and_roll),
+        SCOPED(repeats_whose_sum_overflows_are_refused));
 }
