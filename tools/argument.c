@@ -113,7 +113,7 @@ static bool make_local(argument *self) {
 
 /* A whole number stays whole, so that 64 bits reach the kernel exactly. 010 is ten. */
 static bool parse_number(const char *word, yoke_arg *number) {
-    word += strspn(word, " ");
+    word = text_skip_spaces(word); /* strtoull would skip them too, and then take a minus sign */
     if (strcasecmp(word, "true") == 0 || strcasecmp(word, "false") == 0) {
         *number = yoke_arg_int(strcasecmp(word, "true") == 0);
         return true;

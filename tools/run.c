@@ -78,14 +78,16 @@ static bool parse_extent(const char *option, const char *word, uint64_t *extent,
     if (!rest || *rest)
         return tool_fail("--%s: expected %s, found '%s'", option,
                          most > 1 ? "1 to 3 whole numbers, as in 700,500" : "a whole number", word);
-    for (size_t i = 0; i < *dims; i++) {
-        /* 1,000 is more likely a thousand than an empty launch. */
-        const char *comma = i ? strchr(word, ',') : NULL;
-        if (comma && comma[1] == '0' && comma[2] >= '0' && comma[2] <= '9')
+    /* 1,000 and 0x100 are more likely one number each than two dimensions. */
+    for (const char *comma = word; (comma = strstr(comma, ",0")); comma++)
+        if (comma[2] >= '0' && comma[2] <= '9')
             return tool_fail("--%s: a comma separates dimensions; write '%s' without one", option,
                              word);
+    if (text_starts(word, "0x"))
+        return tool_fail("--%s: an x separates dimensions; write '%s' in decimal, or with a comma",
+                         option, word);
+    for (size_t i = 0; i < *dims; i++)
         extent[i] = lengths[i];
-    }
     return true;
 }
 

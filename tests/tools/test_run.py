@@ -128,6 +128,8 @@ def test_a_bad_file_is_named_with_the_cause(tool, content, message):
         ("saxpy y=y.npy x=x.npy a=2", 2, "--size is missing"),
         ("saxpy --size -1", 2, "expected 1 to 3 whole numbers"),
         ("saxpy --size 1,000", 2, "a comma separates dimensions"),
+        ("saxpy --size 0x100", 2, "write '0x100' in decimal"),
+        ("saxpy --size 64,1,024", 2, "a comma separates dimensions"),
         ("saxpy --size 2,2 --group 2", 2, "as many numbers as --size"),
         ("saxpy --size 4 y.npy", 2, "expected PARAMETER=VALUE"),
         ("--size 4", 1, "name one after the file"),
