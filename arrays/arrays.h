@@ -30,11 +30,11 @@ array *array_unary(call *c, yoke_op op, array *a);
 array *array_binary(call *c, yoke_op op, array *a, array *b);
 array *array_with(call *c, yoke_op op, array *a, number b);
 array *array_where(call *c, array *condition, array *a, array *b);
-/* Itself, if it has the type. */
+/* Converts the array, or returns it as it is if it has that type. */
 array *array_as(call *c, array *self, yoke_type type);
 array *array_convert(call *c, array *self, yoke_type type, bool saturate);
 array *array_copy(call *c, array *self);
-/* With no axes, on the target of `like`. */
+/* A number as an array with no axes, on the same target as `like`. */
 array *array_number(call *c, const array *like, number value, yoke_type type);
 array *array_integer(call *c, const array *like, int64_t value);
 array *term_as(call *c, const target *place, term value, yoke_type type);
@@ -43,7 +43,7 @@ yoke_type terms_promote(call *c, const target *place, const term *operands, size
 /* The type, if it is real or complex, and else the target's widest real one. */
 yoke_type array_real_type(const array *self);
 
-/* ---- map.c: these write without a look at who reads the memory ---- */
+/* ---- map.c: the caller must first have evaluated the lazy readers of `to` ---- */
 
 /* `value` has the type and the shape of `to`. With a NULL `to`, it only builds the kernel. */
 bool array_store(call *c, const array *to, array *value, yoke_access access);
@@ -75,12 +75,13 @@ array *array_take_along(call *c, array *from, array *indices, size_t axis);
 array *array_note_bounds(call *c, array *self, int64_t least, int64_t most);
 /* Whether that is known without asking the device. */
 bool array_is_within(const call *c, const array *self, int64_t least, int64_t most);
-/* The same two for a row of numbers that never fall. */
+/* Note, and ask, whether a row of reals is known to be in ascending order. */
 array *array_note_rising(call *c, array *self);
 bool array_is_rising(const call *c, const array *self);
 /* Waits for the least or the greatest element, as `which` says. */
 bool array_read_extreme(call *c, array *self, yoke_reduction which, number *found);
-/* Waits for the greatest of an array with elements, and for the least if that is negative. */
+/* Waits for the range of an integer array that is not empty. `least` is only exact if it is
+ * negative, and is otherwise 0. */
 bool array_measure(call *c, array *self, int64_t *least, int64_t *most);
 /* Fails the call with the message for an index that is out of range. */
 void call_refuse_index(call *c, int64_t index, int64_t length, size_t axis, bool from_one);
@@ -102,8 +103,8 @@ typedef struct combiner {
 } combiner;
 combiner combiner_for(yoke_reduction reduction, yoke_type type, bool skip_nan);
 
-/* `axes` has a bit for each. They stay, with length 1. With `places`, it gives the place of the
- * element that the combiner picks. */
+/* Reduces the axes whose bits are set in `axes`; they stay in the result, with length 1. With
+ * `places`, the result is the index of the element that the combiner picks, as for argmax. */
 array *array_fold(call *c, array *self, uint32_t axes, const combiner *how, bool places);
 /* A sum, product, minimum, maximum, all or any, in the array's own type. The axes go. */
 array *array_reduce(call *c, array *self, yoke_reduction reduction, uint32_t axes);

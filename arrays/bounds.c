@@ -21,7 +21,7 @@ bool array_is_within(const call *c, const array *self, int64_t least, int64_t mo
            of->most <= most;
 }
 
-/* Only cells of reals are noted so, and those have no other use for `bounds_era`. */
+/* A cell of reals has no bounds, so a current `bounds_era` there means that it is ascending. */
 array *array_note_rising(call *c, array *self) {
     return array_note_bounds(c, self, 0, 0);
 }

@@ -1,4 +1,4 @@
-/* Public calls: their handles, their targets and their end. */
+/* Begins and ends the public calls on arrays, and converts between handles and arrays. */
 #include "call.h"
 #include "cell.h"
 

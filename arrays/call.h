@@ -93,7 +93,7 @@ static inline bool call_ok(call *self, yoke_status status) {
     return !self->status;
 }
 
-/* The caller frees it. The first does not clear it, and is much the quicker for small sizes. */
+/* malloc and calloc, which fail the call when memory is out. The caller frees the result. */
 void *call_reserve(call *self, size_t size);
 void *call_allocate(call *self, size_t count, size_t size);
 

@@ -82,7 +82,8 @@ yoke_status yoke_array_sequence(yoke_device *device, const yoke_arg *start, cons
     return call_return(&c, array_as(&c, wide, type), result);
 }
 
-/* The halves keep the difference of two large numbers from overflowing. */
+/* The real or the imaginary parts of a linspace. If stop - start overflows, it works with their
+ * halves. */
 static array *spaced_part(call *c, target *place, double start, double stop, int64_t count,
                           bool endpoint) {
     double gaps = (double)(count - endpoint > 0 ? count - endpoint : 1);
@@ -123,7 +124,7 @@ yoke_status yoke_array_linspace(yoke_device *device, const yoke_arg *start, cons
     return call_return(&c, made, result);
 }
 
-/* column - row. */
+/* A matrix in which each element is its column less its row. */
 static array *diagonals(call *c, target *place, int64_t rows, int64_t columns) {
     return array_counter(c, place, 0, (int64_t[]){rows, columns}, (int64_t[]){-1, 1}, 2);
 }

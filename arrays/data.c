@@ -79,7 +79,8 @@ static void pick_elements(const array *self, const char *first, char *to) {
     }
 }
 
-/* With `alone`, the call has no plan or other loose pointer, so other threads may go on. */
+/* With `alone`, the caller holds no plan or other pointer into the engine's state, so the engine's
+ * lock is released during the wait. */
 static bool read_run(call *c, const array *self, int64_t start, int64_t count, void *data,
                      bool alone) {
     yoke_buffer *buffer = self->cell->buffer;

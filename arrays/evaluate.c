@@ -88,8 +88,8 @@ static cell *find_visible_reader(const cell *self, const cell *spared, uint64_t 
     return NULL;
 }
 
-/* Before a write. One whose inputs are lost must not stand in the way of the write that mends them.
- */
+/* Evaluates a reader before a write. If failed work has lost its inputs, the cell is given up, so
+ * that it does not block the write that repairs them. */
 static bool evaluate_cell(call *c, cell *self) {
     size_t before = c->count;
     if (c->status)

@@ -151,7 +151,8 @@ static void keep_whole_axes(selection *self, size_t axis, size_t count) {
         keep_axis(self, self->from->shape[i], self->from->strides[i]);
 }
 
-/* The axes of index arrays stand where those do, if they stand together, and else first. */
+/* As in NumPy, the axes of the index arrays take the place of those indices if they are adjacent,
+ * and otherwise come first. */
 static bool resolve(call *c, array *from, const index_list *indices, selection *self) {
     size_t axis = 0, runs = 0;
     bool in_run = false;

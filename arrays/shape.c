@@ -95,7 +95,7 @@ bool array_is_contiguous(const array *self) {
     return true;
 }
 
-/* It cannot, if each axis steps over all that the axes with shorter steps reach. */
+/* No element repeats if each stride is longer than the span of all axes with shorter strides. */
 bool array_may_repeat(const array *self) {
     for (size_t i = 0; i < self->ndim && self->count; i++) {
         int64_t step = llabs(self->strides[i]), reach = 0;

@@ -92,7 +92,7 @@ static bool sort_by_digits(call *c, sorting *self) {
     return true;
 }
 
-/* As many as local memory holds. */
+/* The keys for each work-item of a tile: as many as local memory holds. */
 static int choose_rounds(const target *place, int key_bytes, bool with_places) {
     int rounds = !place->signals ? 8 : with_places ? 16 : 24;
     return key_bytes == 8 ? rounds / 2 : rounds;

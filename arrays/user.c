@@ -124,7 +124,8 @@ static bool check_name(call *c, const char *const *names, size_t index) {
     return !c->status;
 }
 
-/* An integer stays one where an array of integers could use it, and else joins the reals. */
+/* The C type of a number in the user's code. An integer stays an integer if some operand is an
+ * array of integers, and otherwise becomes a real. */
 static yoke_type number_type(const term *operands, size_t count, number value, yoke_type common) {
     number converted;
     if (value.kind == KIND_BOOL)

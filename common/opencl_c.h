@@ -37,7 +37,7 @@ extern const opencl_c_atomic opencl_c_atomics[];
 
 /* Writes type_name from the other fields. `other` names an element that is no scalar or vector. */
 bool opencl_c_name_type(arena *pool, yoke_param *param, const char *other);
-/* Notes that the kernel cannot be launched, because its parameter `index` `reason`. */
+/* Marks the kernel as impossible to launch. The problem reads "parameter 'NAME' REASON". */
 bool opencl_c_refuse(signature_list *list, signature *kernel, size_t index, const char *reason);
 
 #endif

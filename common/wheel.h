@@ -10,7 +10,7 @@ const char *wheel_cuda_toolkit(void);
 /* The folder with clang-N and clang++, if the extra `cpu` is installed; else NULL. */
 const char *wheel_compilers(void);
 
-/* The cure for a missing tool, in a wheel. */
+/* The command that installs an extra, for the message about a missing tool. */
 #define WHEEL_EXTRA(extra) "pip install 'pyyoke[" extra "]'"
 
 #endif

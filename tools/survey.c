@@ -25,7 +25,7 @@ static cJSON *append_object(cJSON *list) {
     return object;
 }
 
-/* Looking must not replace the user's profile_file with an empty one. */
+/* Turns profiling off, so that yoke-info does not replace the user's profile_file. */
 static yoke_status open_quietly(uint32_t flags, yoke_context **context) {
     const char *const keys[] = {"profile", "profile_file", "show_kernel_model"};
     const char *const values[] = {"off", "", "off"};
@@ -111,7 +111,7 @@ bool survey_backends(cJSON *report) {
     return tool_check(yoke_context_close(context)) && good;
 }
 
-/* One that is the origin of no setting is misspelt, or is for a plugin that is not installed. */
+/* A YOKE_ variable that no setting comes from is misspelt, or is for a missing plugin. */
 static void add_unused_variables(cJSON *report, const cJSON *settings) {
     cJSON *unused = cJSON_AddArrayToObject(report, "unused_variables");
     for (char **each = environ; *each; each++) {

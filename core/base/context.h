@@ -25,7 +25,7 @@ struct yoke_context {
     pthread_cond_t changed;   /* broadcast whenever something that a thread waits for has ended */
     atomic_size_t references; /* to this struct: the creator's, retains and each handle's */
     size_t retained;
-    unsigned process;    /* see process_id() */
+    unsigned process;    /* the one that opened it; see process_id() */
     bool closed;         /* it takes no more calls */
     bool emptied;        /* closing it has closed all that it owned */
     bool shut_down;      /* its devices are closed */

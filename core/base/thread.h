@@ -35,7 +35,8 @@ typedef struct user_call {
     bool in_job; /* the outer call has locked storages */
 } user_call;
 
-/* Unlock for it, and lock again. */
+/* Call these before and after the user's code. The first unlocks the context, and the second locks
+ * it again. */
 void thread_call_out(yoke_context *context, user_call *call);
 void thread_come_back(yoke_context *context, user_call *call);
 /* Fails for a call that would wait for the very call that it is made from. */
@@ -55,8 +56,8 @@ extern _Thread_local unsigned thread_jobs;
 /* Starts a thread that takes no signals but those of its own faults. */
 yoke_status thread_start(pthread_t *thread, void *(*run)(void *), void *data);
 
-/* In scope.c. Closes its objects, newest first, and keeps the first failure, but any other
- * before lost data, whose cause is reported elsewhere. */
+/* In scope.c. Closes the scope's objects, newest first, and keeps the first failure. Any other
+ * failure replaces YOKE_ERROR_DATA_LOST, whose cause is reported elsewhere. */
 void scope_close(scope *self, saved_error *failure);
 /* Ends the thread's innermost scope, and may free `state`. */
 void scope_end_innermost(yoke_context *context, thread_state *state, bool interruptible,

@@ -30,7 +30,7 @@ typedef struct name {
     char text[NAME_BYTES];
 } name;
 
-/* Apart, so that a program that numbers its markers does not crowd out its kernels. */
+/* Each group has its own table, so that many numbered markers cannot crowd out the kernels. */
 typedef enum name_group {
     KERNEL_NAMES,
     DATA_NAMES,
@@ -58,7 +58,7 @@ struct profile {
     name_table names[GROUP_COUNT];
 
     tally kinds[PERIOD_COUNT][YOKE_RECORD_MARKER + 1]; /* since the last report */
-    uint64_t unreported[PERIOD_COUNT];                 /* no record before it is */
+    uint64_t unreported[PERIOD_COUNT]; /* the first record that may not be reported yet */
     size_t open_brackets;
     download downloads[RECENT_DOWNLOADS];
     size_t download_count;

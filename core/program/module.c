@@ -92,7 +92,7 @@ static void unload(module *self) {
     free(self);
 }
 
-/* They leave the context's list first, since each unload lets other threads in. */
+/* The idle modules move to a private list first, since each unload unlocks the context. */
 void builds_unload_unused(yoke_context *context) {
     struct builds *builds = context->builds;
     if (!builds)

@@ -107,7 +107,8 @@ static size_t deciding(const recipe *from) {
     return from->link ? 1 : from->count;
 }
 
-/* A deferred program cannot try a translation first, and so does without where it can. */
+/* A deferred program is not built now, so a failed translation could not send it to another device.
+ * It therefore gets a home that needs no translation, if there is one. */
 static yoke_status find_home(yoke_context *context, const recipe *from, bool defer,
                              yoke_device **home) {
     TRY(setup_home_device(context, from->sources, deciding(from), home));
