@@ -122,7 +122,10 @@ static yoke_status list_devices(yoke_plugin_backend *backend) {
     cl_uint count = 0;
     cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
     count = code != CL_SUCCESS ? 0 : count < MAX_PLATFORMS ? count : MAX_PLATFORMS;
-    count = environment_add_platforms(platforms, count, MAX_PLATFORMS);
+    phrase problem = {0};
+    count = environment_add_platforms(platforms, count, MAX_PLATFORMS, &problem);
+    if (count == 0 && problem.length)
+        return host->fail(YOKE_ERROR_NO_DEVICE, code, problem.text);
     if (count == 0)
         return host->fail(YOKE_ERROR_NO_DEVICE, code,
                           "no OpenCL driver is installed: install your GPU's, or pocl-opencl-icd "

@@ -9,6 +9,7 @@
 #include "common/wheel.h"
 #include <dirent.h>
 #include <limits.h>
+#include <unistd.h>
 
 /* From site-packages to the top of the environment. */
 #define TOP "/../../.."
@@ -16,10 +17,14 @@
 typedef struct platform_list {
     cl_platform_id *ids;
     cl_uint count, room;
+    phrase *problem;
 } platform_list;
 
 static void add_driver(platform_list *list, const char *file) {
     void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+    if (!library && !list->problem->length && access(file, F_OK) == 0)
+        phrase_add(list->problem, "the environment's OpenCL driver %s does not load: %s",
+                   basename(file), dlerror());
     void *(*find)(const char *name);
     bool is_driver = library && find_symbol(library, "clGetExtensionFunctionAddress", &find);
     void *symbol = is_driver ? find("clIcdGetPlatformIDsKHR") : NULL;
@@ -63,9 +68,10 @@ static int is_icd(const struct dirent *file) {
     return ending && strcmp(ending, ".icd") == 0;
 }
 
-cl_uint environment_add_platforms(cl_platform_id *ids, cl_uint count, cl_uint room) {
+cl_uint environment_add_platforms(cl_platform_id *ids, cl_uint count, cl_uint room,
+                                  phrase *problem) {
     static const char *const lists[] = {TOP "/etc/OpenCL/vendors", "/pyopencl/.libs"};
-    platform_list list = {ids, count, room};
+    platform_list list = {ids, count, room, problem};
     if (!wheel_site())
         return count;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {

@@ -59,8 +59,10 @@ struct yoke_plugin_backend {
     yoke_device_info infos[MAX_DEVICES];
 };
 
-/* Adds the platforms of the Python environment's own drivers, and returns the new count. */
-cl_uint environment_add_platforms(cl_platform_id *ids, cl_uint count, cl_uint room);
+/* Adds the platforms of the Python environment's own drivers, and returns the new count.
+ * `problem` gets the reason of the first one that does not load. */
+cl_uint environment_add_platforms(cl_platform_id *ids, cl_uint count, cl_uint room,
+                                  phrase *problem);
 
 /* ---- device.c ---- */
 

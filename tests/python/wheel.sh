@@ -45,6 +45,9 @@ listed='import yoke; print(*(b.device_count > 0 for b in yoke.backends() if b.na
 export OCL_ICD_VENDORS=/nonexistent
 [ "$(venv/bin/python -c "$listed")" = False ]
 mkdir -p venv/etc/OpenCL/vendors
+echo libbroken.so >venv/etc/OpenCL/vendors/broken.icd
+echo short >venv/lib/libbroken.so
+venv/bin/yoke-info | grep 'driver libbroken.so does not load: .*too short'
 cc -print-file-name="$(cat /etc/OpenCL/vendors/pocl.icd)" >venv/etc/OpenCL/vendors/pocl.icd
 venv/bin/python -c 'import yoke; yoke.Context(backend="opencl").program("kernel void k() {}").k(size=1)'
 rm -rf venv
