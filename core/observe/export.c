@@ -84,7 +84,7 @@ static void add_trace(text *out, const yoke_context *context, const profile *sou
              profile_oldest(source) - source->cleared);
     add_title(out, "process_name", process, 0,
               rank < 0 ? "yoke" : format_brief("yoke, rank %ld", rank).text);
-    const name_table *lanes = &source->names[LANE_NAMES];
+    const name_list *lanes = &source->names[LANE_NAMES];
     for (size_t i = 0; i < lanes->count; i++) {
         text_add(out, ",\n");
         add_title(out, "thread_name", process, i + 1, lanes->all[i]->text);

@@ -2,10 +2,8 @@
  * count the records that have been dropped. */
 #include "profile.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 const char *record_kind_name(yoke_record_kind kind) {
     static const char *const names[] = {
@@ -22,25 +20,20 @@ profile *profile_of(yoke_context *context) {
     return context->profile;
 }
 
-static name *intern(name_table *table, const char *given) {
+static name *intern(profile *self, name_group group, const char *given) {
+    name_list *names = &self->names[group];
     brief clean = format_name(given);
-    size_t bucket = XXH3_64bits(clean.text, strlen(clean.text)) % (2 * (size_t)MAX_NAMES);
-    for (; table->buckets[bucket]; bucket = (bucket + 1) % (2 * (size_t)MAX_NAMES)) {
-        name *known = table->all[table->buckets[bucket] - 1];
-        if (strcmp(known->text, clean.text) == 0)
-            return known;
-    }
-    if (table->count == MAX_NAMES)
-        return table->all[MAX_NAMES - 1];
-    name *added = calloc(1, sizeof *added);
+    name *found = name_table_find(&names->by_text, span_of(clean.text));
+    if (found || names->count == MAX_NAMES)
+        return found ? found : names->all[MAX_NAMES - 1];
+    name *added = arena_array(&self->memory, 1, sizeof *added);
     if (!added)
         return NULL;
-    added->index = table->count;
-    table->all[table->count++] = added;
-    table->buckets[bucket] = (uint16_t)table->count;
-    (void)snprintf(added->text, sizeof added->text, "%s",
-                   table->count == MAX_NAMES ? "(other)" : clean.text);
-    return added;
+    (void)stpcpy(added->text, names->count == MAX_NAMES - 1 ? "(other)" : clean.text);
+    if (!name_table_add(&names->by_text, &self->memory, span_of(added->text), added))
+        return NULL;
+    added->index = names->count;
+    return names->all[names->count++] = added;
 }
 
 uint64_t profile_oldest(const profile *self) {
@@ -79,8 +72,8 @@ bool profile_add(profile *self, record *added, const char *title, const char *la
     name_group group = added->kind == YOKE_RECORD_KERNEL    ? KERNEL_NAMES
                        : added->kind >= YOKE_RECORD_BRACKET ? MARKER_NAMES
                                                             : DATA_NAMES;
-    added->name = intern(&self->names[group], title);
-    added->lane = intern(&self->names[LANE_NAMES], lane);
+    added->name = intern(self, group, title);
+    added->lane = intern(self, LANE_NAMES, lane);
     added->period = self->open_brackets ? INSIDE : OUTSIDE;
     if (!added->name || !added->lane || !make_room(self))
         return false;
@@ -131,9 +124,7 @@ void profile_copy(yoke_context *context, const copy_note *note) {
 }
 
 void profile_empty(profile *self) {
-    for (size_t group = 0; group < GROUP_COUNT; group++)
-        for (size_t i = 0; i < self->names[group].count; i++)
-            free(self->names[group].all[i]);
+    arena_free(&self->memory);
     free(self->ring);
     size_t open_brackets = self->open_brackets;
     uint64_t next = self->next;

@@ -2,11 +2,12 @@
 #ifndef CORE_OBSERVE_PROFILE_H
 #define CORE_OBSERVE_PROFILE_H
 
+#include "common/name_table.h"
 #include "observer.h"
 #include <sys/param.h>
 
 #define MAX_RECORDS ((uint64_t)1 << 17)
-#define MAX_NAMES 4096 /* of each group; a power of two */
+#define MAX_NAMES 4096 /* of each group */
 #define RECENT_DOWNLOADS 256
 
 /* Work inside brackets is reported at their ends, and the rest at the context's close. */
@@ -39,11 +40,11 @@ typedef enum name_group {
     GROUP_COUNT
 } name_group;
 
-typedef struct name_table {
+typedef struct name_list {
     name *all[MAX_NAMES]; /* oldest first; the last stands for every name after it */
     size_t count;
-    uint16_t buckets[2 * MAX_NAMES]; /* 0, or 1 + an index */
-} name_table;
+    name_table by_text;
+} name_list;
 
 typedef struct download {
     uint64_t id, begin, end;
@@ -55,7 +56,8 @@ struct profile {
     record *ring;
     size_t capacity;
     uint64_t cleared, next;
-    name_table names[GROUP_COUNT];
+    name_list names[GROUP_COUNT];
+    arena memory; /* holds the names */
 
     tally kinds[PERIOD_COUNT][YOKE_RECORD_MARKER + 1]; /* since the last report */
     uint64_t unreported[PERIOD_COUNT]; /* the first record that may not be reported yet */

@@ -84,16 +84,16 @@ static void add_timeline(report *self, const record *bracket, uint64_t events) {
         begin = MIN(begin, records[i]->started);
         end = MAX(end, records[i]->ended);
     }
-    brief span = format_time(end > begin ? (double)(end - begin) : 0);
+    brief length = format_time(end > begin ? (double)(end - begin) : 0);
     if (bracket)
         add_sentence(self, "yoke: profile of '%s', %s", bracket->name->text,
                      format_time((double)(bracket->ended - bracket->started)).text);
     else
         add_sentence(self, "yoke: profile of the work %s, %s",
                      self->which == INSIDE ? "in unfinished brackets" : "outside brackets",
-                     span.text);
+                     length.text);
     if (!whole)
-        add_sentence(self, "The timeline has the last %s; the totals have all.", span.text);
+        add_sentence(self, "The timeline has the last %s; the totals have all.", length.text);
     timeline_write(&self->out, records, count, begin, end, self->width);
     free(records);
 }
@@ -109,7 +109,7 @@ static bool outweighs(const tally *a, const tally *b) {
 
 /* Takes the group's tallies: the `most` heaviest first, then the sum of any others. */
 static size_t take_heaviest(report *self, name_group group, ranked *top, size_t most) {
-    name_table *names = &self->source->names[group];
+    name_list *names = &self->source->names[group];
     size_t count = 0;
     tally others = {0};
     for (size_t i = 0; i < names->count; i++) {

@@ -8,7 +8,6 @@ libyoke_la_SOURCES += \
 	core/program/kernel.c core/program/kernel.h \
 	core/program/lookalikes.c core/program/lookalikes.h \
 	core/program/module.c core/program/module.h \
-	core/program/names.h \
 	core/program/options.c core/program/options.h \
 	core/program/program.c core/program/program.h \
 	core/program/recipe.c core/program/recipe.h \

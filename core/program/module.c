@@ -1,6 +1,7 @@
 #include "module.h"
 
 #include "base/abi.h"
+#include "common/name_table.h"
 #include "fields.h"
 #include "kernel.h"
 #include "lookalikes.h"
@@ -141,8 +142,7 @@ void module_drop(module *self) {
 }
 
 const yoke_plugin_kernel_info *module_kernel(const module *self, const char *name) {
-    const name_entry *found = names_find(self->names, self->kernel_count, name);
-    return found ? &self->kernels[found->index] : NULL;
+    return name_table_find(self->names, span_of(name));
 }
 
 /* A layout that the plugin got wrong is left out, so that the struct is still checked by size. */
@@ -203,15 +203,16 @@ static yoke_status take_results(module *self, build *work) {
     self->kernels = arena_array(&self->memory, self->plugin.count, sizeof *self->kernels);
     self->log = arena_take(&self->memory, &work->outputs[PART_LOG]);
     self->code = arena_take(&self->memory, &work->outputs[PART_CODE]);
-    self->names = arena_array(&self->memory, self->plugin.count, sizeof *self->names);
+    self->names = arena_array(&self->memory, 1, sizeof *self->names);
     if (!self->kernels || !self->names || !self->log || !self->code)
         return error_host_memory();
     for (size_t i = 0; i < self->plugin.count; i++) {
         TRY(copy_kernel(self, i));
-        self->names[i] = (name_entry){self->kernels[i].name, i};
+        if (!name_table_add(self->names, &self->memory, span_of(self->kernels[i].name),
+                            &self->kernels[i]))
+            return error_host_memory();
     }
     self->kernel_count = self->plugin.count;
-    names_sort(self->names, self->kernel_count);
     return YOKE_OK;
 }
 

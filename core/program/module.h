@@ -4,7 +4,6 @@
 #define CORE_PROGRAM_MODULE_H
 
 #include "build.h"
-#include "names.h"
 
 /* Once `loading` is false, only `link` and `users` change. */
 typedef struct module {
@@ -20,7 +19,7 @@ typedef struct module {
     loaded plugin;
     arena memory;
     yoke_plugin_kernel_info *kernels; /* as kernel_target has them */
-    name_entry *names;                /* of the kernels, sorted */
+    struct name_table *names;         /* leads from a name to its kernel */
     size_t kernel_count;
     const char *log, *code;
 } module;

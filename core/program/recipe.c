@@ -1,7 +1,7 @@
 #include "recipe.h"
 
 #include "base/abi.h"
-#include "names.h"
+#include "common/name_table.h"
 #include "options.h"
 #include "setup/setup.h"
 #include "signature.h"
@@ -102,17 +102,16 @@ static yoke_status add_function(arena *memory, const yoke_function *given,
                            &function->params, &function->param_count);
 }
 
-static yoke_status check_names(arena *memory, const yoke_plugin_function *functions, size_t count) {
-    name_entry *names = arena_array(memory, count, sizeof *names);
-    if (!names)
-        return error_host_memory();
-    for (size_t i = 0; i < count; i++)
-        names[i] = (name_entry){functions[i].name, i};
-    names_sort(names, count);
-    for (size_t i = 1; i < count; i++)
-        if (names_compare(&names[i - 1], &names[i]) == 0)
-            return error_set(YOKE_ERROR_ARGUMENT, "functions %zu and %zu are both named '%s'",
-                             names[i - 1].index, names[i].index, names[i].name);
+static yoke_status check_names(arena *memory, yoke_plugin_function *functions, size_t count) {
+    name_table names = {0};
+    for (size_t i = 0; i < count; i++) {
+        const yoke_plugin_function *twin = name_table_find(&names, span_of(functions[i].name));
+        if (twin)
+            return error_set(YOKE_ERROR_ARGUMENT, "functions %td and %zu are both named '%s'",
+                             twin - functions, i, twin->name);
+        if (!name_table_add(&names, memory, span_of(functions[i].name), &functions[i]))
+            return error_host_memory();
+    }
     return YOKE_OK;
 }
 
