@@ -28,4 +28,7 @@ extern const conform_case transfer_cases[];
 extern const conform_case kernel_cases[];
 extern const language *case_language;
 
+/* One of optional_cases, in a file of its own. */
+void matmul_case(void);
+
 #endif

@@ -316,4 +316,5 @@ const conform_case optional_cases[] = {{"optional/copy", NEEDS_DEVICE, copy},
                                        {"optional/occupancy", NEEDS_KERNELS, occupancy},
                                        {"optional/sharing", NEEDS_KERNELS, sharing},
                                        {"optional/extension", NEEDS_DEVICE, extension},
+                                       {"optional/matmul", NEEDS_DEVICE, matmul_case},
                                        {0}};

@@ -12,8 +12,9 @@ endif
 tools_yoke_conform_CPPFLAGS = $(AM_CPPFLAGS) -DKERNEL_FOLDER='"$(top_srcdir)/tools/conform/kernels"'
 tools_yoke_conform_LDADD = libyoke.la $(opencl_spirv_libs) common/libcommon.la -ldl
 tools_yoke_conform_SOURCES = \
-	tools/conform/cases.h tools/conform/cases_kernel.c tools/conform/cases_memory.c \
-	tools/conform/cases_optional.c tools/conform/cases_plugin.c tools/conform/cases_queue.c tools/conform/cases_transfer.c \
+	tools/conform/cases.h tools/conform/cases_kernel.c tools/conform/cases_matmul.c \
+	tools/conform/cases_memory.c tools/conform/cases_optional.c tools/conform/cases_plugin.c \
+	tools/conform/cases_queue.c tools/conform/cases_transfer.c \
 	tools/conform/host.c tools/conform/host.h tools/conform/kernels.c tools/conform/kernels.h \
 	tools/conform/languages.c tools/conform/main.c tools/conform/rig.c tools/conform/rig.h \
 	tools/conform/verdict.c tools/conform/verdict.h tools/tool.c tools/tool.h
