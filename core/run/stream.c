@@ -42,27 +42,32 @@ static bool is_chunked(const yoke_arg *arg) {
     return arg->kind == YOKE_ARG_ARRAY && !(arg->marks & YOKE_MARK_WHOLE);
 }
 
+/* Turns a chunk's size or start into that number. */
+static void settle_number(yoke_arg *arg, uint64_t start, uint64_t items) {
+    if (arg->kind == YOKE_ARG_CHUNK_SIZE || arg->kind == YOKE_ARG_CHUNK_START) {
+        arg->value.u = arg->kind == YOKE_ARG_CHUNK_SIZE ? items : start;
+        arg->kind = YOKE_ARG_UINT;
+    }
+}
+
 static yoke_status launch_chunk(const stream *self, yoke_queue *queue, uint64_t start,
                                 uint64_t items) {
     yoke_arg args[YOKE_MAX_PARAMS];
     for (size_t i = 0; i < self->count; i++) {
         yoke_arg *arg = &args[i];
         *arg = self->args[i];
+        settle_number(arg, start, items);
         if (is_chunked(arg)) {
             size_t per_item = arg->count / self->params.items;
             arg->count = items * per_item;
             if (arg->value.data)
                 arg->value.data =
                     (const char *)arg->value.data + start * per_item * yoke_type_size(arg->type);
-        } else if (arg->kind == YOKE_ARG_CHUNK_SIZE || arg->kind == YOKE_ARG_CHUNK_START) {
-            arg->value.u = arg->kind == YOKE_ARG_CHUNK_SIZE ? items : start;
-            arg->kind = YOKE_ARG_UINT;
         } else if (arg->kind == YOKE_ARG_BUFFER && arg->marks & YOKE_MARK_OUT) {
             arg->marks |= YOKE_MARK_INOUT; /* one chunk writes only a part of it */
         }
     }
-    yoke_geometry geometry = YOKE_SIZE(items);
-    return yoke_launch(self->kernel, queue, &geometry, args, self->count);
+    return yoke_launch_sized(self->kernel, queue, YOKE_SIZE(items), args, self->count);
 }
 
 static void *run_lane(void *data) {
@@ -267,12 +272,7 @@ static yoke_status rehearse(stream *self, yoke_device *device) {
     yoke_arg args[YOKE_MAX_PARAMS];
     for (size_t i = 0; i < self->count; i++) {
         args[i] = self->args[i];
-        if (args[i].kind == YOKE_ARG_CHUNK_SIZE || args[i].kind == YOKE_ARG_CHUNK_START) {
-            args[i].value.u = args[i].kind == YOKE_ARG_CHUNK_START && self->params.items
-                                  ? self->params.items - 1
-                                  : 0;
-            args[i].kind = YOKE_ARG_UINT;
-        }
+        settle_number(&args[i], self->params.items ? self->params.items - 1 : 0, 0);
     }
     yoke_status status =
         yoke_launch_sized(self->kernel, device->queue, YOKE_SIZE(0), args, self->count);

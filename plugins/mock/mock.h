@@ -7,6 +7,7 @@
 #ifndef PLUGINS_MOCK_MOCK_H
 #define PLUGINS_MOCK_MOCK_H
 
+#include "common/operations.h"
 #include "common/sized.h"
 #include "common/text.h"
 #include "common/workers.h"
@@ -267,14 +268,8 @@ __attribute__((format(printf, 3, 4))) void outcome_set(outcome *self, yoke_statu
 
 /* ---- device.c ---- */
 
-yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_device **opened);
-void device_close(yoke_plugin_device *device);
-yoke_status device_sync(yoke_plugin_device *device);
 /* YOKE_ERROR_UNSUPPORTED if `optional` is off, and else as faults_enter. */
 yoke_status device_enter_optional(yoke_plugin_device *device, const char *operation);
-const char *attribute_name(yoke_plugin_device *device, yoke_plugin_kernel *kernel, size_t index);
-yoke_status attribute_get(yoke_plugin_device *device, yoke_plugin_kernel *kernel, const char *name,
-                          int64_t *value);
 
 /* ---- memory.c ---- */
 
@@ -296,43 +291,8 @@ static inline yoke_plugin_arg memory_range(yoke_plugin_memory *memory, uint64_t 
     return (yoke_plugin_arg){YOKE_PARAM_BUFFER, access, memory, offset, bytes, NULL};
 }
 
-yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory);
-yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
-                          yoke_access access, yoke_plugin_memory **memory);
-yoke_status memory_wrap(yoke_plugin_device *device, void *pointer, uint64_t bytes,
-                        yoke_plugin_memory **memory);
-void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
-yoke_status memory_locate(yoke_plugin_device *device, const void *pointer, uint64_t bytes,
-                          yoke_plugin_memory **memory, uint64_t *offset);
-void *memory_pointer(yoke_plugin_device *device, yoke_plugin_memory *memory);
-yoke_status image_create(yoke_plugin_device *device, const yoke_plugin_image *image,
-                         yoke_plugin_memory **memory);
-yoke_status memory_handle(yoke_plugin_device *device, yoke_plugin_memory *memory, uint64_t offset,
-                          uint64_t bytes, void **handle);
-yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes);
-yoke_status memory_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
-                          const void *from, uint64_t bytes, uint32_t flags);
-yoke_status memory_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
-                            uint64_t offset, uint64_t bytes, uint32_t flags);
-yoke_status memory_peer_copy(yoke_plugin_device *to_device, yoke_plugin_memory *to,
-                             uint64_t to_offset, yoke_plugin_device *from_device,
-                             yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes);
-yoke_status host_pin(yoke_plugin_device *device, void *host, uint64_t bytes);
-void host_unpin(yoke_plugin_device *device, void *host);
-
 /* ---- program.c ---- */
 
-yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build *build);
-const char *program_compiler_id(yoke_plugin_device *device, const char *language);
-yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *build,
-                         const void *blob, size_t blob_size, yoke_plugin_program **loaded,
-                         const yoke_plugin_kernel_info **kernels, size_t *count);
-yoke_status kernel_occupancy(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
-                             uint64_t group_items, uint64_t shared_bytes, uint32_t *groups);
-int program_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source);
-yoke_status program_global(yoke_plugin_device *device, yoke_plugin_program *program,
-                           const char *name, void **pointer, uint64_t *bytes);
-void program_unload(yoke_plugin_device *device, yoke_plugin_program *program);
 void program_drop(yoke_plugin_program *program);
 
 /* ---- delegate.c ---- */
@@ -384,39 +344,11 @@ bool schedule_uses_program(const yoke_plugin_device *device, const yoke_plugin_p
 yoke_status queue_submit(yoke_plugin_queue *queue, command *first);
 /* Queues a list of launches or, on failure, frees it. */
 yoke_status queue_submit_launches(yoke_plugin_queue *queue, command *first);
-yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **made);
-void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue);
 void launch_prepare(yoke_plugin_device *device, const yoke_plugin_launch *launch);
-yoke_status queue_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch);
-yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
-                       yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes);
-yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
-                       uint64_t bytes, const void *pattern, size_t pattern_size);
-yoke_status queue_flush(yoke_plugin_queue *queue);
-yoke_status queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence);
-yoke_status queue_wrap(yoke_plugin_device *device, intptr_t stream, yoke_plugin_queue **wrapped);
-intptr_t queue_native(yoke_plugin_queue *queue);
-yoke_status queue_order(yoke_plugin_queue *queue, intptr_t stream, yoke_order order);
-yoke_status fence_create(yoke_plugin_queue *queue, uint32_t flags, yoke_plugin_fence **made);
-void fence_destroy(yoke_plugin_device *device, yoke_plugin_fence *fence);
-yoke_status fence_wait(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t timeout_ns);
-yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uint64_t *ns);
 
 /* ---- rect.c ---- */
 
-yoke_status rect_create_staging(yoke_plugin_device *device, uint64_t bytes,
-                                yoke_plugin_memory **memory, void **host);
-yoke_status rect_copy(yoke_plugin_queue *queue, const yoke_plugin_rect *rect);
 void rect_run(const yoke_plugin_rect *rect);
-
-/* ---- graph.c ---- */
-
-yoke_status graph_create(yoke_plugin_queue *queue, const yoke_plugin_launch *const *launches,
-                         size_t count, yoke_plugin_graph **made);
-yoke_status graph_update(yoke_plugin_graph *graph, const yoke_plugin_launch *const *launches,
-                         size_t count);
-yoke_status graph_launch(yoke_plugin_queue *queue, yoke_plugin_graph *graph);
-void graph_destroy(yoke_plugin_device *device, yoke_plugin_graph *graph);
 
 /* ---- run.c and checks.c: on a worker, with the device unlocked ---- */
 

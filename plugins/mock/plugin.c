@@ -46,8 +46,8 @@ static void choose_build_id(yoke_plugin_backend *backend) {
                        clock_ns());
 }
 
-static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **opened,
-                                const yoke_device_info **infos, size_t *count) {
+yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **opened,
+                         const yoke_device_info **infos, size_t *count) {
     fault_plan plan = {0};
     const char *expected = faults_parse(host->setting(host, "fail"), &plan);
     if (expected)
@@ -78,7 +78,7 @@ static yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **ope
     return YOKE_OK;
 }
 
-static void backend_close(yoke_plugin_backend *backend) {
+void backend_close(yoke_plugin_backend *backend) {
     for (size_t i = 0; i < DELEGATES; i++) {
         pthread_mutex_destroy(&backend->delegates[i].lock);
         text_free(&backend->delegates[i].compiler_id);
@@ -176,8 +176,8 @@ static const yoke_plugin_ops ops = {
     .image_create = image_create,
     .memory_handle = memory_handle,
     .launch_prepare = launch_prepare,
-    .staging_create = rect_create_staging,
-    .copy_rect = rect_copy,
+    .staging_create = memory_create_staging,
+    .copy_rect = queue_copy_rect,
     .memory_locate = memory_locate,
     .queue_wrap = queue_wrap,
     .program_global = program_global,

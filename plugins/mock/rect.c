@@ -1,8 +1,8 @@
 /* Staging memory, and rectangular copies: the queued transfers. */
 #include "mock.h"
 
-yoke_status rect_create_staging(yoke_plugin_device *device, uint64_t bytes,
-                                yoke_plugin_memory **memory, void **host) {
+yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
+                                  yoke_plugin_memory **memory, void **host) {
     TRY(device_enter_optional(device, "staging_create"));
     yoke_plugin_memory *made = malloc(sizeof *made);
     *host = malloc(bytes);
@@ -37,7 +37,7 @@ static yoke_status check_end(yoke_plugin_device *device, const yoke_plugin_rect 
     return memory_check(device, bounds, "copy_rect");
 }
 
-yoke_status rect_copy(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
+yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
     yoke_plugin_device *device = queue->device;
     yoke_plugin_arg args[3] = {
         [2] = {.kind = YOKE_PARAM_VALUE, .length = sizeof *rect, .value = rect}};
