@@ -240,6 +240,22 @@ static bool crowded(const job *work, const operand *operands, size_t count) {
     return work->context->memory->jobs > 1;
 }
 
+/* Bytes that several operands share count once. */
+static uint64_t bytes_needed(const operand *operands, size_t count) {
+    uint64_t needed = 0;
+    for (const operand *use = operands; use < operands + count; use++) {
+        range rest = use->span;
+        for (const operand *other = operands; other < operands + count; other++) {
+            bool is_before = other->span.begin < use->span.begin ||
+                             (other->span.begin == use->span.begin && other < use);
+            if (other->storage == use->storage && is_before && other->span.end > rest.begin)
+                rest.begin = other->span.end;
+        }
+        needed += rest.begin < rest.end ? range_size(rest) : 0;
+    }
+    return needed;
+}
+
 yoke_status place_operands(job *work, yoke_device *device, operand *operands, size_t count) {
     yoke_status status = attempt(work, device, operands, count);
     if (status == YOKE_ERROR_DEVICE_MEMORY && crowded(work, operands, count)) {
@@ -250,11 +266,9 @@ yoke_status place_operands(job *work, yoke_device *device, operand *operands, si
     }
     if (status != YOKE_ERROR_DEVICE_MEMORY)
         return status;
-    uint64_t needed = 0;
-    for (const operand *use = operands; use < operands + count; use++)
-        needed += range_size(use->span);
     return error_wrap(status,
                       "its buffers need %" PRIu64 " bytes at once, and %s may use %" PRIu64
                       " (%s); work on views, or stream the data",
-                      needed, device->label, device->heap->limit, yoke_last_error());
+                      bytes_needed(operands, count), device->label, device->heap->limit,
+                      yoke_last_error());
 }

@@ -76,6 +76,11 @@ static void only_a_launch_whose_own_arguments_cannot_fit_fails(void **state) {
     assert_ok(YOKE_LAUNCH(f.count, YOKE_SIZE(600), y, 1));
     assert_fails(YOKE_LAUNCH(f.mix, YOKE_SIZE(600), y, x, 0), YOKE_ERROR_DEVICE_MEMORY,
                  "mix: its buffers need 4800 bytes at once, and mock:0 may use 4096");
+    assert_fails(YOKE_LAUNCH(f.mix, YOKE_SIZE(1), large, large, 0), YOKE_ERROR_DEVICE_MEMORY,
+                 "need 400000 bytes");
+    assert_fails(
+        YOKE_LAUNCH(f.mix, YOKE_SIZE(1), view_of(large, 500, 2000), view_of(large, 0, 2000), 0),
+        YOKE_ERROR_DEVICE_MEMORY, "need 10000 bytes");
     assert_ok(YOKE_LAUNCH(f.mix, YOKE_SIZE(512), view_of(y, 0, 512), view_of(x, 0, 512), 0));
     assert_int_equal(element(y, 511), 3 * 512 + 511);
     assert_int_equal(element(y, 599), 600);
