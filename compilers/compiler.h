@@ -21,6 +21,7 @@ typedef struct compiler_output {
     signature_list kernels;
     text log;
     text dependencies; /* the paths of files read, beyond those in #include lines; NUL after each */
+    bool must_not_be_optimized; /* the driver's optimizer could give wrong results for the code */
 } compiler_output;
 
 /* The end of a plugin's `compile`: hands the output to the core, and frees it. `status` is the

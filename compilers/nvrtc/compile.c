@@ -13,7 +13,7 @@
 #include <string.h>
 
 #define DEFINITIONS_HEADER "yoke_command_line.h"
-enum { OWN_OPTIONS = 9 };
+enum { OWN_OPTIONS = 10 };
 
 typedef struct compilation {
     const yoke_host *host;
@@ -22,6 +22,7 @@ typedef struct compilation {
     const yoke_plugin_build *build;
     const yoke_plugin_source *source;
     compiler_output *output;
+    bool is_unoptimized; /* NVRTC must make its cubin without the optimizer */
 } compilation;
 
 typedef struct option_list {
@@ -77,6 +78,8 @@ static void add_own_options(const compilation *work, bool debug, option_list *op
         add_option(options, "-rdc=true");
     if (debug)
         add_option(options, "-G");
+    else if (work->is_unoptimized)
+        add_option(options, "--ptxas-options=-O0");
 }
 
 static bool make_options(const compilation *work, bool debug, option_list *options) {
@@ -193,6 +196,23 @@ static yoke_status read_kernels(const compilation *work, nvrtcProgram program, c
     return status;
 }
 
+/* Compiles for the device: once more, without the optimizer, if the PTX turns out to need that. */
+static nvrtcResult run_for_device(compilation *work, nvrtcProgram *program) {
+    const nvrtc *compiler = work->compiler;
+    nvrtcResult result = run(work, false, program);
+    if (result != NVRTC_SUCCESS)
+        return result;
+    text ptx = fetch(*program, compiler->GetPTXSize, compiler->GetPTX);
+    work->is_unoptimized = ptx_guard_loops(work->source, text_string(&ptx), work->output);
+    result = ptx.failed ? NVRTC_ERROR_OUT_OF_MEMORY : NVRTC_SUCCESS;
+    text_free(&ptx);
+    if (!work->is_unoptimized)
+        return result;
+    (void)compiler->DestroyProgram(program);
+    *program = NULL;
+    return run(work, false, program);
+}
+
 static yoke_status collect(const compilation *work, nvrtcProgram program) {
     const nvrtc *compiler = work->compiler;
     text ptx = fetch(program, compiler->GetPTXSize, compiler->GetPTX);
@@ -211,13 +231,13 @@ static yoke_status collect(const compilation *work, nvrtcProgram program) {
 yoke_status nvrtc_compile(const yoke_host *host, const nvrtc_target *target,
                           const yoke_plugin_build *build, compiler_output *output) {
     const nvrtc *compiler = target->compiler;
-    compilation work = {host, compiler, target->sm, build, build->sources[0], output};
+    compilation work = {host, compiler, target->sm, build, build->sources[0], output, false};
     if (!nvrtc_architecture(compiler, target->sm))
         return yoke_plugin_fail(host, YOKE_ERROR_BUILD, 0, "%s: " NVRTC_TOO_NEW, work.source->name,
                                 compiler->version / 1000, target->sm);
     get_past_signal_handlers(compiler);
     nvrtcProgram program = NULL;
-    nvrtcResult result = run(&work, false, &program);
+    nvrtcResult result = run_for_device(&work, &program);
     text log =
         program ? fetch(program, compiler->GetProgramLogSize, compiler->GetProgramLog) : (text){0};
     text_put(&output->log, text_string(&log));

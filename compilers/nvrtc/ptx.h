@@ -2,7 +2,7 @@
 #ifndef COMPILERS_NVRTC_PTX_H
 #define COMPILERS_NVRTC_PTX_H
 
-#include "common/signature.h"
+#include "compilers/compiler.h"
 
 /* Appends the kernels that a PTX text defines, with the types that their symbols spell. Fails with
  * YOKE_ERROR_HOST_MEMORY, or YOKE_ERROR_BUILD if the last one's parameter list is not understood,
@@ -20,5 +20,8 @@ bool ptx_read_traits(const char *ptx, signature_list *list);
 /* flow.c. Tells whether each loop of a compiler's PTX has just one way in. False when memory runs
  * out. */
 bool ptx_check_flow(const char *ptx, bool *is_reducible);
+/* If the source jumps into a loop, sets output->must_not_be_optimized, logs a warning and returns
+ * true. `ptx` is what it compiled to. When memory runs out, the log fails. */
+bool ptx_guard_loops(const yoke_plugin_source *source, const char *ptx, compiler_output *output);
 
 #endif

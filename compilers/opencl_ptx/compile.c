@@ -10,6 +10,7 @@
 #include "steps.h"
 
 #include "compilers/clang/source.h"
+#include "compilers/nvrtc/ptx.h"
 
 #define LINK "-mlink-builtin-bitcode"
 
@@ -150,7 +151,7 @@ static void link_program(compilation *work) {
     run_clang(work, &command, "entries.cu", &entries, "program.ptx");
 }
 
-static void finish(compilation *work) {
+static void finish(compilation *work, const yoke_plugin_source *source) {
     compiler_output *output = work->output;
     workspace *space = &work->space;
     const char *ptx = workspace_string(space, "program.ptx");
@@ -163,6 +164,7 @@ static void finish(compilation *work) {
         space->status = yoke_plugin_fail(
             space->host, YOKE_ERROR_BUILD, 0, "%s does not compile: %s left out a kernel; %s",
             space->source_name, work->target->tools->clang.path, space->advice);
+    (void)ptx_guard_loops(source, text_string(&output->listing), output);
     text_append(&output->code, text_string(&output->listing), output->listing.size + 1);
     (void)workspace_check_memory(space, !output->listing.failed && !output->code.failed);
 }
@@ -191,7 +193,7 @@ yoke_status opencl_ptx_compile(const yoke_host *host, const opencl_ptx_target *t
         compile_program(&work);
         compile_builtins(&work);
         link_program(&work);
-        finish(&work);
+        finish(&work, build->sources[0]);
     }
     text_free(&work.printf_source);
     return workspace_close(&work.space);

@@ -33,29 +33,11 @@ static yoke_status take_code(program_build *work, jit_input *input) {
     return input->data ? YOKE_OK : host_out_of_memory(work->device->host);
 }
 
-/* The optimizer of driver 580 gives wrong results for some loops that a goto jumps into. Loops of
- * that kind which only clang has made have shown no fault, and keep their speed. */
-static yoke_status check_gotos(program_build *work, jit_input *input) {
-    bool is_reducible = true;
-    if (strstr(work->build->sources[0]->data, "goto") &&
-        !ptx_check_flow(input->data, &is_reducible))
-        return host_out_of_memory(work->device->host);
-    input->must_not_be_optimized = !is_reducible;
-    if (!is_reducible)
-        text_add(&work->output.log,
-                 "%s: warning: a loop has more than one way in, which NVIDIA's optimizer can get "
-                 "wrong, so it is turned off; for speed, remove the goto into the loop\n",
-                 work->build->sources[0]->name);
-    return YOKE_OK;
-}
-
 static yoke_status add_opencl(program_build *work, jit_input *input) {
     const yoke_plugin_backend *backend = work->device->backend;
     opencl_ptx_target target = {&backend->opencl, work->device->sm, newest_ptx(backend->version)};
     yoke_status status = opencl_ptx_compile(backend->host, &target, work->build, &work->output);
-    if (status == YOKE_OK)
-        status = take_code(work, input);
-    return status == YOKE_OK ? check_gotos(work, input) : status;
+    return status == YOKE_OK ? take_code(work, input) : status;
 }
 
 static yoke_status add_cuda(program_build *work, size_t index, jit_input *input) {

@@ -29,7 +29,7 @@ yoke_status jit_link(yoke_plugin_device *device, const yoke_plugin_build *build,
     yoke_status status = jit_options_read(device->host, build, &options);
     if (status != YOKE_OK)
         return status;
-    if (inputs[0].must_not_be_optimized)
+    if (output->must_not_be_optimized)
         jit_options_turn_optimizer_off(&options);
 
     CUcontext previous = device_enter(device);

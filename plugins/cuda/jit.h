@@ -27,7 +27,6 @@ typedef struct jit_input {
     const void *data; /* PTX with its NUL */
     size_t size;
     const char *name;
-    bool must_not_be_optimized;
 } jit_input;
 
 /* Links one input for each of the build's sources. It appends the driver's messages to the output's

@@ -1,7 +1,7 @@
 if(BUILD_CUDA AND BUILD_PYTHON)
   set(clc_env PYTHONPATH=${BUILD}/python PYTHONDONTWRITEBYTECODE=1)
   set(clc_pytest ${PYTHON} -m pytest -q -rs --basetemp=temp -p no:cacheprovider)
-  foreach(part builtins cuda_c signatures messages tools)
+  foreach(part builtins cuda_c jumps signatures messages tools)
     yoke_test(clc-${part} ENV ${clc_env} COMMAND ${clc_pytest} ${SRC}/tests/clc/test_${part}.py)
   endforeach()
   set(clc_with sh ${SRC}/tests/clc/with-clang.sh)

@@ -203,6 +203,16 @@ static void a_loop_with_two_ways_in_is_found(void **state) {
     assert_true(is_reducible("{\n\tbra.uni $L2;\n" LOOP));
     assert_false(is_reducible("{\n\t@!%p0 bra $L2;\n" LOOP));
     assert_false(is_reducible("{\n$F:\n\tret;\n}\n{\n\t@%p0 bra $L2;\n" LOOP));
+    /* A label that nothing leads to, as in a build with line numbers. */
+    assert_true(is_reducible("{\n\tbra.uni $L1;\n$dead:\n\tbra.uni $L2;\n" LOOP));
+    /* Neither the layout of the text nor a comment matters. */
+    assert_false(is_reducible("{ @%p0 bra $L2; " LOOP));
+    assert_true(is_reducible("{\n/*\n@%p0 bra $L2;\n*/\n" LOOP));
+    /* A switch may jump through a table. */
+    assert_false(is_reducible("{\n$T: .branchtargets $L1, $L2;\n\tbrx.idx %r1, $T;\n" LOOP));
+    assert_true(is_reducible("{\n$T: .branchtargets $L1, $L12;\n\tbrx.idx %r1, $T;\n" LOOP));
+    /* Each function has labels of its own. */
+    assert_true(is_reducible("{\n" LOOP "{\n\tbra.uni $L2;\n" LOOP));
 #undef LOOP
 }
 

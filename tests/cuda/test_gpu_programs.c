@@ -166,6 +166,20 @@ static void a_second_context_loads_from_the_cache(void **state) {
     }
 }
 
+static void a_jump_into_a_loop_is_built_without_the_optimizer(void **state) {
+    (void)state;
+    yoke_program *program = cuda_program(
+        "__global__ void k(int *x, int n) {\n"
+        "  if (x[0]) goto middle;\n"
+        "  do { x[1] = x[1] * 3 + x[n]; middle: x[n + 1] += 100 / n + x[1]; } while (--n > 2); }");
+    int32_t x[6] = {1, 1, 0, 2, 0, 0};
+    assert_ok(YOKE_LAUNCH(kernel_of(program, "k"), ONE, YOKE_ARRAY(x, 6, YOKE_I32), 4));
+    assert_memory_equal(x, ((int32_t[]){1, 5, 0, 2, 38, 26}), sizeof x);
+    const char *log = NULL;
+    assert_ok(yoke_program_log(program, gpu, &log));
+    assert_non_null(strstr(log, "a loop has more than one way in"));
+}
+
 int main(void) {
     require_device("backend=cuda");
     const struct CMUnitTest tests[] = {
@@ -176,6 +190,7 @@ int main(void) {
         gpu_test(a_fatbin_runs),
         gpu_test(parts_in_several_languages_are_linked),
         gpu_test(globals_are_buffers),
+        gpu_test(a_jump_into_a_loop_is_built_without_the_optimizer),
         gpu_test(a_second_context_loads_from_the_cache),
     };
     return cmocka_run_group_tests(tests, open_gpu, close_gpu);
