@@ -54,7 +54,8 @@ static bool holds_variables(const module_file *self, size_t section) {
 
 bool module_is_variable(const module_file *self, const Elf64_Sym *symbol) {
     return ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT && symbol->st_size > 0 &&
-           symbol->st_shndx < self->section_count && holds_variables(self, symbol->st_shndx);
+           symbol->st_shndx < self->section_count && holds_variables(self, symbol->st_shndx) &&
+           strcmp(module_symbol_name(self, symbol), "__dso_handle") != 0;
 }
 
 uint64_t module_constants_end(const module_file *self) {

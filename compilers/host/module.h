@@ -22,7 +22,8 @@ bool module_open(module_file *self, const text *bytes);
 /* Empty if there is none. */
 span module_section(const module_file *self, const char *name);
 const char *module_symbol_name(const module_file *self, const Elf64_Sym *symbol);
-/* Whether the symbol is a variable that kernels can write, and no thread-local one. */
+/* Whether the symbol is a variable that kernels can write: neither a thread-local one, nor the one
+ * that C++ keeps in every module for itself. */
 bool module_is_variable(const module_file *self, const Elf64_Sym *symbol);
 /* The address at which the code and constants end, and the variables start. */
 uint64_t module_constants_end(const module_file *self);

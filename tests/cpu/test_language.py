@@ -163,8 +163,9 @@ def test_global_variables(prog):
     prog.global_buffer("weights", "f4")[0] = 10
     prog.weigh(x, grid=1, block=3)
     assert (x.tolist(), calls.numpy().tolist()) == ([10, 4, 9], [6])
-    with pytest.raises(yoke.Error, match="no __device__ or __constant__ variable 'absent'"):
-        prog.global_buffer("absent", "i4")
+    for name in "absent", "__dso_handle":
+        with pytest.raises(yoke.Error, match=f"no __device__ or __constant__ variable '{name}'"):
+            prog.global_buffer(name, "i4")
 
 
 def test_halves(prog):

@@ -101,9 +101,7 @@ bool sanitize_load(yoke_plugin_program *program, size_t workers) {
         size_t end = each->st_value + each->st_size;
         if (ELF64_ST_TYPE(each->st_info) == STT_TLS && end > self->local_storage_bytes)
             self->local_storage_bytes = end;
-        /* The runtime's own variable is no place for a kernel to read. */
-        bool is_runtimes = strcmp(module_symbol_name(file, each), "__dso_handle") == 0;
-        if (module_is_variable(file, each) && !is_runtimes && !add_variable(program, each))
+        if (module_is_variable(file, each) && !add_variable(program, each))
             return false;
     }
     return true;
