@@ -49,8 +49,20 @@ static yoke_status prepare(yoke_plugin_device *device) {
                    (size_t)work->k, one, MATRIX(a), MATRIX(b), zero, MATRIX(c),                    \
                    (size_t)work->count, &queue->handle, queue_pace(queue))
 
-static yoke_status multiply(yoke_plugin_queue *queue, const yoke_plugin_matmul *work) {
+/* Returns CLBlast's status. */
+static int call_library(yoke_plugin_queue *queue, const yoke_plugin_matmul *work) {
     const clblast *self = queue->device->clblast;
+    size_t size = type_size(work->type);
+    signals_enter(); /* it may build its kernels */
+    int code = work->type == YOKE_F32   ? CALL(f32, 1, 0)
+               : work->type == YOKE_F64 ? CALL(f64, 1, 0)
+               : work->type == YOKE_C64 ? CALL(c64, (cl_float2){{1}}, (cl_float2){{0}})
+                                        : CALL(c128, (cl_double2){{1}}, (cl_double2){{0}});
+    signals_leave();
+    return code;
+}
+
+static yoke_status multiply(yoke_plugin_queue *queue, const yoke_plugin_matmul *work) {
     size_t size = type_size(work->type);
     /* Some of CLBlast's kernels multiply the old result by beta, which would keep a NaN. */
     yoke_status status =
@@ -58,16 +70,16 @@ static yoke_status multiply(yoke_plugin_queue *queue, const yoke_plugin_matmul *
                    (uint64_t)work->count * (uint64_t)work->c.stride * size, &(cl_int){0}, 4);
     if (status)
         return status;
-    signals_enter(); /* it may build its kernels */
-    int code = work->type == YOKE_F32   ? CALL(f32, 1, 0)
-               : work->type == YOKE_F64 ? CALL(f64, 1, 0)
-               : work->type == YOKE_C64 ? CALL(c64, (cl_float2){{1}}, (cl_float2){{0}})
-                                        : CALL(c128, (cl_double2){{1}}, (cl_double2){{0}});
-    signals_leave();
+    yoke_plugin_device *device = queue->device;
+    cl_int admitted = parts_begin(device, queue->handle, work->a.memory, work->b.memory);
+    if (admitted == CL_SUCCESS)
+        admitted = parts_admit(device, queue->handle, work->c.memory, false);
+    int code = admitted == CL_SUCCESS ? call_library(queue, work) : 0;
+    parts_end(device);
     if (!code)
-        return YOKE_OK;
+        return driver_check(device->host, admitted, "queue a matrix product");
     return yoke_plugin_fail(
-        queue->device->host, YOKE_ERROR_DEVICE, code,
+        device->host, YOKE_ERROR_DEVICE, code,
         "CLBlast could not multiply the matrices (status %d); set `clblast = off` "
         "in [opencl] to do without it",
         code);

@@ -3,6 +3,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <yoke/array.h>
 #include <yoke/opencl.h>
 #ifdef HAVE_CLBLAST
 #include <clblast_c.h>
@@ -166,30 +167,72 @@ static void handles_that_do_not_fit_are_refused(void **state) {
               clReleaseCommandQueue(far_queue) | clReleaseContext(other));
 }
 
-/* The fill uses the whole buffer, on other bytes than the kernel's sub-buffer has. */
-static void a_buffer_and_its_sub_buffer_take_turns(void **state) {
-    yoke_device_info info = device_info_of(*state);
+static void skip_unless_memory_takes_turns(yoke_context *context) {
+    yoke_device_info info = device_info_of(context);
     if (info.flags & YOKE_DEVICE_SHARES_HOST_MEMORY || strstr(info.vendor, "NVIDIA")) {
         print_message("skipped: this driver's sub-buffers are plain offsets\n");
         skip();
     }
-    yoke_queue *slow = new_queue(*state), *quick = new_queue(*state);
-    yoke_kernel *ramp = ramp_kernel(*state);
-    yoke_buffer *whole = floats(*state, 4096), *late = view_of(whole, 2048, 2);
-    assert_ok(YOKE_LAUNCH(ramp, YOKE_SIZE(4096), whole, 1, 0));
-    assert_ok(yoke_context_finish(*state));
-    cl_command_queue held = native_of(slow);
-    cl_event gate = clCreateUserEvent(handles_of(*state).context, NULL);
-    assert_cl(clEnqueueBarrierWithWaitList(held, 1, &gate, NULL));
-    yoke_event *filled = NULL;
-    assert_ok(YOKE_LAUNCH_ON(slow, ramp, YOKE_SIZE(2), late, 9, 0));
-    assert_ok(yoke_buffer_fill(view_of(whole, 0, 16), &(float){5}, quick));
-    assert_ok(yoke_queue_record(quick, 0, &filled));
-    yoke_status early = yoke_event_wait(filled, 300000000);
+}
+
+/* Launches `ramp` on a view, on a queue of its own, which waits for the event that it returns. */
+static cl_event hold_a_launch(yoke_context *context, yoke_kernel *ramp, yoke_buffer *view) {
+    assert_ok(yoke_context_finish(context));
+    yoke_queue *slow = new_queue(context);
+    cl_event gate = clCreateUserEvent(handles_of(context).context, NULL);
+    assert_cl(clEnqueueBarrierWithWaitList(native_of(slow), 1, &gate, NULL));
+    assert_ok(YOKE_LAUNCH_ON(slow, ramp, YOKE_SIZE(2), view, 9, 0));
+    return gate;
+}
+
+/* Opens the gate afterwards. */
+static void assert_waits_for(yoke_queue *queue, cl_event gate) {
+    yoke_event *done = NULL;
+    assert_ok(yoke_queue_record(queue, 0, &done));
+    yoke_status early = yoke_event_wait(done, 300000000);
     assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
     assert_cl(clReleaseEvent(gate));
     assert_int_equal(early, YOKE_ERROR_TIMEOUT);
+}
+
+/* The fill uses the whole buffer, on other bytes than the kernel's sub-buffer has. */
+static void a_buffer_and_its_sub_buffer_take_turns(void **state) {
+    skip_unless_memory_takes_turns(*state);
+    yoke_queue *quick = new_queue(*state);
+    yoke_kernel *ramp = ramp_kernel(*state);
+    yoke_buffer *whole = floats(*state, 4096);
+    assert_ok(YOKE_LAUNCH(ramp, YOKE_SIZE(4096), whole, 1, 0));
+    cl_event gate = hold_a_launch(*state, ramp, view_of(whole, 2048, 2));
+    assert_ok(yoke_buffer_fill(view_of(whole, 0, 16), &(float){5}, quick));
+    assert_waits_for(quick, gate);
     assert_true(value_at(whole, 15) == 5 && value_at(whole, 2049) == 1);
+}
+
+/* So does CLBlast, which gets whole buffers and offsets. The first product builds its kernel. */
+static void a_product_takes_turns_with_a_sub_buffer(void **state) {
+    enum { N = 128, COUNT = N * N };
+    skip_unless_memory_takes_turns(*state);
+#ifndef HAVE_CLBLAST
+    print_message("skipped: CLBlast is missing: install libclblast-dev\n");
+    skip();
+#endif
+    yoke_context *context = open_context(OPENCL ", opencl.clblast=on");
+    yoke_kernel *ramp = ramp_kernel(context);
+    yoke_buffer *whole = floats(context, COUNT + 2);
+    yoke_array *matrix = NULL, *product = NULL;
+    yoke_queue *queue = NULL;
+    assert_ok(yoke_device_queue(handles_of(context).device, &queue));
+    assert_ok(yoke_buffer_fill(whole, &(float){1}, NULL));
+    assert_ok(yoke_array_from_buffer(NULL, view_of(whole, 0, COUNT), 0, (int64_t[]){N, N}, NULL, 2,
+                                     &matrix));
+    assert_ok(yoke_array_matmul(matrix, matrix, &product));
+    cl_event gate = hold_a_launch(context, ramp, view_of(whole, COUNT, 2));
+    assert_ok(yoke_array_matmul(matrix, matrix, &product));
+    assert_waits_for(queue, gate);
+    static float found[COUNT];
+    assert_ok(yoke_array_read(product, found));
+    assert_true(found[COUNT - 1] == N && value_at(whole, COUNT + 1) == 2);
+    assert_ok(yoke_context_close(context));
 }
 
 int main(void) {
@@ -200,6 +243,7 @@ int main(void) {
         opencl_test(another_library_s_buffer_and_queue_are_wrapped),
         opencl_test(handles_that_do_not_fit_are_refused),
         opencl_test(a_buffer_and_its_sub_buffer_take_turns),
+        opencl_test(a_product_takes_turns_with_a_sub_buffer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
