@@ -23,7 +23,8 @@ static int version_of(const char *real_path) {
     return version;
 }
 
-/* Of the tested versions the newest is best, because clang reads no newer LLVM's bitcode. */
+/* Higher is better. The newest tested version wins, because a clang cannot read the bitcode of a
+ * newer LLVM, such as libclc's. */
 static int rank(int version) {
     return version < OLDEST_CLANG ? 0 : version > NEWEST_CLANG ? 1 : version;
 }

@@ -213,7 +213,8 @@ static bool index_lines(ir_module *module, arena *pool) {
     return true;
 }
 
-/* That of a load or store whose pointer, its second operand, is not private; else 0. */
+/* The alignment that a load or store needs, if its pointer (the second operand) is not to private
+ * memory. 0 for any other line. */
 static unsigned shared_alignment(const char *line) {
     const char *pointer = ir_field(line, text_starts(line, "  store ") ? "store" : "= load");
     span operand;

@@ -8,7 +8,7 @@
 /* More effects of an option, beside OPENCL_APPROXIMATES and its kin. */
 enum { TO_CLANG = 1 << 8, CONTRACTS = 1 << 9 };
 
-/* Those without an effect are hints, which a compiler is free to pass over. */
+/* An option with no effects is only a hint in OpenCL, so it is accepted and ignored. */
 static const struct {
     const char *name;
     int effects;

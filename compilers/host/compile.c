@@ -88,8 +88,8 @@ static void rewrite(host_build *self, size_t number) {
     workspace_write(&self->folder, rewritten_file(number).text, &result);
 }
 
-/* Calls before each access; see device/hooks.cuh. Little optimisation keeps each on its own line,
- * and their code in the order of the source. */
+/* Makes the compiler call a function of device/hooks.cuh before each memory access. Optimisation is
+ * kept low, so that each access keeps its source line, and the code stays in the source's order. */
 static void add_hook_options(const host_build *self, text *command) {
     COMMAND_ADD(command, "-DYOKE_HOOKS", "-fsanitize=thread",
                 "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");

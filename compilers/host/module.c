@@ -15,7 +15,7 @@ static span section_at(const module_file *self, size_t index) {
     return bytes_of(self, self->sections[index].sh_offset, self->sections[index].sh_size);
 }
 
-/* A text ends with a NUL, so no string runs out of the file. */
+/* The module's bytes are followed by a NUL, as in every `text`, so no string runs past them. */
 static const char *string_at(span table, size_t offset) {
     return offset < (size_t)table.length ? table.start + offset : "";
 }
@@ -90,7 +90,7 @@ static uint64_t read_pointer(const module_file *self, const Elf64_Sym *symbol) {
 static const char *function_at(const module_file *self, uint64_t address) {
     for (const Elf64_Sym *each = self->symbols; each < self->symbols + self->symbol_count; each++)
         if (each->st_value == address && ELF64_ST_TYPE(each->st_info) == STT_FUNC &&
-            !strchr(module_symbol_name(self, each), '.')) /* as an alias has */
+            !strchr(module_symbol_name(self, each), '.')) /* skips copies, such as f.part.0 */
             return module_symbol_name(self, each);
     return NULL;
 }

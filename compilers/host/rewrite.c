@@ -60,7 +60,7 @@ static token *step(token *at) {
 
 /* ---- Kernels ---- */
 
-/* The flags YOKE_KERNEL_IGNORES_... that this token leaves standing. */
+/* Those of YOKE_KERNEL_IGNORES_Y and _Z that can still be true of a kernel which has this token. */
 static unsigned ignored_by(const token *at) {
     if (token_is(at, "cooperative_groups"))
         return 0;
@@ -118,7 +118,8 @@ static token *whole_name(const token *statement, token *last) {
     return last;
 }
 
-/* A function with the same parameters picks the right one out of several of one name. */
+/* Writes the kernel's module_kernel after it. To tell overloads of its name apart, it declares a
+ * function with the same parameters, and casts the kernel's address to that type. */
 static void export_kernel(rewriter *self, token *name, token *parameters, token *end) {
     unsigned serial = self->serial++;
     text edit = {0};
@@ -246,8 +247,9 @@ static token *rewrite_asm(token *keyword) {
     return close - (close->kind == TOKEN_END);
 }
 
-/* Ours are obeyed. Those for NVIDIA's compiler, such as `unroll`, go: after preprocessing, clang
- * would not know the macros in them. */
+/* Carries out `#pragma yoke`, and keeps `#pragma pack` and those of system headers. The rest, such
+ * as `unroll`, are for NVIDIA's compiler and are erased: after preprocessing, clang would not know
+ * the macros in them. */
 static void rewrite_pragma(rewriter *self, token *pragma) {
     static const char include[] = "#pragma yoke include";
     const char *line = pragma->text.start;

@@ -31,7 +31,7 @@ void nvrtc_open(nvrtc *compiler, const nvrtc_settings *settings);
 /* The newest architecture that NVRTC can compile for and a device runs; 0 if there is none. */
 int nvrtc_architecture(const nvrtc *compiler, int sm);
 
-/* A message, from NVRTC's major version and such a device's number. */
+/* The format of the message for such a device. It takes NVRTC's major version, and `sm`. */
 #define NVRTC_TOO_NEW                                                                              \
     "NVRTC %d cannot compile CUDA C for this GPU (sm_%d): install libnvrtc12 or the CUDA 12 "      \
     "toolkit, or set `nvrtc` in [cuda]"

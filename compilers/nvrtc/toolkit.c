@@ -81,7 +81,7 @@ static void open_newest(search *s) {
     }
 }
 
-/* Of the headers in a folder, as CUDA counts; 0 if they do not tell. */
+/* The version of the headers in a folder, 12040 for 12.4; 0 if they do not tell. */
 static int headers_version(const char *folder) {
     static const char key[] = "#define CUDART_VERSION ";
     char path[PATH_MAX];
@@ -110,7 +110,8 @@ static bool try_headers(nvrtc *compiler, const char *root, const char *folder, i
     return false;
 }
 
-/* Those beside the library suit it best. NVIDIA's wheels for CUDA 12 keep them one folder over. */
+/* Looks beside the NVRTC library first, and then in the toolkits. NVIDIA's wheels for CUDA 12 keep
+ * the headers in a neighbouring package. */
 static bool search_headers(const search *s, int unit) {
     char folder[PATH_MAX];
     const char *slash = strrchr(s->file, '/');
@@ -123,7 +124,8 @@ static bool search_headers(const search *s, int unit) {
     return found;
 }
 
-/* Headers of another minor version are the last resort, and those of another major one never do. */
+/* Headers of NVRTC's own minor version are best. Another minor version will do, but no other major
+ * one. */
 static bool find_headers(const search *s) {
     enum { SAME_MINOR = 10, SAME_MAJOR = 1000 };
     return try_headers(s->found, s->roots[0], "include", SAME_MAJOR) ||

@@ -74,8 +74,9 @@ static function read_head(span word) {
     return found;
 }
 
-/* What a function that is compiled elsewhere, or is called through a pointer, may ask is unknown.
- * It is not taken to wait for the grid, since that would refuse launches that are fine. */
+/* Returns the traits of a function and of all that it calls. A function whose code is not here may
+ * ask about any dimension. It is not assumed to wait for the grid, since that would refuse launches
+ * that are fine. */
 static unsigned visit(const name_table *functions, function *caller, unsigned depth) {
     enum { MAX_CALL_DEPTH = 256 };
     if (!caller->body || depth == MAX_CALL_DEPTH)
@@ -127,8 +128,9 @@ static unsigned direct_use(const function *entry, size_t index) {
     return flags;
 }
 
-/* A handle that is passed on may meet any instruction of the kernel and of its functions. One that
- * is used in a shape that yoke has no image for takes only a number. */
+/* Narrows each texture or surface parameter to the dimensions and texel types that it is used with.
+ * If the kernel only passes it on, the uses of all its textures, or surfaces, count. One that is
+ * used only as 1-D, layers or a cube, which yoke's images cannot be, stays a plain number. */
 static void describe_images(const function *entry, unsigned traits, signature *kernel) {
     for (size_t i = 0; i < kernel->param_count; i++) {
         yoke_param *param = &kernel->params[i];

@@ -79,7 +79,7 @@ bool mend_ptx(const char *ptx, const signature_list *kernels, text *mended) {
     return has_entries;
 }
 
-/* It ends the line, but for an array's bounds and a semicolon. */
+/* The name that a line of PTX declares: its last word, before any array bounds or semicolon. */
 static span declared_name(span line) {
     const char *end = span_end(line);
     if (end[-1] == ';')

@@ -98,7 +98,8 @@ typedef struct statement {
     bool is_pointer;
 } statement;
 
-/* A word that another follows was part of the type. */
+/* Takes the word as the declarator's name. The word before it was then part of the type, and may
+ * name a typedef. */
 static void note_word(parser *self, statement *now) {
     const declaration *named = now->name ? find(self->found->typedefs, now->name->text) : NULL;
     if (named) {

@@ -9,7 +9,8 @@
 
 #define IGNORES_BOTH (YOKE_KERNEL_IGNORES_Y | YOKE_KERNEL_IGNORES_Z)
 
-/* The flags that the code from `at` up to `end` rules out. */
+/* The dimensions that the code from `at` up to `end` may ask about, as the YOKE_KERNEL_IGNORES_
+ * flags that must then be left out. */
 static uint32_t dimensions_asked(const token *at, const token *end) {
     uint32_t asked = 0;
     for (; at < end; at++) {
@@ -46,7 +47,8 @@ static uint32_t texel_types(const token *at, const token *end, bool writes, cons
     return types;
 }
 
-/* An image that the kernel only passes on may be what any function of the text takes. */
+/* If the kernel never reads or writes an image by its name, it passes it on, and every read or
+ * write in the whole text counts. */
 static void find_texel_types(const token *first, const token *start, const token *end,
                              signature *kernel) {
     for (yoke_param *param = kernel->params; param < kernel->params + kernel->param_count;

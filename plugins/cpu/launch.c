@@ -136,7 +136,8 @@ static void run_blocks(launch *self, worker *by, uint64_t first, uint64_t end) {
         (void)sanitize_settle(by->checker);
 }
 
-/* A small launch runs on one worker, and so does one that failed its trial; see sanitize.h. */
+/* Unless its trial run has succeeded (see sanitize.h), the whole launch runs here, on one worker.
+ */
 static void finish_sanitized(launch *self, worker *by) {
     bool is_done = sanitize_is_trial(self) && self->failed_block == NO_BLOCK;
     if (!is_done && sanitize_restart(self)) {

@@ -23,8 +23,8 @@ yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes
     return memory_wrap(device, host, bytes, memory);
 }
 
-/* A GPU rounds allocations up, and so forgives a kernel that goes a little too far. So does this.
- */
+/* Each allocation has some spare bytes at its end. A GPU rounds allocations up, so kernels that go
+ * a little too far work there, and must not damage the heap here. */
 yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory) {
     void *data = NULL;
     if (bytes > device->backend->info.memory_bytes ||

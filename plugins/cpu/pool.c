@@ -113,7 +113,7 @@ static void *work(void *argument) {
     return NULL;
 }
 
-/* Any number of workers will do, but for none. */
+/* Starts as many as it can, and fails only if that is none. */
 static yoke_status start_workers(yoke_plugin_device *device) {
     size_t wanted = device->backend->info.compute_units;
     if (!device->workers)

@@ -1,7 +1,7 @@
 #include "cooperation.h"
 
-/* The core has checked all that it can. These two limits depend on how the GPU's multiprocessors
- * are grouped, which only the driver knows. */
+/* Words the error of a launch that the driver refused. The core has checked every limit but two,
+ * which depend on how the GPU's multiprocessors are grouped, as only the driver knows. */
 static yoke_status explain(const yoke_plugin_device *device, const yoke_plugin_launch *launch,
                            const launch_config *config, CUresult result) {
     const char *name = launch->kernel->info->name;

@@ -95,8 +95,8 @@ static CUresult fill_words(CUstream stream, CUdeviceptr to, uint64_t bytes, cons
                      : cu.MemsetD32Async(to, value.word, bytes / 4, stream);
 }
 
-/* The driver fills with at most four aligned bytes. Any other pattern is written once, piece by
- * piece, and then doubled. */
+/* The driver's fills take a pattern of at most four aligned bytes. Any other pattern is written
+ * once, piece by piece, and then spread by copies that each double the filled part. */
 static CUresult fill(CUstream stream, CUdeviceptr to, uint64_t bytes, const char *pattern,
                      size_t size) {
     while (size > 1 && memcmp(pattern, pattern + size / 2, size / 2) == 0)

@@ -114,7 +114,8 @@ static bool kernel_is_quicker(const yoke_plugin_rect *rect) {
             (rect->from.offset | rect->row_bytes) % 4 == 0);
 }
 
-/* There is no kernel where the driver's compiler is turned off. */
+/* The copy kernel is missing if the driver's compiler is turned off; each row is then a copy of its
+ * own. */
 yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
     bool by_rows = !queue->device->copy_kernel || !kernel_is_quicker(rect);
     CUcontext previous = device_enter(queue->device);

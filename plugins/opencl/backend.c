@@ -6,7 +6,7 @@ enum { MAX_PLATFORMS = 32, NVIDIA_VENDOR_ID = 0x10DE };
 static const char *const source_only[] = {"opencl", NULL};
 static const char *const source_and_il[] = {"opencl", "spirv", NULL};
 
-/* Both give nothing, "" or 0, for what the driver does not answer. */
+/* These give "" or 0 for a query that the driver does not answer. */
 static void device_text(cl_device_id id, cl_device_info what, char *to, size_t size) {
     if (clGetDeviceInfo(id, what, size, to, NULL) != CL_SUCCESS)
         to[0] = '\0';

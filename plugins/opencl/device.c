@@ -11,7 +11,8 @@ static cl_context context_for(const device_entry *entry, cl_int *code) {
     return context ? context : clCreateContext(NULL, 1, &entry->id, NULL, NULL, code);
 }
 
-/* A driver that keeps a copy of its own fails the second round, if not the first. */
+/* Copies within a buffer twice, with other data each time. A driver that works on its own copy of
+ * the host's memory gets the second round wrong, if not the first. */
 static bool copies_in_place(cl_context context, cl_command_queue queue) {
     enum { HALF = 32 };
     _Alignas(16) unsigned char storage[1 + 2 * HALF] = {0};

@@ -13,7 +13,8 @@ static void CL_CALLBACK free_host(cl_mem handle, void *host) {
     free(host);
 }
 
-/* The plugin owns the bytes, so a transfer is a memcpy that waits for no busy worker thread. */
+/* Allocates the bytes on the host. A transfer is then a memcpy, which need not wait for one of the
+ * driver's busy threads. */
 static cl_int create_in_place(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     size_t alignment = device->info->offset_alignment;
     void *host = NULL;
@@ -57,7 +58,8 @@ static cl_int transfer(yoke_plugin_device *device, yoke_plugin_memory *memory, u
     return code;
 }
 
-/* Drivers allocate at a buffer's first use, so this uses it, while a failure still has a cure. */
+/* Drivers allocate at a buffer's first use. Writing one byte makes a lack of memory show here,
+ * where the core can still make room. */
 static cl_int create_on_device(yoke_plugin_device *device, yoke_plugin_memory *memory) {
     cl_int code = CL_SUCCESS;
     cl_mem handle =

@@ -67,7 +67,7 @@ static yoke_status build_and_run(yoke_plugin_device *device, const yoke_plugin_b
 
 /* ---- The names of the fields ---- */
 
-/* Leaves `tokens` as NULL if the driver cannot do it. */
+/* Has the driver preprocess the source (see quote.h), and sets `tokens` unless that fails. */
 static yoke_status preprocess(probe *self) {
     yoke_plugin_source quoted = *self->build->sources[self->index];
     text code = {0};

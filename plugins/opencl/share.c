@@ -90,7 +90,8 @@ void queue_stop_sharing(yoke_plugin_queue *queue) {
     pthread_mutex_unlock(&queue->device->lock);
 }
 
-/* Timing would replace the handle, so it starts now, in case it is wanted later. */
+/* The first timed fence replaces the handle, which cannot be done once another library has it. So
+ * timing is turned on before the handle is given out. */
 intptr_t queue_native(yoke_plugin_queue *queue) {
     if (!queue->is_shared) {
         (void)queue_start_timing(queue);

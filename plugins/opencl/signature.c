@@ -26,7 +26,7 @@ static char *cut_to_element(char *spelled) {
     return spelled;
 }
 
-/* With a kernel's name as `what`, `index` is not used. */
+/* Asks for a string about parameter `index` or, with CL_KERNEL_FUNCTION_NAME, about the kernel. */
 static cl_int query_text(arena *pool, cl_kernel kernel, cl_uint index, cl_uint what,
                          char **answer) {
     bool of_kernel = what == CL_KERNEL_FUNCTION_NAME;

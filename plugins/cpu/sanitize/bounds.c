@@ -49,7 +49,8 @@ const void *sanitize_heap_start(yoke_plugin_program *program, const void *addres
     return each ? each->data : NULL;
 }
 
-/* 0 only within the region, so that a variable wins over the one that ends where it starts. */
+/* How far the address is from the region. The first byte past its end is 1 away, so that a variable
+ * that starts there is the nearer one. */
 static uint64_t distance(const region *from, const void *address) {
     uint64_t after = (uintptr_t)address - (uintptr_t)from->start;
     return after > INT64_MAX ? -after : after < from->bytes ? 0 : after - from->bytes + 1;

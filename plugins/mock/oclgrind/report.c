@@ -99,8 +99,9 @@ static span source_line(const request *launch, const party *by) {
     return (span){"", 0};
 }
 
-/* Oclgrind does not name local memory, so the source has to. A load's column is that of the array's
- * name, a store's that of its operator, and an atomic's that of the function. */
+/* Finds the accessed array's name in the source line, since Oclgrind does not name local memory. A
+ * load's column is that of the array's name, a store's that of its operator, and an atomic's that
+ * of the function. */
 static span name_in_source(const request *launch, const party *by) {
     span line = source_line(launch, by);
     if (by->column < 1 || by->column > line.length)
