@@ -114,8 +114,9 @@ static array *apply_in(call *c, const operation *how, yoke_op op, const target *
 /* Whether a comparison works in reals only because its number is an integer that no type holds
  * together with the array's. `side` is the number's. */
 static bool is_past_limits(const term *operands, size_t side, yoke_type working) {
-    return !operands[side].array && operands[side].number.kind == KIND_INTEGER &&
-           kind_of(operands[!side].array->type) <= KIND_INTEGER && kind_of(working) == KIND_REAL;
+    const array *other = operands[!side].array;
+    return other && !operands[side].array && operands[side].number.kind == KIND_INTEGER &&
+           kind_of(other->type) <= KIND_INTEGER && kind_of(working) == KIND_REAL;
 }
 
 static array *apply_plain(call *c, yoke_op op, const target *place, const term *operands) {

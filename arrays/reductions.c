@@ -162,9 +162,9 @@ yoke_status yoke_array_scan(yoke_reduction reduction, yoke_array *handle,
     array *self =
         reduce_begin(&c, handle, __func__, given, YOKE_INCLUDE_INITIAL | YOKE_SKIP_NAN, &asked);
     if (reduction > YOKE_REDUCE_MAX)
-        call_fail(&c, YOKE_ERROR_ARGUMENT, "%s: a scan is a sum, product, minimum or maximum",
-                  c.name);
-    if (c.status || !(self = prepare(&c, self, reduction, &asked)))
+        self = FAIL(&c, YOKE_ERROR_ARGUMENT, "%s: a scan is a sum, product, minimum or maximum",
+                    c.name);
+    if (!(self = prepare(&c, self, reduction, &asked)))
         return call_return(&c, NULL, result);
     combiner how = combiner_for(reduction, self->type, asked.flags & YOKE_SKIP_NAN);
     how.title = titles[reduction];
