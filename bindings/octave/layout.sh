@@ -12,6 +12,8 @@ mkdir -p "$1"
 cp -R "$here/inst/." "$1"
 chmod -R u+w "$1"
 cp "$1"/+yoke/*.m "$1/@yoke"
+sed -n 's/^function \(.*\)/    \1;/p' "$1"/@yoke/*.m |
+    sed -i '/methods (Static)/r /dev/stdin' "$1/@yoke/yoke.m"
 
 for class in context program kernel buffer queue event graph; do
     for file in "$here"/shared/*.m; do

@@ -8,8 +8,7 @@ typedef struct held {
     struct held *below;
 } held;
 
-static held *temporaries;
-static size_t temporary_count;
+held *temporaries;
 /* The slot of the object that this call last looked up, and its device. */
 static size_t home_slot;
 static yoke_device *home;
@@ -20,16 +19,11 @@ yoke_array **temporary(void) {
         raise_error(YOKE_ERROR_HOST_MEMORY, "out of memory for yoke's objects");
     top->below = temporaries;
     temporaries = top;
-    temporary_count++;
     return &top->array;
 }
 
-size_t temporaries_count(void) {
-    return temporary_count;
-}
-
-void temporaries_close(const size_t *count) {
-    for (; temporary_count > *count; temporary_count--) {
+void temporaries_close(held *const *last_kept) {
+    while (temporaries != *last_kept) {
         held *top = temporaries;
         temporaries = top->below;
         (void)yoke_array_close(top->array);
@@ -92,10 +86,6 @@ yoke_array *array_flat(yoke_array *array) {
     return reshaped(array, YOKE_SHAPE(yoke_array_count(array)));
 }
 
-yoke_arg array_arg(yoke_array *array) {
-    return YOKE_ARG(array);
-}
-
 size_t shape_of(const mxArray *dims, int64_t shape[YOKE_MAX_NDIM]) {
     size_t rank = mxGetNumberOfElements(dims);
     check_rank(rank);
@@ -128,9 +118,8 @@ mxArray *gpu_array_new(yoke_array *array, bool is_nonnegative) {
     /* The slot takes over a temporary, and needs a handle of its own on anything else. */
     if (!temporaries || temporaries->array != array)
         array = reshaped(array, yoke_array_shape(array), rank);
-    handle_reserve();
-    const mxArray *id = handle_add_under(ARRAY, array, home_slot);
     temporaries->array = NULL;
+    const mxArray *id = handle_add_under(ARRAY, array, home_slot);
     *slot_is_nonnegative(slot_with_id(mxGetScalar(id))) =
         is_nonnegative || yoke_array_type(array) == YOKE_BOOL;
     const mxArray *args[] = {mxCreateCellMatrix(0, 0), id, dims};

@@ -62,10 +62,9 @@ void object_store(const mxArray *object, const mxArray *value);
 
 typedef enum kind { CONTEXT, PROGRAM, KERNEL, BUFFER, QUEUE, EVENT, GRAPH, ARRAY } kind;
 
-/* Makes room, so that the next handle_add cannot fail. Call it before making the object. */
-void handle_reserve(void);
 /* Gives the number for the `id` of a new Octave object. Its slot retains `object`, and keeps alive
- * the context of the object `parent` or, for a kernel, `parent` itself. */
+ * the context of the object `parent` or, for a kernel, `parent` itself. A failure closes `object`.
+ */
 mxArray *handle_add(kind what, void *object, const mxArray *parent);
 /* The same, from the parent's slot. */
 mxArray *handle_add_under(kind what, void *object, size_t parent);
@@ -166,9 +165,10 @@ mxArray *tune_kernel(const mxArray *object, tune_options given, const yoke_geome
 
 /* Where a call of yoke/array.h puts a result that is closed when this MEX call ends. */
 yoke_array **temporary(void);
-/* For the start and the end of a MEX call, which may be nested in another. */
-size_t temporaries_count(void);
-void temporaries_close(const size_t *count);
+/* The newest temporary. A MEX call, which may be nested in another, notes it at its start, and at
+ * its end closes those that came after. */
+extern struct held *temporaries;
+void temporaries_close(struct held *const *last_kept);
 /* Of a gpuArray. `is_nonnegative` may be NULL. */
 yoke_array *array_find(const mxArray *value, bool *is_nonnegative);
 /* Finds the first gpuArray among the call's arguments, for its device. */
@@ -179,7 +179,6 @@ yoke_array *array_converted(yoke_array *array, yoke_type type);
 yoke_array *array_flat(yoke_array *array);
 /* With leading axes of length 1, up to `rank` axes. */
 yoke_array *array_with_rank(yoke_array *array, size_t rank);
-yoke_arg array_arg(yoke_array *array);
 /* Reverses Octave's size into `shape`, and gives the number of axes. */
 size_t shape_of(const mxArray *dims, int64_t shape[YOKE_MAX_NDIM]);
 /* Makes the gpuArray of a temporary. */

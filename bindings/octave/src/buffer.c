@@ -29,7 +29,6 @@ static void run_from(const call *with) {
     const mxArray *matrix = with->in[1];
     yoke_type type = type_of(matrix, "a buffer's data");
     yoke_buffer *buffer = NULL;
-    handle_reserve();
     check(yoke_buffer_from(context, data_of(matrix), mxGetNumberOfElements(matrix), type, &buffer));
     with->out[0] = handle_add(BUFFER, buffer, with->in[0]);
 }
@@ -43,42 +42,19 @@ static void run_new(const call *with) {
             refuse("the dimensions make more elements than can be counted");
     yoke_type type = type_of(with->in[2], "an element");
     yoke_buffer *buffer = NULL;
-    handle_reserve();
     check(yoke_buffer_new(context, count, type, &buffer));
     with->out[0] = handle_add(BUFFER, buffer, with->in[0]);
 }
 
-static size_t count_from(const yoke_buffer *buffer, size_t start, const mxArray *value) {
-    uint64_t count = whole_of(value, "a count");
-    size_t length = yoke_buffer_count(buffer);
-    if (start > length || count > length - start)
-        refuse("%llu elements from element %zu on do not lie within the buffer's %zu",
-               (unsigned long long)count, start + 1, length);
-    return count;
-}
-
 static void run_view(const call *with) {
     yoke_buffer *parent = buffer_of(with), *view = NULL;
-    size_t start = start_of(with->in[1]), count = count_from(parent, start, with->in[2]);
-    handle_reserve();
+    size_t start = start_of(with->in[1]), count = whole_of(with->in[2], "a count");
+    size_t length = yoke_buffer_count(parent);
+    if (start > length || count > length - start)
+        refuse("%zu elements from element %zu on do not lie within the buffer's %zu", count,
+               start + 1, length);
     check(yoke_buffer_view(parent, start, count, &view));
     with->out[0] = handle_add(BUFFER, view, with->in[0]);
-}
-
-static void run_read(const call *with) {
-    yoke_buffer *buffer = buffer_of(with);
-    size_t start = start_of(with->in[1]), count = count_from(buffer, start, with->in[2]);
-    const mwSize dims[] = {(mwSize)count, 1};
-    with->out[0] = matrix_new(yoke_buffer_type(buffer), COUNT_OF(dims), dims);
-    check(yoke_buffer_read(buffer, start, count, mxGetData(with->out[0])));
-    matrix_settle(with->out[0]);
-}
-
-static void run_write(const call *with) {
-    yoke_buffer *buffer = buffer_of(with);
-    const mxArray *matrix = with->in[2];
-    check(yoke_buffer_write(buffer, start_of(with->in[1]), mxGetNumberOfElements(matrix),
-                            elements_of(matrix, buffer)));
 }
 
 /* From a row of counts over a row of strides, in Octave's order, and the start. */
@@ -149,8 +125,6 @@ static void run_export(const call *with) {
 const command buffer_commands[] = {{"buffer_from", 2, run_from},
                                    {"buffer_new", 3, run_new},
                                    {"buffer_view", 3, run_view},
-                                   {"buffer_read", 3, run_read},
-                                   {"buffer_write", 3, run_write},
                                    {"buffer_read_block", 3, run_read_block},
                                    {"buffer_write_block", 4, run_write_block},
                                    {"buffer_fill", 2, run_fill},

@@ -32,7 +32,6 @@ static void run_open(const call *with) {
         values[i] = strcmp(keys[i], "config") == 0 ? path_of(value) : setting_of(value, keys[i]);
     }
     yoke_context *context = NULL;
-    handle_reserve();
     check(yoke_context_open_with(keys, values, count, 0, &context));
     yoke_status status = attach_context(context);
     if (status != YOKE_OK)

@@ -98,7 +98,7 @@ static void read_operands(const mxArray *const *values, size_t count, operand *o
 }
 
 static yoke_arg arg_of(const operand *self) {
-    return self->array ? array_arg(self->array) : yoke_arg_float(self->number);
+    return self->array ? YOKE_ARG(self->array) : yoke_arg_float(self->number);
 }
 
 static yoke_array *apply(yoke_op op, const yoke_arg *args, size_t count) {

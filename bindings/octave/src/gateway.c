@@ -97,19 +97,17 @@ static const char *identifier_of(yoke_status status) {
     }
 }
 
-/* mexErrMsgIdAndTxt would start each message with "__yoke__: ". */
-void raise_error(yoke_status status, const char *message) {
-    mxArray *args[] = {mxCreateString(identifier_of(status)), mxCreateString("%s"),
-                       mxCreateString(message)};
+/* Calls `error` or `warning`. mexErrMsgIdAndTxt would start each message with "__yoke__: ". */
+static void report(const char *function, const char *identifier, const char *message) {
+    mxArray *args[] = {mxCreateString(identifier), mxCreateString("%s"), mxCreateString(message)};
     show_lines();
-    mexCallMATLAB(0, NULL, COUNT_OF(args), args, "error");
-    mexErrMsgIdAndTxt(identifier_of(status), "%s", message);
-    __builtin_unreachable();
+    mexCallMATLAB(0, NULL, COUNT_OF(args), args, function);
 }
 
-static void warn(const char *identifier, const char *message) {
-    mxArray *args[] = {mxCreateString(identifier), mxCreateString("%s"), mxCreateString(message)};
-    mexCallMATLAB(0, NULL, COUNT_OF(args), args, "warning");
+void raise_error(yoke_status status, const char *message) {
+    report("error", identifier_of(status), message);
+    mexErrMsgIdAndTxt(identifier_of(status), "%s", message);
+    __builtin_unreachable();
 }
 
 void refuse(const char *format, ...) {
@@ -157,8 +155,7 @@ __attribute__((visibility("default"))) void mexFunction(int nlhs, mxArray *plhs[
     }
     /* Both are undone however this call ends. Freeing an object can call here from within a call.
      */
-    __attribute__((cleanup(temporaries_close), unused)) size_t outer_temporaries =
-        temporaries_count();
+    __attribute__((cleanup(temporaries_close), unused)) struct held *outer = temporaries;
     __attribute__((cleanup(restore_interrupts), unused)) bool outer_may_interrupt = may_interrupt;
     may_interrupt = true;
     const command *found = find_command(nrhs ? prhs[0] : NULL);
@@ -168,5 +165,5 @@ __attribute__((visibility("default"))) void mexFunction(int nlhs, mxArray *plhs[
     show_lines();
     const char *warning = yoke_take_warning();
     if (warning)
-        warn("yoke:warning", warning);
+        report("warning", "yoke:warning", warning);
 }

@@ -58,19 +58,18 @@ static yoke_status act(const slot *on, action what) {
     }
 }
 
-void handle_reserve(void) {
-    if (first_free)
-        return;
+static bool add_slots(void) {
     size_t count = slot_count ? 2 * slot_count : 64;
     slot *grown = count <= MAX_SLOTS ? realloc(slots, count * sizeof *slots) : NULL;
     if (!grown)
-        raise_error(YOKE_ERROR_HOST_MEMORY, "out of memory for yoke's objects");
+        return false;
     slots = grown;
     for (size_t i = count; i-- > slot_count;) {
         slots[i] = (slot){.parent = first_free};
         first_free = i ? i : first_free;
     }
     slot_count = count;
+    return true;
 }
 
 size_t slot_with_id(double number) {
@@ -96,6 +95,10 @@ static size_t live_slot_of(const mxArray *value) {
 }
 
 mxArray *handle_add_under(kind what, void *object, size_t parent) {
+    if (!first_free && !add_slots()) {
+        act(&(slot){.object = object, .what = what}, CLOSE);
+        raise_error(YOKE_ERROR_HOST_MEMORY, "out of memory for yoke's objects");
+    }
     while (what != KERNEL && parent && slots[parent].what != CONTEXT)
         parent = slots[parent].parent;
     size_t index = first_free;

@@ -48,7 +48,7 @@ typedef struct argument {
     const mxArray *value;
     uint32_t marks;
     bool is_local, is_null, is_sampler;
-    size_t index;     /* of its parameter; param_count if it has none, which yoke reports */
+    size_t index;     /* of its parameter; param_count or more if it has none, which yoke reports */
     yoke_param param; /* zeros then */
     char what[160];   /* "saxpy: parameter 'y'" */
 } argument;
@@ -146,14 +146,14 @@ static yoke_arg structs_arg(launch *self, const argument *given) {
 static yoke_arg gpu_array_arg(launch *self, const argument *given) {
     yoke_array *array = array_find(given->value, NULL);
     if (given->param.kind == YOKE_PARAM_VALUE && !takes_image(given))
-        return array_arg(array);
+        return YOKE_ARG(array);
     check_class(given, yoke_array_type(array));
     if (is_written(given)) {
         yoke_array **copy = temporary();
         check(yoke_array_copy(array, NULL, copy));
         set_result(self, given, (result){.array = array = *copy});
     }
-    return array_arg(array);
+    return YOKE_ARG(array);
 }
 
 static const yoke_layout *buffer_layout(const mxArray *value, yoke_type type) {
@@ -206,30 +206,19 @@ static yoke_arg convert(launch *self, const argument *given) {
     return yoke_arg_marked(value_arg(value, given->what), given->marks);
 }
 
-static bool has_param(const launch *self, const char *name) {
-    for (size_t i = 0; i < self->param_count; i++) {
-        yoke_param param = {.struct_size = sizeof param};
-        check(yoke_kernel_param(self->kernel, i, &param));
-        if (strcmp(param.name, name) == 0)
-            return true;
-    }
-    return false;
+static yoke_param param_at(const launch *self, size_t index) {
+    yoke_param param = {.struct_size = sizeof param, .name = "one too many"};
+    if (index < self->param_count)
+        check(yoke_kernel_param(self->kernel, index, &param));
+    return param;
 }
 
-static void find_param(const launch *self, const char *name, argument *given) {
-    for (given->index = name ? 0 : self->arg_count; given->index < self->param_count;
-         given->index++) {
-        given->param.struct_size = sizeof given->param;
-        check(yoke_kernel_param(self->kernel, given->index, &given->param));
-        if (!name || strcmp(given->param.name, name) == 0)
-            return;
-    }
-    if (name)
-        refuse("'%s' is neither a parameter of %s nor an option: size, group, offset, queue, grid, "
-               "block, shared, cooperative or cluster",
-               name, yoke_kernel_signature(self->kernel));
-    given->index = self->param_count;
-    given->param = (yoke_param){.name = "one too many"};
+/* param_count if there is none. */
+static size_t param_named(const launch *self, const char *name) {
+    size_t index = 0;
+    while (index < self->param_count && strcmp(param_at(self, index).name, name) != 0)
+        index++;
+    return index;
 }
 
 /* snprintf would take a twentieth of a launch's time. */
@@ -246,8 +235,12 @@ static void add_arg(launch *self, const char *name, const mxArray *value) {
     if (self->arg_count == YOKE_MAX_PARAMS)
         refuse("%s takes %zu arguments, got more than %d", kernel_name, self->param_count,
                YOKE_MAX_PARAMS);
-    argument given = {.value = value};
-    find_param(self, name, &given);
+    size_t index = name ? param_named(self, name) : self->arg_count;
+    if (name && index == self->param_count)
+        refuse("'%s' is neither a parameter of %s nor an option: size, group, offset, queue, grid, "
+               "block, shared, cooperative or cluster",
+               name, yoke_kernel_signature(self->kernel));
+    argument given = {.value = value, .index = index, .param = param_at(self, index)};
     describe(&given, kernel_name);
     strip_markers(&given);
     self->args[self->arg_count++] = yoke_arg_named(name, convert(self, &given));
@@ -266,7 +259,7 @@ static void read_arguments(launch *self, const mxArray **list, size_t count) {
         while (which < SETTINGS && strcmp(setting_names[which], name) != 0)
             which++;
         if (which >= (self->is_tuning ? SETTINGS : DEFINES) ||
-            (which >= COOPERATIVE && has_param(self, name)))
+            (which >= COOPERATIVE && param_named(self, name) < self->param_count))
             add_arg(self, name, list[at + 1]);
         else if (self->settings[which])
             refuse("%s: '%s' is given twice", yoke_kernel_name(self->kernel), name);

@@ -25,7 +25,6 @@ static void create(const call *with, yoke_source *sources, size_t count) {
         .flags = link && whole_of(link, "link") ? YOKE_PROGRAM_LINK : 0,
     };
     yoke_program *program = NULL;
-    handle_reserve();
     check(yoke_program_create(context, &params, &program));
     with->out[0] = handle_add(PROGRAM, program, with->in[0]);
 }
@@ -89,7 +88,6 @@ static void run_kernel(const call *with) {
     const char **order =
         texts_of(option(options_of(with, 2, known), "order"), "each name in the order", &count);
     yoke_kernel *kernel = NULL;
-    handle_reserve();
     check(order ? yoke_program_kernel_ordered(program, name, order, count, &kernel)
                 : yoke_program_kernel(program, name, &kernel));
     with->out[0] = handle_add(KERNEL, kernel, with->in[0]);

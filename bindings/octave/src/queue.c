@@ -20,7 +20,6 @@ static void run_create(const call *with) {
     options given = options_of(with, 1, known);
     yoke_device *device = device_of(context, option(given, "device"));
     yoke_queue *queue = NULL;
-    handle_reserve();
     check(yoke_queue_create(context, device, priority_of(option(given, "priority")), &queue));
     with->out[0] = handle_add(QUEUE, queue, with->in[0]);
 }
@@ -46,7 +45,6 @@ static void run_record(const call *with) {
     const mxArray *timed = option(options_of(with, 1, known), "timed");
     uint32_t flags = timed && whole_of(timed, "timed") ? YOKE_EVENT_TIMED : 0;
     yoke_event *event = NULL;
-    handle_reserve();
     check(yoke_queue_record(queue_of(with->in[0]), flags, &event));
     with->out[0] = handle_add(EVENT, event, with->in[0]);
 }
@@ -74,7 +72,6 @@ static void run_event_elapsed(const call *with) {
 
 static void run_record_begin(const call *with) {
     yoke_graph *graph = NULL;
-    handle_reserve();
     check(yoke_record_begin(handle_of(with->in[0], CONTEXT), &graph));
     with->out[0] = handle_add(GRAPH, graph, with->in[0]);
 }

@@ -67,22 +67,6 @@ static mxArray *describe_best(const yoke_trial *best, uint32_t dims) {
     return result;
 }
 
-/* What tune.m needs to find the kernel in the winning program. */
-static mxArray *describe_kernel(const yoke_trial *best, const mxArray *object) {
-    size_t count = yoke_kernel_param_count(best->kernel);
-    mxArray *found = mxCreateStructMatrix(1, 1, 0, NULL),
-            *order = mxCreateCellMatrix(1, (mwSize)count);
-    put(found, 0, "program", handle_add(PROGRAM, best->program, object));
-    for (size_t i = 0; i < count; i++) {
-        yoke_param param = {.struct_size = sizeof param};
-        check(yoke_kernel_param(best->kernel, i, &param));
-        mxSetCell(order, (mwIndex)i, mxCreateString(param.name));
-    }
-    put_text(found, 0, "name", yoke_kernel_name(best->kernel));
-    put(found, 0, "order", order);
-    return found;
-}
-
 mxArray *tune_kernel(const mxArray *object, tune_options given, const yoke_geometry *geometry,
                      const yoke_arg *args, size_t count) {
     yoke_queue *queue = queue_of(given.queue);
@@ -96,10 +80,13 @@ mxArray *tune_kernel(const mxArray *object, tune_options given, const yoke_geome
     if (given.groups)
         read_groups(given.groups, geometry->dims, &params);
     yoke_trial best = {.struct_size = sizeof best};
-    handle_reserve();
     check(yoke_kernel_tune(handle_of(object, KERNEL), &params, geometry, args, count, &best));
     mxArray *result = describe_best(&best, geometry->dims);
-    put(result, 0, "kernel",
-        best.program ? describe_kernel(&best, object) : mxCreateDoubleMatrix(0, 0, mxREAL));
+    if (best.program) {
+        mxArray *program = handle_add(PROGRAM, best.program, object);
+        size_t parent = slot_with_id(mxGetScalar(program));
+        put(result, 0, "kernel", handle_add_under(KERNEL, best.kernel, parent));
+        put(result, 0, "program", program);
+    }
     return result;
 }

@@ -15,16 +15,14 @@ function self = subsasgn (self, index, value)
   else
     [places, start, count] = yoke_internal.span (self.dims, index.subs);
     check_value (value, size (places), index.subs);
-    x = __yoke__ ("buffer_read", self, start, count);
+    x = __yoke__ ("buffer_read_block", self, [count; 1], start);
     x(places(:)) = value(:);
-    __yoke__ ("buffer_write", self, start, as_elements (self, x));
+    __yoke__ ("buffer_write_block", self, [count; 1], start, as_elements (self, x));
   endif
 endfunction
 
 function check_value (value, shape, subs)
-  squeezed = @(dims) dims(dims != 1);
-  if (! isscalar (value) && (numel (value) != prod (shape)
-      || (! isscalar (subs) && ! isequal (squeezed (size (value)), squeezed (shape)))))
+  if (! yoke_internal.fits (value, shape, subs))
     error ("yoke:argument", "the index selects %s elements, but the value has %s",
            yoke_internal.shape (shape), yoke_internal.shape (size (value)));
   endif

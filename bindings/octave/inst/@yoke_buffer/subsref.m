@@ -8,7 +8,7 @@ function varargout = subsref (self, index)
     x = reshape (__yoke__ ("buffer_read_block", self, axes, start), shape);
   else
     [places, start, count] = yoke_internal.span (self.dims, index(1).subs);
-    x = reshape (__yoke__ ("buffer_read", self, start, count)(places), size (places));
+    x = reshape (__yoke__ ("buffer_read_block", self, [count; 1], start)(places), size (places));
   endif
   if (! isscalar (index))
     x = subsref (x, index(2:end));

@@ -14,10 +14,12 @@
 
 function best = tune (self, varargin)
   best = __yoke__ ("kernel_tune", self, varargin{:});
-  if (isempty (best.kernel))
-    best.kernel = self;
+  if (isfield (best, "program"))
+    ## The kernel keeps its program alive by itself.
+    best.kernel = yoke_kernel (best.kernel);
+    __yoke__ ("delete", best.program);
+    best = rmfield (best, "program");
   else
-    found = best.kernel;
-    best.kernel = kernel (yoke_program (found.program), found.name, "order", found.order);
+    best.kernel = self;
   endif
 endfunction

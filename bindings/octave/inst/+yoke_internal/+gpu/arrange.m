@@ -78,15 +78,9 @@ function y = do_resize (x, varargin)
   endif
 endfunction
 
-function x = along (x, dim, index)
-  subs = repmat ({":"}, 1, max (ndims (x), dim));
-  subs{dim} = index;
-  x = x(subs{:});
-endfunction
-
 function x = do_flip (x, varargin)
   dim = yoke_internal.gpu.dimension ("flip", x, varargin{:});
-  x = along (x, dim, size (x, dim):-1:1);
+  x = yoke_internal.gpu.along (x, dim, size (x, dim):-1:1);
 endfunction
 
 function x = do_fliplr (x)
@@ -108,7 +102,8 @@ function x = do_circshift (x, shifts, varargin)
   for at = 1:numel (dims) * ! isempty (x)
     n = size (x, dims(at));
     cut = n - mod (double (shifts(at)), n);
-    x = do_cat (dims(at), along (x, dims(at), cut+1:n), along (x, dims(at), 1:cut));
+    x = do_cat (dims(at), yoke_internal.gpu.along (x, dims(at), cut+1:n),
+                yoke_internal.gpu.along (x, dims(at), 1:cut));
   endfor
 endfunction
 

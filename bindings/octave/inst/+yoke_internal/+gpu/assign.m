@@ -16,10 +16,7 @@ function x = assign (x, subs, value)
     x = resize (x, colon_extents (subs, value));
   endif
   [ready, extents, counts, reaches] = yoke_internal.gpu.subscripts (x, subs);
-  squeezed = @(dims) dims(dims != 1);
-  if (! isscalar (value) && (numel (value) != prod (counts)
-      || (! isscalar (subs) && ! isempty (value)
-          && ! isequal (squeezed (size (value)), squeezed (counts)))))
+  if (! yoke_internal.fits (value, counts, subs))
     error ("yoke:argument", "=: nonconformant arguments (op1 is %s, op2 is %s)",
            yoke_internal.shape ([ones(isscalar (subs)), counts]), yoke_internal.shape (size (value)));
   endif

@@ -47,7 +47,7 @@ function m = do_median (x, varargin)
     yoke_internal.needs_gather ("median");
   endif
   dim = yoke_internal.gpu.dimension ("median", x, varargin{:});
-  middle = repmat ({":"}, 1, max (ndims (x), dim));
-  middle{dim} = ceil (size (x, dim) / 2):floor (size (x, dim) / 2) + 1;
-  m = yoke_internal.gpu.where (any (isnan (x), dim), NaN, mean (sort (x, dim)(middle{:}), dim));
+  middle = ceil (size (x, dim) / 2):floor (size (x, dim) / 2) + 1;
+  m = mean (yoke_internal.gpu.along (sort (x, dim), dim, middle), dim);
+  m = yoke_internal.gpu.where (any (isnan (x), dim), NaN, m);
 endfunction

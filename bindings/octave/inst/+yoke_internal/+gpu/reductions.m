@@ -98,10 +98,8 @@ function x = do_diff (x, order = 1, varargin)
       return;
     endif
     dim = yoke_internal.gpu.dimension ("diff", x, varargin{:});
-    later = earlier = repmat ({":"}, 1, max (ndims (x), dim));
-    later{dim} = 2:size (x, dim);
-    earlier{dim} = 1:size (x, dim) - 1;
-    x = x(later{:}) - x(earlier{:});
+    later = yoke_internal.gpu.along (x, dim, 2:size (x, dim));
+    x = later - yoke_internal.gpu.along (x, dim, 1:size (x, dim) - 1);
   endfor
 endfunction
 
