@@ -27,7 +27,8 @@ python_array_files = \
 	bindings/python/yoke/array/_convert.py bindings/python/yoke/array/_creation.py \
 	bindings/python/yoke/array/_custom.py bindings/python/yoke/array/_dtypes.py \
 	bindings/python/yoke/array/_elementwise.py bindings/python/yoke/array/_info.py \
-	bindings/python/yoke/array/_manipulation.py bindings/python/yoke/array/_numpy.py \
+	bindings/python/yoke/array/_manipulation.py bindings/python/yoke/array/_maths.py \
+	bindings/python/yoke/array/_numpy.py \
 	bindings/python/yoke/array/_printing.py bindings/python/yoke/array/_products.py \
 	bindings/python/yoke/array/_reductions.py bindings/python/yoke/array/_sorting.py \
 	bindings/python/yoke/array/linalg.py bindings/python/yoke/array/random.py

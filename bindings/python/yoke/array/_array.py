@@ -15,9 +15,10 @@ from .._buffer import Buffer
 from .._device import Device
 from .._errors import ArrayIndexError, ArrayTypeError, ArrayValueError
 from .._layouts import layout_for
-from . import _elementwise, _manipulation, _numpy, _printing, _products, _reductions, _sorting
+from . import _manipulation, _maths, _numpy, _printing, _products, _reductions, _sorting
 from ._convert import Axes, Operand, Where, as_operand, asarray, astype, axis_of, is_array
 from ._dtypes import DTYPES
+from ._elementwise import clip
 
 _VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12")
 _Type = DTypeLike | None
@@ -79,11 +80,11 @@ class Array(_yoke.Array):
 
     @property
     def real(self) -> Array:
-        return _elementwise.real(self) if self.dtype.kind == "c" else self
+        return _maths.real(self) if self.dtype.kind == "c" else self
 
     @property
     def imag(self) -> Array:
-        return _elementwise.imag(self)
+        return _maths.imag(self)
 
     def _span(self, strided: bool) -> tuple[Buffer, int]:
         """Return a flat Buffer from the lowest element to the highest, and the first's place."""
@@ -149,7 +150,7 @@ class Array(_yoke.Array):
         return self.numpy().tobytes()
 
     def __contains__(self, value: Operand) -> bool:
-        return bool(_elementwise.equal(self, value).any())
+        return bool(_maths.equal(self, value).any())
 
     def __repr__(self) -> str:
         return _printing.represent(self)
@@ -295,19 +296,16 @@ class Array(_yoke.Array):
         order[a], order[b] = b, a
         return _manipulation.permute_dims(self, order)
 
-    def clip(self, min: Operand | None = None, max: Operand | None = None) -> Array:
-        return _elementwise.clip(self, min, max)
-
     def conj(self) -> Array:
-        return _elementwise.conj(self)
+        return _maths.conj(self)
 
     def round(self, decimals: int = 0) -> Array:
         if decimals == 0 or (decimals > 0 and self.dtype.kind in "biu"):
-            return _elementwise.round(self)
+            return _maths.round(self)
         scale = 10.0 ** abs(decimals)
         if decimals > 0:
-            return _elementwise.round(self * scale) / scale
-        return (_elementwise.round(self / scale) * scale).astype(self.dtype, copy=False)
+            return _maths.round(self * scale) / scale
+        return (_maths.round(self / scale) * scale).astype(self.dtype, copy=False)
 
     def dot(self, other: Operand) -> Array:
         found = as_operand(other, self)
@@ -334,6 +332,7 @@ class Array(_yoke.Array):
     argmax = _reductions.argmax
     argmin = _reductions.argmin
     argsort = _sorting.argsort
+    clip = clip
     max = _reductions.max
     mean = _reductions.mean
     min = _reductions.min

@@ -14,9 +14,10 @@ import numpy as np
 
 from .. import _yoke
 from .._errors import ArrayIndexError, ArrayTypeError
-from . import _creation, _elementwise, _manipulation, _products, _reductions, _sorting, linalg
+from . import _creation, _elementwise, _manipulation, _maths, _products, _reductions, _sorting
 from ._convert import as_array, asarray, beside, is_array, operands
 from ._dtypes import result_type
+from .linalg import vector_norm
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -106,7 +107,7 @@ def _array_equal(a1: Any, a2: Any) -> bool:
 def _norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
     if ord is not None and (x.ndim if axis is None else np.size(axis)) != 1:
         raise _refuse("numpy.linalg.norm with a matrix norm")
-    return linalg.vector_norm(x, axis=axis, keepdims=keepdims, ord=2 if ord is None else ord)
+    return vector_norm(x, axis=axis, keepdims=keepdims, ord=2 if ord is None else ord)
 
 
 def _array(data: Any, *args: Any, ndmin: int = 0, copy: bool | None = True, **where: Any) -> Array:
@@ -164,7 +165,7 @@ _CREATION = _functions_of(_creation, "arange empty full ones zeros") | {
 _FUNCTIONS: dict[str, Function] = {
     **{name: _method(name) for name in _METHODS.split()},
     **_functions_of(_creation, "meshgrid tril triu"),
-    **_functions_of(_elementwise, "angle imag isclose real"),
+    **_functions_of(_maths, "angle imag real"),
     **_functions_of(_manipulation, "broadcast_arrays broadcast_to expand_dims flip moveaxis roll"),
     **_functions_of(_manipulation, "matrix_transpose stack take_along_axis tile"),
     **_functions_of(_reductions, "allclose count_nonzero cumulative_prod cumulative_sum diff"),
@@ -178,6 +179,7 @@ _FUNCTIONS: dict[str, Function] = {
     "empty_like": _like(0),
     "full_like": _like(None),
     "iscomplexobj": lambda x: x.dtype.kind == "c",
+    "isclose": _elementwise.isclose,
     "isrealobj": lambda x: x.dtype.kind != "c",
     "nanmax": _skipping_nan(_yoke.REDUCE_MAX),
     "nanmean": _nanmean,
@@ -193,7 +195,7 @@ _FUNCTIONS: dict[str, Function] = {
     "sort": _sorted(_sorting.sort),
     "tensordot": _products.tensordot,
     "unravel_index": _unravel_index,
-    "vector_norm": linalg.vector_norm,
+    "vector_norm": vector_norm,
     "where": _where,
     "zeros_like": _like(0),
 }

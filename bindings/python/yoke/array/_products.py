@@ -10,8 +10,8 @@ from .. import _yoke
 from .._errors import ArrayValueError
 from ._convert import axes_of, beside
 from ._creation import lengths_of
-from ._elementwise import conj
 from ._manipulation import moveaxis, permute_dims, reshape
+from ._maths import conj
 
 if TYPE_CHECKING:
     from ._array import Array
