@@ -18,26 +18,8 @@ typedef struct argument {
     yoke_arg arg;
 } argument;
 
-/* NumPy's scalar classes, by their dtype characters. They are looked up at run time, so that one
- * build serves NumPy 1 and 2. */
-static struct {
-    char letter;
-    yoke_type type;
-    PyObject *class;
-} scalars[] = {{'f', YOKE_F32, NULL},
-               {'i', YOKE_I32, NULL},
-               {'d', YOKE_F64, NULL},
-               {'l', sizeof(long) == 8 ? YOKE_I64 : YOKE_I32, NULL},
-               {'L', sizeof(long) == 8 ? YOKE_U64 : YOKE_U32, NULL},
-               {'I', YOKE_U32, NULL},
-               {'q', YOKE_I64, NULL},
-               {'Q', YOKE_U64, NULL},
-               {'h', YOKE_I16, NULL},
-               {'H', YOKE_U16, NULL},
-               {'b', YOKE_I8, NULL},
-               {'B', YOKE_U8, NULL},
-               {'e', YOKE_F16, NULL},
-               {'?', YOKE_BOOL, NULL}};
+/* The element type of each of NumPy's scalar classes, which _values.py fills in. */
+static PyObject *scalar_types;
 
 static conversion convert_integer(PyObject *value, yoke_arg *arg) {
     int overflow;
@@ -100,10 +82,8 @@ conversion argument_convert(PyObject *value, yoke_arg *arg) {
         arg->kind = YOKE_ARG_NULL;
         return CONVERTED;
     }
-    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
-        if ((PyObject *)Py_TYPE(value) == scalars[i].class)
-            return convert_scalar(value, scalars[i].type, arg);
-    return NEEDS_PYTHON;
+    PyObject *type = PyDict_GetItem(scalar_types, (PyObject *)Py_TYPE(value));
+    return type ? convert_scalar(value, (yoke_type)PyLong_AsLong(type), arg) : NEEDS_PYTHON;
 }
 
 PyObject *argument_unmarked(PyObject *value) {
@@ -209,15 +189,7 @@ PyTypeObject argument_type = {
                                   {0}},
 };
 
-int argument_init(void) {
-    PyObject *numpy = PyImport_ImportModule("numpy");
-    bool found = numpy != NULL;
-    for (size_t i = 0; found && i < sizeof scalars / sizeof *scalars; i++) {
-        PyObject *dtype = PyObject_CallMethod(numpy, "dtype", "C", scalars[i].letter);
-        scalars[i].class = dtype ? PyObject_GetAttrString(dtype, "type") : NULL;
-        found = scalars[i].class != NULL;
-        Py_XDECREF(dtype);
-    }
-    Py_XDECREF(numpy);
-    return found ? 0 : -1;
+int argument_init(PyObject *module) {
+    scalar_types = PyDict_New();
+    return PyModule_AddObjectRef(module, "scalar_types", scalar_types);
 }

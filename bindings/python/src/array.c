@@ -7,10 +7,6 @@
 static PyTypeObject *array_class; /* the subclass, which every Array belongs to */
 static PyObject *dtypes;          /* NumPy's dtypes, by yoke_type */
 
-bool array_succeeded(yoke_status status) {
-    return succeeded_with(status, "make_array_error");
-}
-
 PyObject *array_result(bool ok, yoke_array *made, PyObject *device) {
     if (ok && !made)
         Py_RETURN_NONE;
@@ -239,19 +235,6 @@ FUNCTION(array_setup) {
     Py_XSETREF(array_class, (PyTypeObject *)Py_NewRef(class));
     Py_XSETREF(dtypes, Py_NewRef(known));
     Py_RETURN_NONE;
-}
-
-/* Adds the class, and OPS: each operation's code by its name. */
-int array_init(PyObject *module) {
-    PyObject *codes = PyDict_New();
-    int result = PyModule_AddObjectRef(module, "OPS", codes);
-    for (yoke_op op = YOKE_OP_ABS; result == 0 && yoke_op_name(op); op++) {
-        PyObject *code = PyLong_FromLong(op);
-        result = code ? PyDict_SetItemString(codes, yoke_op_name(op), code) : -1;
-        Py_XDECREF(code);
-    }
-    Py_XDECREF(codes);
-    return result == 0 ? PyModule_AddType(module, &array_type) : -1;
 }
 
 /* (op, operands...) */

@@ -7,7 +7,6 @@
 
 /* An Array is a Handle whose `owner` is its Device. If it is over a Buffer, `kept` is that. */
 extern PyTypeObject array_type;
-int array_init(PyObject *module);
 
 static inline bool is_array(PyObject *object) {
     return PyObject_TypeCheck(object, &array_type);
@@ -24,8 +23,7 @@ static inline PyObject *array_device(PyObject *array) {
 /* ---- array.c: the class and its operators ---- */
 
 /* As CALL, but a bad shape is also a ValueError. */
-#define ARRAY_CALL(call) (call_begin(), array_succeeded(call_return(call)))
-bool array_succeeded(yoke_status status);
+#define ARRAY_CALL(call) (call_begin(), succeeded_with(call_return(call), "make_array_error"))
 
 /* Returns an Array for `made`, or None if that is NULL. If `ok` is false, it closes `made` and
  * returns NULL. */

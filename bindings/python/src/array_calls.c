@@ -70,13 +70,8 @@ static int as_params(PyObject *tuple, reduce_params *result) {
 
 static PyObject *results_of(bool ok, yoke_array **made, size_t count, PyObject *like) {
     PyObject *tuple = ok ? PyTuple_New((Py_ssize_t)count) : NULL;
-    for (size_t i = 0; i < count; i++) {
-        PyObject *array = array_result(tuple != NULL, made[i], array_device(like));
-        if (tuple && array)
-            PyTuple_SET_ITEM(tuple, i, array);
-        else
-            Py_CLEAR(tuple);
-    }
+    for (size_t i = 0; i < count; i++)
+        tuple = tuple_with(tuple, i, array_result(tuple != NULL, made[i], array_device(like)));
     return tuple;
 }
 

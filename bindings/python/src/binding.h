@@ -24,7 +24,7 @@ bool succeeded(yoke_status status);
 /* The same, with the exception made by this function of yoke._errors. */
 bool succeeded_with(yoke_status status, const char *maker);
 /* The exception for this thread's last failure. */
-PyObject *exception_for(yoke_status status);
+PyObject *exception_for(yoke_status status, const char *maker);
 /* Whether the exception that is set is a yoke.Error, as opposed to a signal's. */
 bool raised_by_yoke(void);
 /* Raises yoke.ArgumentError and returns false. The format is PyUnicode_FromFormat's. */
@@ -62,6 +62,8 @@ static inline PyObject *none_if(bool ok) {
 
 /* Decodes yoke's UTF-8, whose file names and compiler output may be damaged. NULL gives None. */
 PyObject *text_of(const char *text);
+/* Gives `item` to a new tuple, and returns that. If `item` is NULL, it drops the tuple instead. */
+PyObject *tuple_with(PyObject *tuple, size_t index, PyObject *item);
 /* A tuple, from a list that ends with NULL. */
 PyObject *texts_of(const char *const *texts);
 PyObject *tuple_of(const int64_t *numbers, size_t count);
@@ -152,7 +154,7 @@ PyObject *argument_unmarked(PyObject *value);
 int as_plain_array(PyObject *object, yoke_arg *array);
 /* Raises for a value that the Python layer should have prepared. */
 bool argument_converted(conversion result);
-int argument_init(void);
+int argument_init(PyObject *module);
 
 /* ---- plain.c ---- */
 

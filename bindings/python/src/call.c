@@ -31,14 +31,10 @@ bool call_end(yoke_status status) {
     return succeeded(call_return(status));
 }
 
-static PyObject *exception_by(const char *maker, yoke_status status) {
+PyObject *exception_for(yoke_status status, const char *maker) {
     long long native = yoke_last_native_error();
     return PyObject_CallMethod(errors, maker, "sNL", yoke_status_name(status),
                                text_of(yoke_last_error()), native);
-}
-
-PyObject *exception_for(yoke_status status) {
-    return exception_by("make_error", status);
 }
 
 static bool raise_error(PyObject *error) {
@@ -51,7 +47,7 @@ static bool raise_error(PyObject *error) {
 bool succeeded_with(yoke_status status, const char *maker) {
     if (PyErr_Occurred())
         return false;
-    return status == YOKE_OK || raise_error(exception_by(maker, status));
+    return status == YOKE_OK || raise_error(exception_for(status, maker));
 }
 
 bool succeeded(yoke_status status) {

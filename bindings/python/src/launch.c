@@ -18,6 +18,7 @@ typedef struct launch {
     kernel *object;
     yoke_kernel *kernel;
     launch_keywords keywords;
+    unsigned hidden_keywords;
     bool borrows; /* an argument is memory that the library does not own */
     size_t count, tensor_count;
     yoke_arg args[YOKE_MAX_PARAMS];
@@ -32,6 +33,7 @@ static conversion too_many(const launch *self) {
 
 static bool start_call(launch *self, PyObject *object) {
     self->object = (kernel *)object;
+    self->hidden_keywords = self->object->hidden_keywords;
     self->borrows = false;
     self->count = self->tensor_count = 0;
     self->kernel = handle_pointer(object, HANDLE_kernel);
@@ -105,7 +107,7 @@ static conversion add_argument(launch *self, PyObject *name, PyObject *value) {
 static conversion read_call(launch *self, PyObject *const *values, size_t count, PyObject *names) {
     size_t named = names ? (size_t)PyTuple_GET_SIZE(names) : 0, keywords = 0;
     for (size_t i = 0; i < named; i++) {
-        int keyword = keyword_index(PyTuple_GET_ITEM(names, i), self->object->hidden_keywords);
+        int keyword = keyword_index(PyTuple_GET_ITEM(names, i), self->hidden_keywords);
         keywords += keyword >= 0;
         if (keyword >= 0 && values[count + i] != Py_None)
             self->keywords.given[keyword] = values[count + i];
@@ -114,7 +116,7 @@ static conversion read_call(launch *self, PyObject *const *values, size_t count,
     for (size_t i = 0; i < count && result == CONVERTED; i++)
         result = add_argument(self, NULL, values[i]);
     for (size_t i = 0; keywords < named && i < named && result == CONVERTED; i++)
-        if (keyword_index(PyTuple_GET_ITEM(names, i), self->object->hidden_keywords) < 0)
+        if (keyword_index(PyTuple_GET_ITEM(names, i), self->hidden_keywords) < 0)
             result = add_argument(self, PyTuple_GET_ITEM(names, i), values[count + i]);
     return result;
 }
@@ -159,6 +161,32 @@ static PyObject *kernel_tune(PyObject *self, PyObject *const *values, Py_ssize_t
         ok ? tune_kernel(call.kernel, values[0], queue, &geometry, call.args, call.count) : NULL;
     return_tensors(&call);
     return result;
+}
+
+/* An exception stays set on the thread, for the call of yoke_stream to raise. */
+static int report_progress(uint64_t done, uint64_t items, void *function) {
+    PyGILState_STATE gil = PyGILState_Ensure();
+    if (!PyErr_Occurred())
+        Py_XDECREF(PyObject_CallFunction(function, "KK", (unsigned long long)done,
+                                         (unsigned long long)items));
+    bool raised = PyErr_Occurred() != NULL;
+    PyGILState_Release(gil);
+    return raised;
+}
+
+/* _stream((items, chunk_items, device, progress), *arguments, **named) */
+static PyObject *kernel_stream(PyObject *self, PyObject *const *values, Py_ssize_t count,
+                               PyObject *names) {
+    launch call;
+    yoke_stream_params params = {.struct_size = sizeof params, .progress = report_progress};
+    bool ok = start_call(&call, self) && (count > 0 || refuse("expected the stream's settings")) &&
+              PyArg_ParseTuple(values[0], "O&O&O&O", as_size, &params.items, as_size,
+                               &params.chunk_items, as_device, &params.device, &params.user);
+    call.hidden_keywords = UINT_MAX;
+    ok = ok && argument_converted(read_call(&call, values + 1, (size_t)count - 1, names)) &&
+         CALL(yoke_stream(call.kernel, &params, call.args, call.count));
+    return_tensors(&call);
+    return none_if(ok);
 }
 
 /* Ctrl-C ends the wait and not the kernel, which goes on using the arrays. */
@@ -212,6 +240,8 @@ PyTypeObject kernel_type = {
     .tp_call = PyVectorcall_Call,
     .tp_methods = (PyMethodDef[]){{"_launch", (PyCFunction)(void (*)(void))kernel_launch,
                                    METH_FASTCALL | METH_KEYWORDS, NULL},
+                                  {"_stream", (PyCFunction)(void (*)(void))kernel_stream,
+                                   METH_FASTCALL | METH_KEYWORDS, NULL},
                                   {"_tune", (PyCFunction)(void (*)(void))kernel_tune,
                                    METH_FASTCALL | METH_KEYWORDS, NULL},
                                   {0}},
@@ -256,45 +286,4 @@ FUNCTION(program_kernel) {
     return handle_fill(self, HANDLE_kernel, found, ARGUMENT(1));
 }
 
-static bool read_pairs(launch *self, PyObject *pairs) {
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(pairs); i++) {
-        PyObject *name, *value;
-        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(pairs, i), "OO", &name, &value))
-            return false;
-        if (!argument_converted(add_argument(self, name == Py_None ? NULL : name, value)))
-            return false;
-    }
-    return true;
-}
-
-/* An exception stays set on the thread, for the call of yoke_stream to raise. */
-static int report_progress(uint64_t done, uint64_t items, void *function) {
-    PyGILState_STATE gil = PyGILState_Ensure();
-    if (!PyErr_Occurred())
-        Py_XDECREF(PyObject_CallFunction(function, "KK", (unsigned long long)done,
-                                         (unsigned long long)items));
-    bool raised = PyErr_Occurred() != NULL;
-    PyGILState_Release(gil);
-    return raised;
-}
-
-/* (kernel, ((name or None, value), ...), items, chunk_items, device, progress) */
-FUNCTION(kernel_stream) {
-    launch call;
-    PyObject *object, *pairs, *progress;
-    size_t items, chunk_items;
-    yoke_device *device;
-    if (!PyArg_ParseTuple(args, "O!O!O&O&O&O", &kernel_type, &object, &PyTuple_Type, &pairs,
-                          as_size, &items, as_size, &chunk_items, as_device, &device, &progress) ||
-        !start_call(&call, object) || !read_pairs(&call, pairs))
-        return NULL;
-    yoke_stream_params params = {.struct_size = sizeof params,
-                                 .items = items,
-                                 .chunk_items = chunk_items,
-                                 .device = device,
-                                 .progress = report_progress,
-                                 .user = progress};
-    return none_if(CALL(yoke_stream(call.kernel, &params, call.args, call.count)));
-}
-
-PyMethodDef launch_functions[] = {ENTRY(program_kernel), ENTRY(kernel_stream), {0}};
+PyMethodDef launch_functions[] = {ENTRY(program_kernel), {0}};

@@ -9,13 +9,8 @@ PyObject *layout_tuple(const yoke_layout *layout) {
     if (!layout)
         Py_RETURN_NONE;
     PyObject *fields = PyTuple_New(layout->field_count);
-    for (uint32_t i = 0; fields && i < layout->field_count; i++) {
-        PyObject *field = layout_tuple(yoke_layout_field(layout, i));
-        if (field)
-            PyTuple_SET_ITEM(fields, i, field);
-        else
-            Py_CLEAR(fields);
-    }
+    for (uint32_t i = 0; fields && i < layout->field_count; i++)
+        fields = tuple_with(fields, i, layout_tuple(yoke_layout_field(layout, i)));
     return Py_BuildValue("NIINNKKN", text_of(layout->name), layout->type, layout->flags,
                          tuple_of((const int64_t *)layout->shape, layout->axes),
                          tuple_of((const int64_t *)layout->strides, layout->axes),

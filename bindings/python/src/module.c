@@ -75,17 +75,18 @@ static const struct {
     {"BLOCK_RECORD", BLOCK_RECORD},
 };
 
-/* Each element type's code by its name, which is also NumPy's. */
-static int add_element_types(PyObject *module) {
+/* Adds a dict that gives each code from `first` to `last` by its name. */
+static bool add_codes(PyObject *module, const char *title, const char *(*name_of)(uint32_t),
+                      uint32_t first, uint32_t last) {
     PyObject *codes = PyDict_New();
-    int result = PyModule_AddObjectRef(module, "TYPES", codes);
-    for (yoke_type type = YOKE_BOOL; type <= YOKE_C128 && result == 0; type++) {
-        PyObject *code = PyLong_FromUnsignedLong(type);
-        result = code ? PyDict_SetItemString(codes, yoke_type_name(type), code) : -1;
+    int result = PyModule_AddObjectRef(module, title, codes);
+    for (uint32_t each = first; each <= last && name_of(each) && result == 0; each++) {
+        PyObject *code = PyLong_FromUnsignedLong(each);
+        result = code ? PyDict_SetItemString(codes, name_of(each), code) : -1;
         Py_XDECREF(code);
     }
     Py_XDECREF(codes);
-    return result;
+    return result == 0;
 }
 
 static bool fill_module(PyObject *module) {
@@ -99,11 +100,14 @@ static bool fill_module(PyObject *module) {
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
         if (PyModule_AddIntConstant(module, constants[i].name, (long)constants[i].value) < 0)
             return false;
-    return add_element_types(module) == 0 && handle_init(module) == 0 &&
+    return add_codes(module, "TYPES", yoke_type_name, YOKE_BOOL, YOKE_C128) &&
+           add_codes(module, "OPS", yoke_op_name, YOKE_OP_ABS, UINT32_MAX) &&
+           handle_init(module) == 0 && argument_init(module) == 0 &&
            PyModule_AddType(module, &handle_type) == 0 &&
            PyModule_AddType(module, &kernel_type) == 0 &&
            PyModule_AddType(module, &argument_type) == 0 &&
-           PyModule_AddType(module, &block_type) == 0 && array_init(module) == 0 &&
+           PyModule_AddType(module, &block_type) == 0 &&
+           PyModule_AddType(module, &array_type) == 0 &&
            PyModule_AddStringConstant(module, "VERSION", yoke_version()) == 0;
 }
 
@@ -112,8 +116,7 @@ PyMODINIT_FUNC PyInit__yoke(void);
 
 PyMODINIT_FUNC PyInit__yoke(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "yoke._yoke", .m_size = -1};
-    if (call_init() < 0 || argument_init() < 0 || keywords_init() < 0 || plain_init() < 0 ||
-        tensor_init() < 0)
+    if (call_init() < 0 || keywords_init() < 0 || plain_init() < 0 || tensor_init() < 0)
         return NULL;
     PyObject *module = PyModule_Create(&definition);
     if (module && !fill_module(module))

@@ -45,7 +45,7 @@ static void report_done(yoke_status status, void *function) {
     python_visit state;
     if (!visit_begin(&state))
         return;
-    notify(function, status == YOKE_OK ? Py_NewRef(Py_None) : exception_for(status));
+    notify(function, status == YOKE_OK ? Py_NewRef(Py_None) : exception_for(status, "make_error"));
     Py_DECREF((PyObject *)function);
     visit_end(&state);
 }

@@ -7,30 +7,28 @@ PyObject *text_of(const char *text) {
     return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace");
 }
 
+PyObject *tuple_with(PyObject *tuple, size_t index, PyObject *item) {
+    if (!item)
+        Py_CLEAR(tuple);
+    if (tuple)
+        PyTuple_SET_ITEM(tuple, index, item);
+    return tuple;
+}
+
 PyObject *texts_of(const char *const *texts) {
-    Py_ssize_t count = 0;
+    size_t count = 0;
     while (texts && texts[count])
         count++;
-    PyObject *tuple = PyTuple_New(count);
-    for (Py_ssize_t i = 0; tuple && i < count; i++) {
-        PyObject *text = text_of(texts[i]);
-        if (text)
-            PyTuple_SET_ITEM(tuple, i, text);
-        else
-            Py_CLEAR(tuple);
-    }
+    PyObject *tuple = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; tuple && i < count; i++)
+        tuple = tuple_with(tuple, i, text_of(texts[i]));
     return tuple;
 }
 
 PyObject *tuple_of(const int64_t *numbers, size_t count) {
     PyObject *tuple = PyTuple_New((Py_ssize_t)count);
-    for (size_t i = 0; tuple && i < count; i++) {
-        PyObject *number = PyLong_FromLongLong(numbers[i]);
-        if (number)
-            PyTuple_SET_ITEM(tuple, i, number);
-        else
-            Py_CLEAR(tuple);
-    }
+    for (size_t i = 0; tuple && i < count; i++)
+        tuple = tuple_with(tuple, i, PyLong_FromLongLong(numbers[i]));
     return tuple;
 }
 

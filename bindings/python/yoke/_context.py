@@ -116,6 +116,13 @@ class _Recording(threading.local):
     graph: Graph | None = None
 
 
+def _lengths(shape: Any) -> tuple[int, ...]:
+    lengths = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+    if lengths and min(lengths) < 0:
+        raise ArgumentError(f"expected a shape with no negative length, got {lengths}")
+    return lengths
+
+
 def _is_path(text: object) -> bool:
     """No source is one word with a dot in it."""
     if isinstance(text, str):
@@ -244,10 +251,8 @@ class Context(Closable):
             lengths: tuple[int, ...] = (shape,)
             size = shape
         else:
-            lengths = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+            lengths = _lengths(shape)
             size = math.prod(lengths)
-            if lengths and min(lengths) < 0:
-                raise ArgumentError(f"expected a shape with no negative length, got {lengths}")
         dtype, code = element(dtype)
         buffer = Buffer._empty(self, lengths, dtype)
         _yoke.buffer_new(buffer, self, size, code)
@@ -313,11 +318,8 @@ class Context(Closable):
 
         An address must stay valid until the buffer is closed.
         """
-        lengths = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
-        if lengths and min(lengths) < 0:
-            raise ArgumentError(f"expected a shape with no negative length, got {lengths}")
         kind, code = element(dtype)
-        buffer = Buffer._empty(self, lengths, kind)
+        buffer = Buffer._empty(self, _lengths(shape), kind)
         place = resolve(self, device) or self.device
         _yoke.buffer_wrap_native(buffer, place, memory, buffer.size, code, None)
         return buffer

@@ -91,14 +91,9 @@ class Tensor:
         return self.address + self.size * self.dtype.itemsize
 
     def is_contiguous(self) -> bool:
-        return (
-            self.strides is None
-            or self.size == 0
-            or all(
-                length == 1 or self.strides[axis] == math.prod(self.shape[axis + 1 :])
-                for axis, length in enumerate(self.shape)
-            )
-        )
+        packed = c_strides(self.shape)
+        axes = zip(self.shape, self.strides or packed, packed, strict=True)
+        return self.size == 0 or all(length == 1 or step == least for length, step, least in axes)
 
     def span(self) -> tuple[Tensor, int]:
         """Return the memory from the lowest element to the highest, and the first one's place."""

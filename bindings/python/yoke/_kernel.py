@@ -6,8 +6,9 @@ call to Kernel._prepare_and_launch.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
+from functools import partial
 from inspect import Parameter as Named
 from inspect import Signature
 from keyword import iskeyword
@@ -15,11 +16,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from . import _process, _yoke
 from ._arguments import IMAGE, Arguments, attach_samplers
-from ._base import Made, listed
+from ._base import Made, T, listed
 from ._device import Attributes, DeviceLike, resolve
 from ._errors import DeviceError
 from ._layouts import DType, Layout, dtype_of
-from ._progress import Bar
+from ._progress import reporter
 from ._queue import Queue
 from ._tune import SETTINGS, Tuned, tune
 
@@ -122,29 +123,31 @@ class Kernel(Made, _yoke.Kernel):
         return *self.context._device_of(self._program)._dlpack, _yoke.STREAM_DEFAULT
 
     def _prepare_and_launch(self, /, *args: object, **keywords: object) -> None:
-        launch = {name: keywords.pop(name) for name in self._keywords & keywords.keys()}
-        args = attach_samplers(self, args)
-        queue = launch.get("queue")
-        theirs = isinstance(queue, Queue) and queue._stream and not self.context._recording.graph
-        if theirs:
+        queue = keywords.get("queue")
+        if isinstance(queue, Queue) and queue._stream and not self.context._recording.graph:
             try:
-                return self._launch_prepared(args, keywords, launch, queue)
+                return self._call(self._launch, args, keywords, self._keywords, queue)
             except DeviceError as error:  # a tensor may need a buffer after all
                 if error.status != "YOKE_ERROR_UNSUPPORTED":
                     raise
-        return self._launch_prepared(args, keywords, launch, None)
+        return self._call(self._launch, args, keywords, self._keywords)
 
-    def _launch_prepared(
+    def _call(
         self,
+        method: Callable[..., T],
         args: tuple[object, ...],
-        named: dict[str, object],
-        launch: dict[str, object],
-        native: Any,
-    ) -> None:
+        keywords: dict[str, object],
+        launch_keywords: Container[str] = (),
+        native: Queue | None = None,
+    ) -> T:
+        """Call a method of the extension with all but `launch_keywords` prepared as arguments."""
+        args = attach_samplers(self, args)
+        named = {name: value for name, value in keywords.items() if name not in launch_keywords}
         with Arguments(self, [*enumerate(args), *named.items()], native) as values:
-            by_name = {name: values[name] for name in named}
-            self._launch(*map(values.get, range(len(args))), **by_name, **launch)
-        self.context._keep_if_recording(self, launch.get("queue"), *values.values())
+            prepared = keywords | {name: values[name] for name in named}
+            result = method(*map(values.get, range(len(args))), **prepared)
+        self.context._keep_if_recording(self, keywords.get("queue"), *values.values())
+        return result
 
     def stream(
         self,
@@ -162,16 +165,9 @@ class Kernel(Made, _yoke.Kernel):
         of it; see also yoke.whole, yoke.CHUNK_SIZE and yoke.CHUNK_START. `progress` is True for a
         bar, or a function of (items done, size), which can raise to stop the stream.
         """
-        bar = Bar(self.name) if progress and not callable(progress) else None
-        report = progress if callable(progress) else bar or (lambda done, items: None)
-        where = resolve(self.context, device)
-        try:
-            with Arguments(self, [*enumerate(args), *named.items()]) as values:
-                pairs = tuple((k if isinstance(k, str) else None, v) for k, v in values.items())
-                _yoke.kernel_stream(self, pairs, size, chunk or 0, where, report)
-        finally:
-            if bar:
-                bar.close()
+        with reporter(self.name, progress) as report:
+            settings = size, chunk or 0, resolve(self.context, device), report
+            self._call(partial(self._stream, settings), args, named)
 
     def tune(self, /, *args: object, **keywords: Any) -> Tuned:
         """Time this launch with other groups, and return the fastest. No data changes.

@@ -2,7 +2,10 @@
 
 import sys
 import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, nullcontext
 
+Report = Callable[[int, int], object]
 _WIDTH = 30
 
 
@@ -31,3 +34,10 @@ class Bar:
     def close(self) -> None:
         if self._in_place and self._shown >= 0:
             sys.stderr.write("\n")
+
+
+def reporter(name: str, progress: bool | Report) -> AbstractContextManager[Report]:
+    """Give a `with` block the function that a `progress=` argument asks for."""
+    if callable(progress):
+        return nullcontext(progress)
+    return closing(Bar(name)) if progress else nullcontext(lambda done, items: None)

@@ -7,11 +7,11 @@ import shlex
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ._arguments import Arguments, attach_samplers
 from ._errors import ArgumentError
-from ._progress import Bar
+from ._progress import reporter
 
 if TYPE_CHECKING:
     from ._kernel import Kernel
@@ -72,7 +72,7 @@ def _redefined(options: str | None, defines: Sequence[str]) -> str:
 
 def tune(
     kernel: Kernel,
-    args: Sequence[object],
+    args: tuple[object, ...],
     keywords: dict[str, object],
     *,
     defines: Mapping[str, object] | None = None,
@@ -82,13 +82,11 @@ def tune(
     progress: bool | Callable[[int, int], object] = False,
 ) -> Tuned:
     values = {name: _spellings(name, given) for name, given in (defines or {}).items()}
-    bar = Bar(kernel.name) if progress and not callable(progress) else None
     tried: list[_Fields] = []
 
     def report(fields: _Fields, done: int, total: int) -> None:
         tried.append(fields)
-        if callable(shown := bar or progress):
-            shown(done, total)
+        show(done, total)
 
     settings = (
         tuple(f"{name}={','.join(spelt)}" for name, spelt in values.items()),
@@ -97,16 +95,9 @@ def tune(
         0 if tolerance is None else tolerance or -1,
         report,
     )
-    launch = {name: keywords.pop(name) for name in kernel._keywords & keywords.keys()}
-    args = attach_samplers(kernel, tuple(args))
-    try:
-        with Arguments(kernel, [*enumerate(args), *keywords.items()]) as converted:
-            named = {name: converted[name] for name in keywords}
-            by_position = map(converted.get, range(len(args)))
-            best, dims, untuned = kernel._tune(settings, *by_position, **named, **launch)
-    finally:
-        if bar:
-            bar.close()
+    with reporter(kernel.name, progress) as show:
+        method = partial(kernel._tune, settings)
+        best, dims, untuned = kernel._call(method, args, keywords, kernel._keywords)
 
     def unpacked(fields: _Fields) -> tuple[Any, ...]:
         group, words, time, problem = fields

@@ -14,9 +14,12 @@ from ._errors import ArgumentError
 from ._layouts import Layout, layout_for
 
 _BYTE_STRINGS = (bytes, bytearray, memoryview)
-_NUMPY_NUMBERS = {np.dtype(letter).type for letter in "?bBhHiIlLqQefd"}
 _FLOATING = {code for name, code in CODES.items() if "float" in name}
 _DOUBLE_LIMIT = int(np.finfo(np.float64).max)
+
+# The extension converts these by itself. Python tells it the classes, so that one build of it
+# serves NumPy 1 and 2.
+_yoke.scalar_types.update({t.type: CODES[t.name] for t in map(np.dtype, "?bBhHiIlLqQefd")})
 
 
 def _integer(value: int, what: str, floating: bool) -> int | float:
@@ -82,7 +85,7 @@ def _from_sequence(values: Sequence[Any], what: str, layout: Layout | None) -> o
 def by_value(value: object, what: str, layout: Layout | None = None) -> object:
     """Return a number or an Argument. `what` names the parameter, whose layout may be known."""
     floating = layout is not None and layout.type in _FLOATING
-    if type(value) in _NUMPY_NUMBERS or value is None or isinstance(value, _yoke.Array):
+    if type(value) in _yoke.scalar_types or value is None or isinstance(value, _yoke.Array):
         return value
     if type(value) is int:  # the tests against `numbers` below are slow
         return _integer(value, what, floating)

@@ -3,7 +3,8 @@
 Every public name here is one of yoke.array's.
 """
 
-from ._elementwise import binary as _binary, unary as _unary
+from ._elementwise import binary as _binary
+from ._elementwise import unary as _unary
 
 abs = _unary("abs", "the absolute value")
 acos = _unary("acos", "the inverse cosine")
