@@ -54,7 +54,7 @@ static conversion convert_scalar(PyObject *value, yoke_type type, yoke_arg *arg)
     return convert_integer(value, arg);
 }
 
-static conversion convert_handle(PyObject *value, yoke_arg *arg) {
+static inline conversion convert_handle(PyObject *value, yoke_arg *arg) {
     handle_kind kind = PyObject_TypeCheck(value, &handle_type) ? ((handle *)value)->kind : 0;
     if (kind == HANDLE_buffer) {
         arg->kind = YOKE_ARG_BUFFER;

@@ -5,12 +5,12 @@ static const char *const keyword_names[KEYWORD_COUNT] = {
     "size", "group", "offset", "queue", "grid", "block", "shared", "cooperative", "cluster"};
 static PyObject *keywords[KEYWORD_COUNT];
 
-/* Names in source code are interned, so that the first loop nearly always ends the search. */
+/* Names in source code are interned, and then need no comparison of their text. */
 int keyword_index(PyObject *name, unsigned hidden) {
     for (int i = 0; i < KEYWORD_COUNT; i++)
         if (name == keywords[i])
             return hidden & 1U << i ? -1 : i;
-    for (int i = 0; i < KEYWORD_COUNT; i++)
+    for (int i = 0; i < KEYWORD_COUNT && !PyUnicode_CHECK_INTERNED(name); i++)
         if (PyUnicode_Compare(name, keywords[i]) == 0)
             return hidden & 1U << i ? -1 : i;
     return -1;

@@ -36,9 +36,9 @@ static bool start_call(launch *self, PyObject *object) {
     self->hidden_keywords = self->object->hidden_keywords;
     self->borrows = false;
     self->count = self->tensor_count = 0;
-    self->kernel = handle_pointer(object, HANDLE_kernel);
+    self->kernel = self->object->base.pointer;
     self->keywords = (launch_keywords){.kernel = self->kernel};
-    return self->kernel != NULL;
+    return self->kernel || refuse("expected a yoke.Kernel that came from a program");
 }
 
 static void return_tensors(launch *self) {
@@ -87,16 +87,16 @@ static conversion attach_layout(handle *buffer, yoke_arg *arg) {
 }
 
 /* `name` is NULL for an argument given by position. */
-static conversion add_argument(launch *self, PyObject *name, PyObject *value) {
+static inline conversion add_argument(launch *self, PyObject *name, PyObject *value) {
     if (self->count == YOKE_MAX_PARAMS)
         return too_many(self);
     uint8_t traits = name ? self->object->named_traits : self->object->traits[self->count];
     yoke_arg *arg = &self->args[self->count++];
     conversion result = argument_convert(value, arg);
-    bool is_handle = arg->kind == YOKE_ARG_BUFFER || arg->kind == YOKE_ARG_NDARRAY;
     if (result == NEEDS_PYTHON && traits & TAKES_PLAIN_ARRAY && !arg->kind)
         result = borrow_memory(self, argument_unmarked(value), arg);
-    else if (result == CONVERTED && is_handle && traits & NEEDS_LAYOUT)
+    else if (result == CONVERTED && traits & NEEDS_LAYOUT &&
+             (arg->kind == YOKE_ARG_BUFFER || arg->kind == YOKE_ARG_NDARRAY))
         result = attach_layout((handle *)argument_unmarked(value), arg);
     if (result == CONVERTED && name && !(arg->name = PyUnicode_AsUTF8(name)))
         return CONVERSION_FAILED;

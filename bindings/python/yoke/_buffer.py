@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _ACCESS = {"r": _yoke.READ, "w": _yoke.WRITE, "rw": _yoke.READ_WRITE}
 
 
-class Buffer(ByValue, Made, Closable):
+class Buffer(Closable, ByValue, Made):  # each launch looks for Handle among the bases, in order
     """An array in C order that belongs to a context. Indexing it copies, as in NumPy's syntax."""
 
     __slots__ = ("_context", "_dtype", "_lock", "_readonly", "_shape")
