@@ -24,8 +24,8 @@ def test_one_element_is_its_value(ctx, shape):
 
 
 def test_many_elements_have_no_single_value(ctx):
-    with pytest.raises(ValueError, match="any"):
-        bool(ctx.buffer(DATA))
+    with pytest.warns(RuntimeWarning, match="any"):
+        assert ctx.zeros(2, "i4")  # as in 1.0.0
     with pytest.raises(TypeError, match=r"\(2, 3\)"):
         float(ctx.buffer(DATA))
     assert not ctx.zeros(0, "i4")
@@ -46,6 +46,8 @@ def test_containers_still_find_a_buffer(ctx):
     assert (u == twin).all() is np.True_
     with pytest.warns(RuntimeWarning, match="is v"):
         assert [twin, u].index(u) == 1
+    twin.close()
+    assert [twin, u].index(u) == [u, twin].index(twin) == 1
 
 
 @pytest.mark.parametrize(

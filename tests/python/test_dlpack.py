@@ -175,6 +175,23 @@ def test_an_immutable_array_is_read_and_never_written(ctx, prog, producer):
     assert (x.tolist(), y.tolist()) == ([1] * 4, [2] * 4)
 
 
+class ImmutableOnDevice(OnDevice):
+    __module__ = "jaxlib._jax"
+
+
+@pytest.mark.parametrize("producer", [Immutable, ImmutableOnDevice])
+def test_an_immutable_array_suits_a_pointer_that_is_not_const_but_only_read(
+    ctx, pointers, producer
+):
+    add = ctx.program("kernel void f(global float *y, global float *x) { *y += *x; }").f
+    x, y = aligned_zeros(), np.zeros(4, "f4")
+    x += 2
+    add(y, producer(x), size=1)
+    with pytest.raises(yoke.ArgumentError, match=r"'y'.*read-only"):
+        add(producer(x), y, size=1)
+    assert (x[0], y[0]) == (2, 2)
+
+
 class Counted(OnDevice):
     """Notes the stream that each export is asked to order."""
 

@@ -4,7 +4,7 @@
 #include "keywords.h"
 
 /* What a parameter accepts, noted once so that a call need not ask the library. */
-enum { TAKES_PLAIN_ARRAY = 1 << 0, NEEDS_LAYOUT = 1 << 1 };
+enum { TAKES_PLAIN_ARRAY = 1 << 0, NEEDS_LAYOUT = 1 << 1, MAY_BE_WRITTEN = 1 << 2 };
 
 typedef struct kernel {
     handle base;
@@ -63,7 +63,7 @@ static const tensor_target *find_target(const launch *self) {
     return target;
 }
 
-static conversion borrow_memory(launch *self, PyObject *value, yoke_arg *arg) {
+static conversion borrow_memory(launch *self, uint8_t traits, PyObject *value, yoke_arg *arg) {
     self->borrows = true;
     conversion result = plain_array_convert(value, arg);
     if (result != NEEDS_PYTHON)
@@ -71,7 +71,11 @@ static conversion borrow_memory(launch *self, PyObject *value, yoke_arg *arg) {
     const tensor_target *target = find_target(self);
     if (!target || !target->type)
         return target ? NEEDS_PYTHON : CONVERSION_FAILED;
-    return tensor_convert(value, target, arg, &self->tensors[self->tensor_count++]);
+    result = tensor_convert(value, target, arg, &self->tensors[self->tensor_count++]);
+    /* The Python layer gives the kernel a copy of a tensor that it could, but must not, write. */
+    bool at_risk = traits & MAY_BE_WRITTEN && arg->marks & YOKE_MARK_CONSTANT &&
+                   !(arg->marks & YOKE_MARK_INOUT);
+    return result == CONVERTED && at_risk ? NEEDS_PYTHON : result;
 }
 
 static conversion attach_layout(handle *buffer, yoke_arg *arg) {
@@ -94,7 +98,7 @@ static inline conversion add_argument(launch *self, PyObject *name, PyObject *va
     yoke_arg *arg = &self->args[self->count++];
     conversion result = argument_convert(value, arg);
     if (result == NEEDS_PYTHON && traits & TAKES_PLAIN_ARRAY && !arg->kind)
-        result = borrow_memory(self, argument_unmarked(value), arg);
+        result = borrow_memory(self, traits, argument_unmarked(value), arg);
     else if (result == CONVERTED && traits & NEEDS_LAYOUT &&
              (arg->kind == YOKE_ARG_BUFFER || arg->kind == YOKE_ARG_NDARRAY))
         result = attach_layout((handle *)argument_unmarked(value), arg);
@@ -259,6 +263,7 @@ static yoke_status note_traits(kernel *self, const yoke_kernel *found) {
             continue;
         bool plain = !param.layout && param.kind == YOKE_PARAM_BUFFER;
         self->traits[i] = plain ? TAKES_PLAIN_ARRAY : NEEDS_LAYOUT;
+        self->traits[i] |= param.access == YOKE_READ ? 0 : MAY_BE_WRITTEN;
         self->named_traits |= self->traits[i] & NEEDS_LAYOUT;
     }
     return YOKE_OK;

@@ -23,7 +23,7 @@ from ._device import Device
 from ._errors import ArgumentError, BuildError, ConfigError, DeviceError, Error, NotFoundError
 from ._kernel import Kernel, Parameter
 from ._markers import CHUNK_SIZE, CHUNK_START, inout, local, out, raw, readonly, whole
-from ._notebook import load_if_in_ipython
+from ._notebook import load_if_in_ipython as _load_if_in_ipython
 from ._notebook import load_ipython_extension as load_ipython_extension
 from ._profile import Profile, Record
 from ._program import Program, Source
@@ -88,4 +88,4 @@ for _name in __all__:
     if _name[0].islower() or isinstance(globals()[_name], type):
         globals()[_name].__module__ = __name__
 
-load_if_in_ipython()
+_load_if_in_ipython()

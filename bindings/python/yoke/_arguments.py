@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from ._dlpack import Tensor, borrow
 from ._errors import ArgumentError, Error
 from ._layouts import layout_for
 from ._markers import _marked
-from ._producers import is_producer
+from ._producers import is_producer, traits
 from ._sampler import Sampler
 from ._values import by_value
 from ._yoke import Argument
@@ -99,6 +99,7 @@ class Arguments:
         self._kernel = kernel
         self._target = native._tensor_target() if native else (0, 0, _yoke.STREAM_DEFAULT)
         self._uses: list[_Use] = []
+        self._guarded: list[tuple[str, Array | Tensor, Array | Buffer]] = []
         self.values = {key: self._classify(key, value) for key, value in given}
         self._check_overlaps()
         for use in self._uses:
@@ -128,14 +129,40 @@ class Arguments:
         takes_memory = parameter._kind != _yoke.PARAM_VALUE or parameter._flags & IMAGE
         memory = self._memory(bare, what) if takes_memory else None
         if memory is not None:
-            direct = not isinstance(memory, Tensor) and is_packed(memory)
             written = _writes(parameter, marks)
+            if written and not marks & _yoke.READ_WRITE and self._needs_guard(bare):
+                return self._guard(memory, marks, what)
+            direct = not isinstance(memory, Tensor) and is_packed(memory)
             self._uses.append(_Use(key, parameter.name, marks, written, memory, direct))
             return None
         if marks or (parameter._kind == _yoke.PARAM_BUFFER and not np.isscalar(bare)):
             expected = "no marker" if parameter._kind == _yoke.PARAM_VALUE else "a buffer or array"
             raise ArgumentError(f"{what}: expected {expected}, got {type(bare).__name__}")
         return by_value(bare, what, parameter._layout)
+
+    def _needs_guard(self, value: object) -> bool:
+        kind: Any = type(value)
+        return traits(kind).immutable and is_producer(value) and not self._target[0]
+
+    def _guard(self, memory: Array | Tensor, marks: int, what: str) -> Argument:
+        """Many a kernel only reads a parameter that is not const. Give it a copy, and see."""
+        if isinstance(memory, Tensor):
+            buffer = self._kernel.context._copy_of_tensor(memory, None)
+            self._guarded.append((what, memory, buffer))
+            return Argument(0, buffer, marks)
+        array = packed(memory).copy()
+        self._guarded.append((what, memory, array))
+        return argument_over(array, marks, described=True)
+
+    def _check_guarded(self) -> None:
+        for what, memory, copy in self._guarded:
+            context = self._kernel.context
+            original = context._wrap_tensor(memory) if isinstance(memory, Tensor) else memory
+            if np.asarray(original).tobytes() != np.asarray(copy).tobytes():
+                raise ArgumentError(
+                    f"{what}: the kernel wrote to it, but its array is read-only, and was left "
+                    "unchanged; pass a yoke.Buffer or a NumPy array"
+                )
 
     def _block(self, parameter: Parameter, fields: object, what: str) -> Argument:
         """Lay a dict out in memory, for a pointer to one struct or a shader's uniform block."""
@@ -205,7 +232,7 @@ class Arguments:
     def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
         if failure is not None:
             # Ctrl-C ends the wait and not the work, which goes on using this memory.
-            if not issubclass(failure, Error) and self._uses:
+            if not issubclass(failure, Error) and (self._uses or self._guarded):
                 self._kernel.context._in_flight.append(self.values)
             return
         for use in self._uses:
@@ -215,6 +242,7 @@ class Arguments:
                 if not use.direct:
                     use.memory[...] = use.stand_in
                 note_write(use.memory, f"{self._kernel.name}: parameter '{use.name}'")
+        self._check_guarded()
 
 
 def _writes(parameter: Parameter, marks: int) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import warnings
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from ._arrays import Array, Shape, refuse_masked
+from ._errors import Error
 
 
 class _Comparison(np.ndarray[Any, Any]):
@@ -70,25 +72,30 @@ class ByValue:
     numpy: Callable[[], Array]
     _update: Callable[[Callable[[Array], object]], None]
 
-    def _only(self, wanted: str, error: type[Exception] = TypeError) -> Any:
+    def _only(self) -> Any:
         if any(length != 1 for length in self._shape):
-            raise error(
-                f"a buffer of shape {self._shape} has no single {wanted}; index it, or use "
-                "numpy().any() or numpy().all()"
-            )
+            raise TypeError(f"a buffer of shape {self._shape} has no single value; index it")
         return self.numpy().reshape(())
 
     def __bool__(self) -> bool:
-        return 0 not in self._shape and bool(self._only("truth value", ValueError))
+        count = math.prod(self._shape)
+        if count > 1:  # NumPy would raise, but `if u:` is also a way to tell a buffer from None
+            warnings.warn(
+                f"a buffer of shape {self._shape} counts as true whatever it holds; write "
+                "`u is not None`, `u.numpy().any()` or `u.numpy().all()`",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+        return bool(self._only()) if count == 1 else count > 0
 
     def __int__(self) -> int:
-        return int(self._only("value"))
+        return int(self._only())
 
     def __float__(self) -> float:
-        return float(self._only("value"))
+        return float(self._only())
 
     def __complex__(self) -> complex:
-        return complex(self._only("value"))
+        return complex(self._only())
 
     def __bytes__(self) -> bytes:
         return self.numpy().tobytes()
@@ -99,9 +106,13 @@ class ByValue:
     def _equality(self, other: object, compare: Callable[[Any, Any], Any]) -> Any:
         if not isinstance(other, ByValue):
             return _comparison(compare)(self, other)
-        a, b = self.numpy(), other.numpy()
         try:
+            a, b = self.numpy(), other.numpy()
             result = compare(a, b)
+        except Error as error:  # a closed buffer has no values, but lists must still search
+            if error.status != "YOKE_ERROR_RELEASED":
+                raise
+            return NotImplemented
         except (ValueError, TypeError):  # shapes or structs that do not match are unequal
             return NotImplemented
         if np.size(result) == 1:
