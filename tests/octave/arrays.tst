@@ -26,7 +26,8 @@
 %! u = ctx.buffer (M);
 %! H = gpuArray (u);
 %! u(1) = 0;
-%! assert (gather (H), M);
+%! assert (nthargout (1:2, @gather, H, u), {M, reshape([0, M(2:end)], size (M))});
+%! assert (! isobject (nthargout (2, @gather, H, u)));
 
 %!test  # an expression is one launch, and only its result is downloaded
 %! mock = yoke.context ("backend", "mock");

@@ -5,4 +5,7 @@ function varargout = gather (varargin)
   for at = on_device
     varargout{at} = __yoke__ ("array_read", varargin{at});
   endfor
+  for at = find (cellfun ("isclass", varargin, "yoke_buffer"))
+    varargout{at} = gather (varargin{at});
+  endfor
 endfunction
