@@ -246,3 +246,17 @@ def test_an_array_is_a_dask_chunk(x):
     same(chunked.sum(axis=1).compute(), HOST.sum(1))
     same(chunked.max(axis=0).compute(), HOST.max(0))
     assert float(chunked.mean().compute()) == 5.5
+
+
+def test_a_ufunc_has_numpys_result_type_or_is_refused(default):
+    host = np.array([-2, 1, 3])
+    x = xp.asarray(host)
+    for call in (np.fabs, np.rint, np.reciprocal, lambda x: np.add(x, 1, dtype="f4")):
+        assert (call(x).dtype, call(x).tolist()) == (call(host).dtype, call(host).tolist())
+    for call in (lambda: np.add(x, 1, dtype=bool), lambda: np.add(x / 2, 1, dtype=int)):
+        with pytest.raises(TypeError, match="cast"):
+            call()
+
+
+def test_reversed_gives_the_rows_from_the_last(default):
+    assert [row.tolist() for row in reversed(xp.asarray([[1, 2], [3, 4]]))] == [[3, 4], [1, 2]]

@@ -171,6 +171,9 @@ class Array(_yoke.Array):
     def __iter__(self) -> Iterator[Array]:
         return (self[index] for index in range(len(self)))
 
+    def __reversed__(self) -> Iterator[Array]:
+        return iter(self[::-1])
+
     def __matmul__(self, other: Any, /) -> Array:
         found = as_operand(other, self)
         return _products.matmul(self, found) if is_array(found) else NotImplemented

@@ -34,6 +34,8 @@ _UFUNC_NAMES = {
     "right_shift": "bitwise_right_shift",
     "rint": "round",
 }
+# For integers, these give another kind of number than their counterparts in the standard.
+_TYPED_BY_NUMPY = ("fabs", "reciprocal", "rint")
 # Keywords that change nothing while they have these values.
 _DEFAULTS = {"out": None, "where": True, "order": "C", "subok": False, "casting": "same_kind"}
 
@@ -63,9 +65,16 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], given: dic
     if keywords or not (out is None or is_array(out)):
         raise _refuse(f"numpy.{ufunc.__name__} with {next(iter(keywords), 'a host array as out')}=")
     values = operands(*inputs)
+    wanted = None
+    if dtype is not None or ufunc.__name__ in _TYPED_BY_NUMPY:
+        # NumPy checks the call on arrays with no elements, and tells the result's type.
+        samples = (np.empty((0, 0), v.dtype) if is_array(v) else v for v in values)
+        wanted = ufunc(*samples, dtype=dtype).dtype
     if dtype is not None and np.dtype(dtype).kind != "b":
         values = [asarray(value, dtype) if is_array(value) else value for value in values]
     result = _products.matmul(*values) if name == "matmul" else _elementwise.apply(name, *values)
+    if wanted is not None:
+        result = asarray(result, np.float32 if wanted == np.float16 else wanted)
     if out is None:
         return result
     out[...] = result
