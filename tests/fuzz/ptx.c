@@ -1,5 +1,6 @@
-/* The readers of PTX: its kernels, and the DWARF in its debug sections. */
-/* fuzz: compilers/nvrtc/traits.c common/name_table.c */
+/* The readers of PTX: its kernels, its loops, and the DWARF in its debug sections. */
+/* fuzz: compilers/nvrtc/traits.c compilers/nvrtc/flow.c common/name_table.c */
+/* fuzz: compilers/source_text.c common/includes.c */
 /* fuzz: compilers/nvrtc/ptx.c compilers/cpp/dwarf.c compilers/cpp/parameters.c */
 /* fuzz: compilers/cpp/mangled.c compilers/cpp/types.c compilers/cpp/names.c */
 /* fuzz: compilers/debug_info.c plugins/cuda/binary.c common/words.c common/spelling.c */
@@ -20,6 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (ptx && ptx_read_kernels(ptx, &kernels) == YOKE_OK) {
         (void)ptx_describe(ptx, &kernels);
         (void)ptx_read_traits(ptx, &kernels);
+        (void)ptx_check_flow(ptx, &(bool){false});
         (void)signatures_name(&kernels);
     }
     for (size_t k = 0; k < kernels.count; k++) {
