@@ -87,7 +87,7 @@ static int headers_version(const char *folder) {
     char path[PATH_MAX];
     text header = {0};
     if (tool_file(path, "%s/cuda_runtime_api.h", folder))
-        (void)text_load(&header, path, 1 << 14); /* it comes early */
+        (void)text_load(&header, path, 16 << 20);
     const char *found = strstr(text_string(&header), key);
     int version = found ? (int)strtol(found + strlen(key), NULL, 10) : 0;
     text_free(&header);

@@ -131,6 +131,7 @@ def test_headers_of_another_version_are_passed_over(tmp_path, nvrtc):
     include.mkdir()
     (include / "cuda_fp16.h").write_text("")
     for version, chosen in ((nvrtc.version, include), (11080, Path(nvrtc.include))):
-        (include / "cuda_runtime_api.h").write_text(f"#define CUDART_VERSION  {version}\n")
+        as_large_as_nvidias = f"#define CUDART_VERSION  {version}\n" + "\n" * 700_000
+        (include / "cuda_runtime_api.h").write_text(as_large_as_nvidias)
         built = Built(tmp_path, "", name="user.cu", keys=[f"toolkit={tmp_path}"])
         assert built.nvrtc.include == str(chosen)
