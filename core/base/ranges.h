@@ -15,6 +15,10 @@ static inline uint64_t range_size(range span) {
     return span.end - span.begin;
 }
 
+static inline range addresses_of(const void *data, uint64_t bytes) {
+    return (range){(uintptr_t)data, (uintptr_t)data + bytes};
+}
+
 static inline bool range_overlaps(range a, range b) {
     return a.begin < b.end && b.begin < a.end && range_size(a) && range_size(b);
 }

@@ -35,10 +35,6 @@ static yoke_status write_back(job *work, storage *self) {
     return error_restore(&failure);
 }
 
-static range addresses(const void *data, uint64_t bytes) {
-    return (range){(uintptr_t)data, (uintptr_t)data + bytes};
-}
-
 /* Ends yoke's use of the user's memory. A replica that is lent out stays until it is returned. */
 static yoke_status give_back(storage *self) {
     yoke_context *context = self->context;
@@ -48,7 +44,7 @@ static yoke_status give_back(storage *self) {
     if (self->wrapped) {
         error_save(&failure, write_back(&work, self));
         ranges_erase(&context->memory->nodes, &context->memory->wraps,
-                     addresses(self->host->host, self->bytes));
+                     addresses_of(self->host->host, self->bytes));
     }
     self->wrapped = false;
     self->ended = true;
@@ -191,7 +187,7 @@ static yoke_status make_wrap(yoke_context *context, void *data, size_t count, yo
     storage *made;
     range taken;
     TRY(buffer_bytes(count, type, &bytes));
-    if (ranges_first(&shared->wraps, addresses(data, bytes), &taken, NULL))
+    if (ranges_first(&shared->wraps, addresses_of(data, bytes), &taken, NULL))
         return error_set(YOKE_ERROR_ARGUMENT,
                          "this memory overlaps a buffer that is already wrapped; take a view of "
                          "that buffer, or release it first");
@@ -199,7 +195,7 @@ static yoke_status make_wrap(yoke_context *context, void *data, size_t count, yo
         return error_host_memory();
     TRY(storage_over_host(context, data, bytes, &made));
     TRY(buffer_create(made, type, buffer));
-    ranges_set(&shared->nodes, &shared->wraps, addresses(data, bytes), made->id);
+    ranges_set(&shared->nodes, &shared->wraps, addresses_of(data, bytes), made->id);
     made->wrapped = (*buffer)->borrows = true;
     (*buffer)->base.settle = buffer_settle;
     made->constant = (*buffer)->readonly = constant;

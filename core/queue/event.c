@@ -88,12 +88,8 @@ static yoke_status follow(yoke_queue *queue, yoke_event *event) {
     yoke_device *device = queue->device;
     if (awaited->passed || awaited->queue == queue)
         return YOKE_OK;
-    if (!queue_can_follow(queue, awaited->queue)) {
-        awaited->references++;
-        yoke_status status = fence_wait(awaited, YOKE_FOREVER, true);
-        fence_drop(awaited);
-        return status;
-    }
+    if (!queue_can_follow(queue, awaited->queue))
+        return fence_wait(awaited, YOKE_FOREVER, true);
     batch_flush(queue);
     TRY(error_restore(&device->lost));
     TRY(queue_follows_natively(queue, awaited->queue)

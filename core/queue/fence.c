@@ -161,13 +161,13 @@ static yoke_status pass_oldest(yoke_queue *queue, const waiter *how) {
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 yoke_status fence_wait(fence *self, uint64_t timeout_ns, bool interruptible) {
-    waiter how = {timeout_ns, interruptible};
-    if (timeout_ns && timeout_ns != YOKE_FOREVER &&
-        __builtin_add_overflow(clock_ns(), timeout_ns, &how.deadline))
-        how.deadline = YOKE_FOREVER;
-    while (!self->passed)
-        TRY(pass_oldest(self->queue, &how));
-    return YOKE_OK;
+    waiter how = {timeout_ns ? deadline_after(timeout_ns) : 0, interruptible};
+    yoke_status status = YOKE_OK;
+    self->references++; /* its owner may drop it while the context is unlocked */
+    while (!self->passed && !status)
+        status = pass_oldest(self->queue, &how);
+    fence_drop(self);
+    return status;
 }
 
 yoke_status queue_fence_at(point at, fence **found) {

@@ -60,12 +60,8 @@ yoke_status queue_create(yoke_device *device, int priority, yoke_queue **queue) 
 static yoke_status queue_close(object *base) {
     yoke_queue *self = (yoke_queue *)base;
     (void)queue_drain(self, false);
-    while (self->newest) {
-        fence *last = self->newest;
-        last->references++;
-        (void)fence_wait(last, YOKE_FOREVER, false);
-        fence_drop(last);
-    }
+    while (self->newest)
+        (void)fence_wait(self->newest, YOKE_FOREVER, false);
     queue_await_callbacks(self);
     relay_stop(self);
     cycle_free(self);

@@ -130,15 +130,6 @@ void timing_free(yoke_context *context) {
     context->timer = NULL;
 }
 
-/* Another thread may free the command meanwhile. */
-static yoke_status await(const timing *command, bool interruptible) {
-    fence *awaited = last_fence(command);
-    awaited->references++;
-    yoke_status status = fence_wait(awaited, YOKE_FOREVER, interruptible);
-    fence_drop(awaited);
-    return status;
-}
-
 /* The timer is looked up anew after each wait, as another thread may clear the profile. */
 yoke_status timing_settle(yoke_context *context, bool interruptible) {
     for (uint64_t limit = context->timer ? context->timer->next : 0; context->timer;) {
@@ -148,7 +139,8 @@ yoke_status timing_settle(yoke_context *context, bool interruptible) {
             each = each->next;
         if (!each)
             break;
-        TRY(await(each->newest->number < limit ? each->newest : each->oldest, interruptible));
+        const timing *awaited = each->newest->number < limit ? each->newest : each->oldest;
+        TRY(fence_wait(last_fence(awaited), YOKE_FOREVER, interruptible));
     }
     return YOKE_OK;
 }
@@ -167,7 +159,7 @@ yoke_status timing_make_room(const yoke_queue *queue) {
         const track *own = find_track(context->timer, queue);
         if (!own || own->count < MAX_PENDING)
             break;
-        TRY(await(own->oldest, true));
+        TRY(fence_wait(last_fence(own->oldest), YOKE_FOREVER, true));
     }
     return YOKE_OK;
 }

@@ -7,10 +7,6 @@
 
 #include <stdlib.h>
 
-static range addresses_of(const void *data, uint64_t bytes) {
-    return (range){(uintptr_t)data, (uintptr_t)data + bytes};
-}
-
 /* Finds the storage of an earlier argument that is the same array, and refuses other overlaps. */
 static yoke_status find_twin(const arguments *self, range addresses, const yoke_layout *padding,
                              operand *use) {

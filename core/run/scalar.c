@@ -1,5 +1,6 @@
 #include "run/scalar.h"
 
+#include "common/numeric.h"
 #include "common/small_float.h"
 #include "run/struct_value.h"
 #include <inttypes.h>
@@ -26,25 +27,13 @@ static number of_real(double value) {
     return (number){.is_float = true, .real = value};
 }
 
-static bool is_signed(yoke_type type) {
-    return type == YOKE_I8 || type == YOKE_I16 || type == YOKE_I32 || type == YOKE_I64;
-}
-
 static number load(yoke_type type, const void *data) {
-    union {
-        uint64_t bits;
-        float single;
-        double real;
-    } found = {0};
-    size_t size = yoke_type_size(type);
-    memcpy(&found, data, size);
-    if (is_small_float(type))
-        return of_real(small_float_to_double(type, (unsigned)found.bits));
-    if (type == YOKE_F32 || type == YOKE_F64)
-        return of_real(type == YOKE_F32 ? found.single : found.real);
-    uint64_t sign = (uint64_t)1 << (8 * size - 1);
-    return is_signed(type) ? of_signed((int64_t)((found.bits ^ sign) - sign))
-                           : (number){.magnitude = found.bits};
+    if (type >= YOKE_F16)
+        return of_real(numeric_read_real(type, data));
+    uint64_t bits = 0, sign = (uint64_t)1 << (8 * type_size(type) - 1);
+    memcpy(&bits, data, type_size(type));
+    return type_is_signed(type) ? of_signed((int64_t)((bits ^ sign) - sign))
+                                : (number){.magnitude = bits};
 }
 
 static yoke_status refuse(number value, const char *why) {
@@ -65,8 +54,10 @@ static yoke_status store_integer(number value, yoke_type type, bool signless, vo
     }
     size_t size = yoke_type_size(type);
     uint64_t half = (uint64_t)1 << (8 * size - 1);
-    uint64_t most = type == YOKE_BOOL ? 1 : is_signed(type) && !signless ? half - 1 : 2 * half - 1;
-    uint64_t least = type != YOKE_BOOL && (is_signed(type) || signless) ? half : 0;
+    uint64_t most = type == YOKE_BOOL                   ? 1
+                    : type_is_signed(type) && !signless ? half - 1
+                                                        : 2 * half - 1;
+    uint64_t least = type != YOKE_BOOL && (type_is_signed(type) || signless) ? half : 0;
     if (whole.magnitude > (whole.negative ? least : most))
         return refuse(value, "does not fit");
     uint64_t bits = whole.negative ? -whole.magnitude : whole.magnitude;
