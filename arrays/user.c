@@ -79,7 +79,13 @@ static user_code *define(call *c, const char *code, yoke_type type, const char *
         size--;
     text_add(&rest, ") {%s\n#line 1 \"code\"\n", statements ? "" : " return (");
     text_append(&rest, code, size);
-    text_put(&rest, statements ? "\n}\n" : "\n);}\n");
+    /* C leaves the result undefined where statements end with no return, and need not object. */
+    static const char *const nothing[KINDS] = {"0", "0", "NAN", "NAN, NAN"};
+    if (statements)
+        text_add(&rest, "\n%s no_result_ = {%s}; return no_result_;}\n", element_of(type)->c_name,
+                 nothing[kind_of(type)]);
+    else
+        text_put(&rest, "\n);}\n");
     user_code *made = rest.failed ? FAIL(c, YOKE_ERROR_HOST_MEMORY, "out of host memory")
                                   : intern(c, code, type, &rest, count);
     text_free(&rest);

@@ -260,3 +260,12 @@ def test_a_ufunc_has_numpys_result_type_or_is_refused(default):
 
 def test_reversed_gives_the_rows_from_the_last(default):
     assert [row.tolist() for row in reversed(xp.asarray([[1, 2], [3, 4]]))] == [[3, 4], [1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "nothing"), [("int32", 0), ("float32", np.nan), ("complex64", complex("nan+nanj"))]
+)
+def test_code_that_reaches_its_end_gives_a_defined_result(dtype, nothing):
+    x, keep = xp.asarray(np.array([3, 4], dtype)), xp.asarray([True, False])
+    found = xp.map("if (keep) return x;", x=x, keep=keep)
+    assert_array_equal(np.asarray(found), np.array([3, nothing], dtype))
