@@ -152,6 +152,7 @@ static const yoke_plugin_ops ops = {
     .compile = program_compile,
     .compiler_id = program_compiler_id,
     .accepts = program_accepts,
+    .translates = program_translates,
     .copy = queue_copy,
     .fill = queue_fill,
     .queue_wait = queue_wait,

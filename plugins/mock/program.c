@@ -81,6 +81,13 @@ int program_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugi
            delegate_open(backend, source->language, &other) == YOKE_OK;
 }
 
+/* It gets no backend, and so no key: a source asks for it in a comment. */
+int program_translates(const yoke_plugin_source *source) {
+    static const char mark[] = "mock: translated";
+    return strcmp(source->language, "host") != 0 &&
+           memmem(source->data, source->size, mark, strlen(mark));
+}
+
 yoke_status program_global(yoke_plugin_device *device, yoke_plugin_program *program,
                            const char *name, void **pointer, uint64_t *bytes) {
     TRY(faults_enter(device, FAULT_CALL, "program_global"));

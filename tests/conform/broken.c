@@ -11,7 +11,8 @@ static const char *const faults[] = {
     "none",       "short-upload",   "short-download", "long-download",
     "short-copy", "early-wait",     "no-timeout",     "swallowed-error",
     "no-message", "ignored-offset", "crash",          "exit",
-    "no-device",  "chatter",        "misaligned",     NULL};
+    "no-device",  "chatter",        "misaligned",     "late-translates",
+    NULL};
 
 static const yoke_plugin_ops *sound;
 static const char *fault;
@@ -99,6 +100,11 @@ static yoke_status copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64
     return status;
 }
 
+static int translates(const yoke_plugin_source *source) {
+    (void)source;
+    return fault && has("late-translates");
+}
+
 static yoke_status device_open(yoke_plugin_backend *backend, size_t index,
                                yoke_plugin_device **device) {
     yoke_status status = sound->device_open(backend, index, device);
@@ -170,6 +176,7 @@ const yoke_plugin *yoke_plugin_entry(void) {
     ops.launch = launch;
     ops.fence_wait = fence_wait;
     ops.copy = copy;
+    ops.translates = translates;
     keys[0] = plugin.keys[0];
     keys[1] = (yoke_plugin_key){.struct_size = sizeof *keys,
                                 .name = "fault",

@@ -28,6 +28,7 @@ caught short-upload memory/ranges 'after an upload'
 caught short-download memory/round-trip 'byte 0 of 1'
 caught long-download memory/ranges 'wrote outside its destination'
 caught short-copy optional/copy 'after a copy'
+caught late-translates optional/translates 'another answer for host'
 caught early-wait fence/timeout 'returned YOKE_OK where YOKE_ERROR_TIMEOUT is right'
 caught no-timeout fence/timeout 'did not end within 2 s' --timeout=2
 caught swallowed-error fence/late-failure 'returned YOKE_OK where YOKE_ERROR_DEVICE is right'

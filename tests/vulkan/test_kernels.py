@@ -322,6 +322,15 @@ def test_a_shader_wins_over_translation(ctx, tmp_path):
     assert out[0] == 2
 
 
+def test_mock_prefers_a_variant_that_it_does_not_translate(pocl, tmp_path):
+    mock, out = yoke.Context(backend="mock", device="auto"), np.zeros(1, "i4")
+    (tmp_path / "a.cl").write_text("kernel void k(global int *p) { *p = 1; } // mock: translated")
+    (tmp_path / "b.cl").write_text("kernel void k(global int *p) { *p = 2; }")
+    for names, want in (("ab", 2), ("a", 1)):
+        mock.load(*(tmp_path / f"{name}.cl" for name in names))["k"](out, size=1)
+        assert out[0] == want
+
+
 def test_mock_still_runs_opencl_c_without_translation(ctx, pocl):
     out = np.zeros(1, "u4")
     source = "kernel void k(global uint *p, int n) { while (n--) *p = *p * 3 + 1; }"

@@ -265,6 +265,30 @@ static void launch_prepare(void) {
     finish_and_check(rig.queue, work.y, "a prepared launch");
 }
 
+/* The core asks before it has opened the backend, and about an empty source of each language. */
+static void translates(void) {
+    yoke_plugin_ops has;
+    sized_read(&has, sizeof has, rig.plugin->ops, 0);
+    if (!has.translates)
+        conclude(UNSUPPORTED, "the plugin has no translates");
+    size_t count = words_count(rig.plugin->languages);
+    bool *answers = rig_allocate(count * sizeof *answers);
+    instance opened;
+    for (int is_open = 0; is_open < 2; is_open++) {
+        if (is_open)
+            MUST(instance_open(&opened, rig.plugin));
+        for (size_t i = 0; i < count; i++) {
+            yoke_plugin_source empty = {sizeof empty, rig.plugin->languages[i], "", "", 0, NULL,
+                                        NULL};
+            bool answer = has.translates(&empty);
+            EXPECT(!is_open || answer == answers[i],
+                   "translates has another answer for %s once the backend is open", empty.language);
+            answers[i] = answer;
+        }
+    }
+    instance_close(&opened);
+}
+
 static yoke_plugin_image rgba_image(uint64_t width, uint64_t height) {
     return (yoke_plugin_image){.struct_size = sizeof(yoke_plugin_image),
                                .size = {width, height, 1},
@@ -311,6 +335,7 @@ const conform_case optional_cases[] = {{"optional/copy", NEEDS_DEVICE, copy},
                                        {"optional/graphs", NEEDS_KERNELS, graphs},
                                        {"optional/memory-handle", NEEDS_DEVICE, memory_handle},
                                        {"optional/launch-prepare", NEEDS_KERNELS, launch_prepare},
+                                       {"optional/translates", NEEDS_NOTHING, translates},
                                        {"optional/images", NEEDS_DEVICE, images},
                                        {"optional/attributes", NEEDS_KERNELS, attributes},
                                        {"optional/occupancy", NEEDS_KERNELS, occupancy},
