@@ -11,6 +11,8 @@ instruction *build_as_is(unit *u, instruction model);
 value build(unit *u, scalar type, instruction model);
 /* Empties a block and makes it current, so that a pass can fill it anew from the list returned. */
 instruction *build_again(unit *u, block_id block);
+/* Does that to every block. The body builds what takes the place of each instruction. */
+#define EACH_REBUILT(at, u) EACH_BLOCK(at##_block, u) EACH_IN(at, build_again(u, at##_block))
 
 /* The result is a boolean for a comparison, and otherwise has the type of the arguments. */
 value op1(unit *u, operation op, value a);

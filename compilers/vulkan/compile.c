@@ -1,10 +1,9 @@
-/* Translates each kernel of a program, and has SPIRV-Tools check the result. */
+/* Translates each kernel of a program. */
 #include "vulkan.h"
 
 #include "common/failure.h"
 #include "common/opencl_c.h"
 #include "common/spirv/kernels.h"
-#include "common/spirv/tools.h"
 #include "compilers/clang/source.h"
 
 typedef struct compilation {
@@ -33,43 +32,15 @@ static const spirv_instruction *entry_named(const spirv_module *module, const ch
     return NULL;
 }
 
-/* Reads back the shader that starts at byte `start` of the code, for the listing and the flags. */
-static yoke_status check_shader(compilation *work, signature *kernel, size_t start, text *why) {
-    compiler_output *output = work->output;
-    arena pool = {0};
-    vulkan_shader shader;
-    blob_reader stored = {output->code.data + start, output->code.size - start, false};
-    yoke_status status = shader_read(&stored, &pool, &shader) ? YOKE_OK : YOKE_ERROR_HOST_MEMORY;
-    phrase reason = {0};
-    if (!status && !spirv_is_valid(&(spirv_rules){.vulkan_minor = 2}, shader.words,
-                                   shader.word_count, &reason)) {
-        text_add(why, "its translation is not valid, so either its SPIR-V or yoke is at fault: %s",
-                 reason.text);
-        status = YOKE_ERROR_BUILD;
-    }
-    if (!status) {
-        kernel->flags = shader.facts.flags;
-        if (kernel->required_group[0])
-            kernel->flags &= ~(uint32_t)YOKE_KERNEL_MASKS;
-        text_add(&output->listing, "; kernel %s\n", kernel->name ? kernel->name : kernel->entry);
-        spirv_disassemble(shader.words, shader.word_count, &output->listing);
-    }
-    arena_free(&pool);
-    return status;
-}
-
 static yoke_status translate_kernel(compilation *work, signature *kernel) {
     text why = {0};
-    size_t start = work->output->code.size;
     const char *name = kernel->name ? kernel->name : kernel->entry;
     const spirv_instruction *entry = entry_named(work->request.program, name);
     yoke_status status = YOKE_ERROR_BUILD;
     if (entry)
-        status = vulkan_translate(&work->request, entry, &work->output->code, &why);
+        status = vulkan_translate(&work->request, entry, kernel, work->output, &why);
     else
         text_put(&why, "the SPIR-V that was made from it has no entry point of that name");
-    if (!status)
-        status = check_shader(work, kernel, start, &why);
     if (status == YOKE_ERROR_BUILD)
         (void)yoke_plugin_fail(work->host, status, 0, "%s: the kernel %s cannot run on Vulkan: %s",
                                work->name, name, text_string(&why));

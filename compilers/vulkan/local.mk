@@ -17,7 +17,7 @@ compilers_vulkan_libvulkan_compiler_la_SOURCES = \
 	compilers/vulkan/read/instructions.c \
 	compilers/vulkan/read/integers.c compilers/vulkan/read/library.c \
 	compilers/vulkan/read/memory.c compilers/vulkan/read/printf.c \
-	compilers/vulkan/read/read.h compilers/vulkan/read/reader.h \
+	compilers/vulkan/read/reader.h \
 	compilers/vulkan/read/types.c compilers/vulkan/read/variables.c \
 	compilers/vulkan/read/work_items.c compilers/vulkan/passes/arrays.c \
 	compilers/vulkan/passes/barriers.c compilers/vulkan/passes/emit.c \

@@ -7,23 +7,25 @@
 #define COMPILERS_VULKAN_TRANSLATE_H
 
 #include "common/spirv/module.h"
+#include "compilers/compiler.h"
 #include "shader.h"
 
-/* What a shader may need of a device, each with its name in Vulkan. */
+/* What a shader may need of a device: the feature's name in Vulkan, the version whose struct has
+ * it, and the capability of SPIR-V that it allows. */
 #define VULKAN_FEATURES(X)                                                                         \
-    X(INT8, shaderInt8)                                                                            \
-    X(INT16, shaderInt16)                                                                          \
-    X(INT64, shaderInt64)                                                                          \
-    X(FLOAT64, shaderFloat64)                                                                      \
-    X(STORAGE8, storageBuffer8BitAccess)                                                           \
-    X(STORAGE16, storageBuffer16BitAccess)                                                         \
-    X(GLOBAL_ATOMICS64, shaderBufferInt64Atomics)                                                  \
-    X(LOCAL_ATOMICS64, shaderSharedInt64Atomics)                                                   \
-    X(ADDRESSES, bufferDeviceAddress)                                                              \
-    X(MEMORY_MODEL, vulkanMemoryModel)
+    X(INT8, shaderInt8, v12, Int8)                                                                 \
+    X(INT16, shaderInt16, v10, Int16)                                                              \
+    X(INT64, shaderInt64, v10, Int64)                                                              \
+    X(FLOAT64, shaderFloat64, v10, Float64)                                                        \
+    X(STORAGE8, storageBuffer8BitAccess, v12, StorageBuffer8BitAccess)                             \
+    X(STORAGE16, storageBuffer16BitAccess, v11, StorageBuffer16BitAccess)                          \
+    X(GLOBAL_ATOMICS64, shaderBufferInt64Atomics, v12, Int64Atomics)                               \
+    X(LOCAL_ATOMICS64, shaderSharedInt64Atomics, v12, Int64Atomics)                                \
+    X(ADDRESSES, bufferDeviceAddress, v12, PhysicalStorageBufferAddresses)                         \
+    X(MEMORY_MODEL, vulkanMemoryModel, v12, VulkanMemoryModel)
 
 typedef enum vulkan_feature {
-#define AS_ENUM(name, vulkan_name) FEATURE_##name,
+#define AS_ENUM(name, ...) FEATURE_##name,
     VULKAN_FEATURES(AS_ENUM)
 #undef AS_ENUM
         FEATURE_COUNT
@@ -64,9 +66,10 @@ typedef struct translation {
     void *user;
 } translation;
 
-/* Translates the kernel of an OpEntryPoint, and appends the shader to `stored` for shader_read. On
- * YOKE_ERROR_BUILD, `why` gets the construct or the missing feature. */
+/* Translates the kernel of an OpEntryPoint, and sets its flags. The output's code gets the shader,
+ * for shader_read, and its listing the assembly. On YOKE_ERROR_BUILD, `why` gets the construct or
+ * the missing feature. */
 yoke_status vulkan_translate(const translation *request, const spirv_instruction *entry,
-                             text *stored, text *why);
+                             signature *kernel, compiler_output *output, text *why);
 
 #endif

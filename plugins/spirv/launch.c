@@ -136,9 +136,9 @@ static yoke_status describe_images(recorder *into, const yoke_plugin_launch *lau
 }
 
 static yoke_status describe_printout(yoke_plugin_device *device, printout *prints, dispatch *out) {
-    VkResult result = printout_for_shader(device, prints);
-    if (result)
-        return vulkan_status(device->host, result, "make room for what a shader prints");
+    yoke_status status = printout_for_shader(device, prints);
+    if (status)
+        return status;
     const yoke_plugin_memory *buffer = prints->of_shaders;
     out->buffers[out->kernel->interface.buffer_count] =
         (VkDescriptorBufferInfo){buffer->block.buffer, 0, buffer->block.bytes};

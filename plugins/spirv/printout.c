@@ -1,6 +1,7 @@
 #include "printout.h"
 
 #include "compilers/vulkan/printf.h"
+#include "device.h"
 #include "printer.h"
 
 #include <stdlib.h>
@@ -8,30 +9,22 @@
 
 #define PRINTOUT_BYTES ((PRINT_WORDS + 2) * sizeof(uint32_t))
 
-/* The first `zeroed` of the bytes are zeros. */
-static VkResult create_buffer(yoke_plugin_device *device, uint64_t bytes, uint64_t zeroed,
-                              yoke_plugin_memory **buffer) {
-    yoke_plugin_memory *made = calloc(1, sizeof *made);
-    if (!made)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkResult result = block_create(device, BLOCK_STAGING, bytes, &made->block);
-    if (result) {
-        free(made);
-        return result;
-    }
-    memset(made->block.mapped, 0, zeroed);
-    *buffer = made;
-    return VK_SUCCESS;
+/* Makes the buffer unless it is there. The first `zeroed` of its bytes are zeros. */
+static yoke_status ensure_buffer(yoke_plugin_device *device, uint64_t bytes, uint64_t zeroed,
+                                 yoke_plugin_memory **buffer) {
+    void *mapped = NULL;
+    yoke_status status = *buffer ? YOKE_OK : memory_create_staging(device, bytes, buffer, &mapped);
+    if (mapped)
+        memset(mapped, 0, zeroed);
+    return status;
 }
 
-VkResult printout_for_shader(yoke_plugin_device *device, printout *self) {
-    return self->of_shaders
-               ? VK_SUCCESS
-               : create_buffer(device, PRINTOUT_BYTES, sizeof(uint32_t), &self->of_shaders);
+yoke_status printout_for_shader(yoke_plugin_device *device, printout *self) {
+    return ensure_buffer(device, PRINTOUT_BYTES, sizeof(uint32_t), &self->of_shaders);
 }
 
-VkResult printout_for_kernel(yoke_plugin_device *device, printout *self,
-                             const vulkan_shader *kernel, uint64_t address) {
+yoke_status printout_for_kernel(yoke_plugin_device *device, printout *self,
+                                const vulkan_shader *kernel, uint64_t address) {
     const print_strings *known = self->strings;
     while (known && known->address != address)
         known = known->next;
@@ -39,13 +32,11 @@ VkResult printout_for_kernel(yoke_plugin_device *device, printout *self,
         print_strings *added = arena_array(&self->pool, 1, sizeof *added);
         char *copy = arena_bytes(&self->pool, kernel->tables, kernel->table_bytes);
         if (!added || !copy)
-            return VK_ERROR_OUT_OF_HOST_MEMORY;
+            return host_out_of_memory(device->host);
         *added = (print_strings){self->strings, address, copy, kernel->table_bytes};
         self->strings = added;
     }
-    return self->of_kernels ? VK_SUCCESS
-                            : create_buffer(device, sizeof(print_buffer), sizeof(print_buffer),
-                                            &self->of_kernels);
+    return ensure_buffer(device, sizeof(print_buffer), sizeof(print_buffer), &self->of_kernels);
 }
 
 /* The scalars of a record that are still to be printed. */
@@ -112,8 +103,8 @@ static const char *print_conversion(text *line, const char *percent, scalars *fr
         text_put(line, "%");
         return percent + 1 + (percent[1] == '%');
     }
-    for (int lane = 0; lane < lanes; lane++) {
-        text_put(line, lane ? ", " : "");
+    for (int i = 0; i < lanes; i++) {
+        text_put(line, i ? ", " : "");
         print_scalar(line, spec, *at, from);
     }
     /* GL_EXT_debug_printf also spells a 64-bit number %ul. */

@@ -15,9 +15,9 @@ typedef struct printout {
 } printout;
 
 /* These make sure of `of_shaders` and of `of_kernels`. A kernel's tables lie at `address`. */
-VkResult printout_for_shader(yoke_plugin_device *device, printout *self);
-VkResult printout_for_kernel(yoke_plugin_device *device, printout *self,
-                             const vulkan_shader *kernel, uint64_t address);
+yoke_status printout_for_shader(yoke_plugin_device *device, printout *self);
+yoke_status printout_for_kernel(yoke_plugin_device *device, printout *self,
+                                const vulkan_shader *kernel, uint64_t address);
 /* Writes the records to stdout if the launches `have_ended`, and frees it. It may be NULL. */
 void printout_finish(yoke_plugin_device *device, printout *self, bool have_ended);
 

@@ -123,18 +123,18 @@ VkResult recorder_new_set(recorder *self, VkDescriptorSetLayout layout, uint32_t
     return self->device->vk.AllocateDescriptorSets(self->device->handle, &info, set);
 }
 
-VkResult recorder_scratch(recorder *self, uint64_t bytes, unsigned char **mapped,
-                          uint64_t *address) {
+yoke_status recorder_scratch(recorder *self, uint64_t bytes, unsigned char **mapped,
+                             uint64_t *address) {
     size_t count = self->scratch_count;
     if (!count || self->scratch_used + bytes > self->scratch[count - 1].bytes) {
         block *blocks = reallocarray(self->scratch, count + 1, sizeof *blocks);
         if (!blocks)
-            return VK_ERROR_OUT_OF_HOST_MEMORY;
+            return host_out_of_memory(self->device->host);
         self->scratch = blocks;
         VkResult result =
             block_create(self->device, BLOCK_STAGING, larger(bytes, SCRATCH_BYTES), &blocks[count]);
         if (result)
-            return result;
+            return vulkan_status(self->device->host, result, "make room for a launch's arguments");
         self->scratch_count++;
         self->scratch_used = 0;
     }
@@ -142,7 +142,7 @@ VkResult recorder_scratch(recorder *self, uint64_t bytes, unsigned char **mapped
     *mapped = last->mapped + self->scratch_used;
     *address = last->address + self->scratch_used;
     self->scratch_used += round_up(bytes, sizeof(uint64_t));
-    return VK_SUCCESS;
+    return YOKE_OK;
 }
 
 void recorder_bind(recorder *self, VkPipeline pipeline) {

@@ -58,8 +58,8 @@ VkResult recorder_new_set(recorder *self, VkDescriptorSetLayout layout, uint32_t
                           VkDescriptorSet *set);
 
 /* Memory for the host to fill and a command to read, which lasts as long. */
-VkResult recorder_scratch(recorder *self, uint64_t bytes, unsigned char **mapped,
-                          uint64_t *address);
+yoke_status recorder_scratch(recorder *self, uint64_t bytes, unsigned char **mapped,
+                             uint64_t *address);
 void recorder_bind(recorder *self, VkPipeline pipeline);
 
 span span_of(const yoke_plugin_memory *memory, uint64_t offset, uint64_t bytes, bool written);

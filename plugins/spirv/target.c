@@ -1,5 +1,6 @@
 #include "target.h"
 
+#define AS_PRESENCE(name, vulkan_name, version, capability) (version)->vulkan_name,
 #define FLOAT_CONTROLS(from, bits)                                                                 \
     .keeps_specials = (from)->v12.shaderSignedZeroInfNanPreserveFloat##bits,                       \
     .keeps_denormals = (from)->v12.shaderDenormPreserveFloat##bits,                                \
@@ -25,19 +26,12 @@ static void add_known_traits(const adapter *from, vulkan_device *device) {
 }
 
 vulkan_device target_describe(const adapter *from) {
-    const feature_set *set = &from->features;
+    const VkPhysicalDeviceFeatures *v10 = &from->features.base.features;
+    const VkPhysicalDeviceVulkan11Features *v11 = &from->features.v11;
+    const VkPhysicalDeviceVulkan12Features *v12 = &from->features.v12;
     const VkPhysicalDeviceLimits *limits = &from->properties.limits;
     vulkan_device device = {
-        .has = {[FEATURE_INT8] = set->v12.shaderInt8,
-                [FEATURE_INT16] = set->base.features.shaderInt16,
-                [FEATURE_INT64] = set->base.features.shaderInt64,
-                [FEATURE_FLOAT64] = set->base.features.shaderFloat64,
-                [FEATURE_STORAGE8] = set->v12.storageBuffer8BitAccess,
-                [FEATURE_STORAGE16] = set->v11.storageBuffer16BitAccess,
-                [FEATURE_GLOBAL_ATOMICS64] = set->v12.shaderBufferInt64Atomics,
-                [FEATURE_LOCAL_ATOMICS64] = set->v12.shaderSharedInt64Atomics,
-                [FEATURE_ADDRESSES] = set->v12.bufferDeviceAddress,
-                [FEATURE_MEMORY_MODEL] = set->v12.vulkanMemoryModel},
+        .has = {VULKAN_FEATURES(AS_PRESENCE)},
         .floats = {FLOAT_CONTROLS(from, 32)},
         .doubles = {FLOAT_CONTROLS(from, 64)},
         .push_bytes = (uint32_t)smaller(limits->maxPushConstantsSize, YOKE_MAX_VALUE_BYTES),

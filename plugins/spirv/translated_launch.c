@@ -84,14 +84,13 @@ yoke_status translated_record(recorder *into, const yoke_plugin_launch *launch, 
         dispatch.addresses[INPUT_TABLES] = memory_address(kernel->tables);
     grid all = grid_of(device, launch);
     unsigned char *spill = NULL;
-    VkResult result = VK_SUCCESS;
     if (code->facts.spill_bytes)
-        result = recorder_scratch(into, all.dispatches * code->facts.spill_bytes, &spill,
+        status = recorder_scratch(into, all.dispatches * code->facts.spill_bytes, &spill,
                                   &dispatch.addresses[INPUT_SPILL]);
-    if (!result && prints)
-        result = printout_for_kernel(device, prints, code, dispatch.addresses[INPUT_TABLES]);
-    if (result)
-        return vulkan_status(device->host, result, "make room for a launch's arguments and output");
+    if (!status && prints)
+        status = printout_for_kernel(device, prints, code, dispatch.addresses[INPUT_TABLES]);
+    if (status)
+        return status;
     if (prints) {
         dispatch.addresses[INPUT_PRINTS] = memory_address(prints->of_kernels);
         spans[span_count++] = span_of(prints->of_kernels, 0, prints->of_kernels->block.bytes, true);

@@ -290,10 +290,8 @@ void pass_arrays(unit *u) {
         note_uses(&all, at);
     }
     place_regions(&all);
-    EACH_BLOCK(id, u) {
-        EACH_IN(at, build_again(u, id)) {
-            lower(&all, at);
-        }
+    EACH_REBUILT(at, u) {
+        lower(&all, at);
     }
     for (value id = 1; id < u->values.count; id++)
         if (is_pointer(type_of(u, id)))

@@ -4,6 +4,10 @@
 
 #include "compilers/vulkan/build.h"
 
+/* Comes before them: fills a unit that has just been started with the kernel of an OpEntryPoint.
+ * It is the folder read/. */
+void read_kernel(unit *u, const translation *request, const spirv_instruction *entry);
+
 /* Propagates constants and copies, joins blocks, and removes what has no effect. */
 void pass_simplify(unit *u);
 /* Moves private variables into registers, if all their accesses are at known offsets. */

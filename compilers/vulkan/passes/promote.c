@@ -94,16 +94,14 @@ static bool promote_once(unit *u) {
         }
     }
     bool moved = false;
-    EACH_BLOCK(id, u) {
-        EACH_IN(at, build_again(u, id)) {
-            const variable *used = &variables[private_region(u, at->args[0])];
-            if (used->stays || !used->cells) {
-                build_as_is(u, *at);
-                continue;
-            }
-            replace_access(u, at, &used->cells[VALUE(u, at->args[0]).bits]);
-            moved = true;
+    EACH_REBUILT(at, u) {
+        const variable *used = &variables[private_region(u, at->args[0])];
+        if (used->stays || !used->cells) {
+            build_as_is(u, *at);
+            continue;
         }
+        replace_access(u, at, &used->cells[VALUE(u, at->args[0]).bits]);
+        moved = true;
     }
     return moved;
 }

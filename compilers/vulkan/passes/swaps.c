@@ -16,14 +16,12 @@ static bool may_drop_a_byte(const unit *u, const instruction *at) {
 void pass_swaps(unit *u) {
     if (!u->device->breaks_byte_swaps)
         return;
-    EACH_BLOCK(id, u) {
-        EACH_IN(at, build_again(u, id)) {
-            if (may_drop_a_byte(u, at) && !is_constant(u, at->args[0])) {
-                value zero = build_input(u, T_I32, INPUT_ZERO, 0, 0);
-                zero = convert(u, OP_RESIZE, type_of(u, at->result), zero);
-                at->args[0] = op2(u, OP_XOR, at->args[0], zero);
-            }
-            build_as_is(u, *at);
+    EACH_REBUILT(at, u) {
+        if (may_drop_a_byte(u, at) && !is_constant(u, at->args[0])) {
+            value zero = build_input(u, T_I32, INPUT_ZERO, 0, 0);
+            zero = convert(u, OP_RESIZE, type_of(u, at->result), zero);
+            at->args[0] = op2(u, OP_XOR, at->args[0], zero);
         }
+        build_as_is(u, *at);
     }
 }

@@ -49,16 +49,14 @@ static void fill_tables(unit *u, table_layout *layout) {
 
 void pass_tables(unit *u) {
     table_layout layout = {.ends = unit_allocate(u, u->regions.count, sizeof *layout.ends)};
-    EACH_BLOCK(id, u) {
-        EACH_IN(at, build_again(u, id)) {
-            EACH_ARG(arg, at) {
-                if (VALUE(u, *arg).kind != ADDRESS)
-                    continue;
-                value start = build_input(u, T_I64, INPUT_TABLES, 0, 0);
-                *arg = op2k(u, OP_ADD, start, place_of(u, &layout, *arg));
-            }
-            build_as_is(u, *at);
+    EACH_REBUILT(at, u) {
+        EACH_ARG(arg, at) {
+            if (VALUE(u, *arg).kind != ADDRESS)
+                continue;
+            value start = build_input(u, T_I64, INPUT_TABLES, 0, 0);
+            *arg = op2k(u, OP_ADD, start, place_of(u, &layout, *arg));
         }
+        build_as_is(u, *at);
     }
     fill_tables(u, &layout);
 }

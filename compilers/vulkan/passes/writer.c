@@ -14,12 +14,16 @@ typedef struct declaration {
     size_t first_operand, count;
 } declaration;
 
+#define AS_ROW(name, vulkan_name, version, capability) {#vulkan_name, SpvCapability##capability},
+static const struct {
+    const char *name;
+    SpvCapability capability;
+} features[] = {VULKAN_FEATURES(AS_ROW)};
+
 void writer_need(writer *w, vulkan_feature feature, const char *use) {
-#define AS_NAME(name, vulkan_name) #vulkan_name,
-    static const char *const names[] = {VULKAN_FEATURES(AS_NAME)};
     if (!w->u->device->has[feature])
         unit_refuse(w->u, "%s need the Vulkan feature %s, which the device lacks", use,
-                    names[feature]);
+                    features[feature].name);
     w->needs[feature] = true;
 }
 
@@ -121,21 +125,10 @@ void writer_start(writer *w) {
 }
 
 static void put_capabilities(writer *w, word_list *head) {
-    static const SpvCapability capabilities[FEATURE_COUNT] = {
-        [FEATURE_INT8] = SpvCapabilityInt8,
-        [FEATURE_INT16] = SpvCapabilityInt16,
-        [FEATURE_INT64] = SpvCapabilityInt64,
-        [FEATURE_FLOAT64] = SpvCapabilityFloat64,
-        [FEATURE_STORAGE8] = SpvCapabilityStorageBuffer8BitAccess,
-        [FEATURE_STORAGE16] = SpvCapabilityStorageBuffer16BitAccess,
-        [FEATURE_GLOBAL_ATOMICS64] = SpvCapabilityInt64Atomics,
-        [FEATURE_LOCAL_ATOMICS64] = SpvCapabilityInt64Atomics,
-        [FEATURE_ADDRESSES] = SpvCapabilityPhysicalStorageBufferAddresses,
-        [FEATURE_MEMORY_MODEL] = SpvCapabilityVulkanMemoryModel};
     writer_put(w, head, SpvOpCapability, WORDS(SpvCapabilityShader));
     for (int i = 0; i < FEATURE_COUNT; i++)
         if (w->needs[i])
-            writer_put(w, head, SpvOpCapability, WORDS(capabilities[i]));
+            writer_put(w, head, SpvOpCapability, WORDS(features[i].capability));
 }
 
 /* Asks for as much of IEEE 754 as the device offers. */

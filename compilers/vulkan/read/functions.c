@@ -1,6 +1,6 @@
 /* Reads a kernel, and each function that it calls in the place of the call. */
 #include "compilers/opencl_spirv/opencl_spirv.h"
-#include "read.h"
+#include "compilers/vulkan/passes/passes.h"
 #include "reader.h"
 
 #include <string.h>

@@ -102,18 +102,29 @@ void read_barrier(reader *r, spirv at) {
                  is_local ? LOCAL_MEMORY : ALL_MEMORY);
 }
 
-static value atomic_result(reader *r, spirv at, value pointer) {
-    unit *u = r->u;
-    scalar type = result_scalar(r, at), integer = integer_of(bytes_of(type));
+/* An atomic on the bits of a `type`. SPIR-V takes the new value before the one to compare with,
+ * and either may be 0. */
+static value build_atomic(unit *u, SpvOp op, scalar type, value pointer, value given,
+                          value compared) {
     if (bytes_of(type) < sizeof(uint32_t) || type_of(u, pointer) == T_PRIVATE)
         unit_refuse(u, "Vulkan has atomics only for 32 and 64 bits of global or local memory");
-    instruction atomic = {.op = OP_ATOMIC, .args = {pointer}, .detail = at->opcode};
-    if (at->opcode == SpvOpAtomicCompareExchangeWeak)
-        atomic.detail = SpvOpAtomicCompareExchange;
-    uint32_t first = atomic.detail == SpvOpAtomicCompareExchange ? 7 : 6;
-    for (uint32_t i = 0; i < 2 && first + i < at->count; i++)
-        atomic.args[1 + i] = to_bits(u, scalar_operand(r, at, first + i));
-    return from_bits(u, type, build(u, integer, atomic));
+    instruction atomic = {.op = OP_ATOMIC, .args = {pointer}, .detail = op};
+    atomic.args[1] = given ? to_bits(u, given) : 0;
+    atomic.args[2] = compared ? to_bits(u, compared) : 0;
+    return from_bits(u, type, build(u, integer_of(bytes_of(type)), atomic));
+}
+
+static value atomic_result(reader *r, spirv at, value pointer) {
+    if (at->opcode == SpvOpAtomicStore) {
+        value stored = scalar_operand(r, at, 4);
+        return build_atomic(r->u, SpvOpAtomicExchange, type_of(r->u, stored), pointer, stored, 0);
+    }
+    scalar type = result_scalar(r, at);
+    if (at->opcode == SpvOpAtomicCompareExchange || at->opcode == SpvOpAtomicCompareExchangeWeak)
+        return build_atomic(r->u, SpvOpAtomicCompareExchange, type, pointer,
+                            scalar_operand(r, at, 7), scalar_operand(r, at, 8));
+    value given = at->count > 6 ? scalar_operand(r, at, 6) : 0;
+    return build_atomic(r->u, at->opcode, type, pointer, given, 0);
 }
 
 /* An atomic that orders other accesses is a relaxed one between two fences. */
@@ -124,15 +135,7 @@ bundle read_atomic(reader *r, spirv at) {
     bool orders = !is_constant(u, semantics) || VALUE(u, semantics).bits & ORDERINGS;
     if (orders)
         add_ordering(u, OP_FENCE, ALL_MEMORY);
-    value result = 0;
-    if (at->opcode == SpvOpAtomicStore) {
-        value stored = to_bits(u, scalar_operand(r, at, 4));
-        (void)build(u, type_of(u, stored),
-                    (instruction){
-                        .op = OP_ATOMIC, .args = {pointer, stored}, .detail = SpvOpAtomicExchange});
-    } else {
-        result = atomic_result(r, at, pointer);
-    }
+    value result = atomic_result(r, at, pointer);
     if (orders)
         add_ordering(u, OP_FENCE, ALL_MEMORY);
     return single(r, result);
@@ -166,27 +169,22 @@ SpvOp old_atomic(const char *symbol) {
 value call_old_atomic(reader *r, const char *symbol, const bundle *args, uint32_t count) {
     char letter = symbol[strlen(symbol) - 1];
     scalar type = letter == 'f' ? T_F32 : strchr("lm", letter) ? T_I64 : T_I32;
-    instruction atomic = {
-        .op = OP_ATOMIC, .args = {lane(r, args[0], 0)}, .detail = old_atomic(symbol)};
-    /* SPIR-V takes the new value before the one to compare with. */
-    for (uint32_t i = 1; i < count; i++)
-        atomic.args[i] = to_bits(r->u, lane(r, args[count - i], 0));
-    return from_bits(r->u, type, build(r->u, integer_of(bytes_of(type)), atomic));
+    value given = count > 1 ? lane(r, args[count - 1], 0) : 0;
+    value compared = count > 2 ? lane(r, args[1], 0) : 0;
+    return build_atomic(r->u, old_atomic(symbol), type, lane(r, args[0], 0), given, compared);
 }
 
 value call_float_exchange(reader *r, const bundle *args) {
     unit *u = r->u;
     value expected_at = lane(r, args[1], 0), wanted = lane(r, args[2], 0);
     scalar type = type_of(u, wanted);
-    value expected = to_bits(u, load_scalar(r, type, expected_at, bytes_of(type)));
-    instruction atomic = {.op = OP_ATOMIC,
-                          .args = {lane(r, args[0], 0), to_bits(u, wanted), expected},
-                          .detail = SpvOpAtomicCompareExchange};
+    value expected = load_scalar(r, type, expected_at, bytes_of(type));
     add_ordering(u, OP_FENCE, ALL_MEMORY);
-    value found = build(u, type_of(u, expected), atomic);
+    value found =
+        build_atomic(u, SpvOpAtomicCompareExchange, type, lane(r, args[0], 0), wanted, expected);
     add_ordering(u, OP_FENCE, ALL_MEMORY);
-    store_scalar(r, expected_at, from_bits(u, type, found), bytes_of(type));
-    return op2(u, OP_EQ, found, expected);
+    store_scalar(r, expected_at, found, bytes_of(type));
+    return op2(u, OP_EQ, to_bits(u, found), to_bits(u, expected));
 }
 
 /* Each item copies its share at once, so waiting for the event is a barrier. */
