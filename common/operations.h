@@ -24,6 +24,7 @@ yoke_status attribute_set(yoke_plugin_device *device, yoke_plugin_kernel *kernel
 /* ---- Programs ---- */
 
 int program_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source);
+int program_translates(const yoke_plugin_source *source);
 const char *program_compiler_id(yoke_plugin_device *device, const char *language);
 yoke_status program_compile(yoke_plugin_device *device, const yoke_plugin_build *build);
 yoke_status program_load(yoke_plugin_device *device, const yoke_plugin_build *build,
@@ -34,6 +35,7 @@ yoke_status program_global(yoke_plugin_device *device, yoke_plugin_program *prog
                            const char *name, void **pointer, uint64_t *bytes);
 yoke_status kernel_occupancy(yoke_plugin_device *device, yoke_plugin_kernel *kernel,
                              uint64_t group_items, uint64_t shared_bytes, uint32_t *groups);
+void launch_prepare(yoke_plugin_device *device, const yoke_plugin_launch *launch);
 
 /* ---- Memory ---- */
 

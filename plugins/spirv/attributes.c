@@ -1,5 +1,4 @@
-#include "attributes.h"
-
+/* The named numbers of a device and of a kernel. None can be set. */
 #include "device.h"
 #include "kernel.h"
 

@@ -22,10 +22,6 @@ struct yoke_plugin_backend {
     bool reported;
 };
 
-yoke_status backend_open(const yoke_host *host, yoke_plugin_backend **backend,
-                         const yoke_device_info **infos, size_t *count);
-void backend_close(yoke_plugin_backend *backend);
-
 /* Fails from the validation layer's first message on, so that no retry can hide it. */
 yoke_status backend_verdict(yoke_plugin_backend *backend);
 

@@ -1,5 +1,4 @@
-#include "copy.h"
-
+/* Queued copies and fills. */
 #include "device.h"
 #include "image.h"
 #include "queue.h"
@@ -22,8 +21,8 @@ static void record_copy(recorder *into, const yoke_plugin_memory *to, uint64_t t
                                    &region);
 }
 
-yoke_status copy_memory(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
-                        yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
+yoke_status queue_copy(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t to_offset,
+                       yoke_plugin_memory *from, uint64_t from_offset, uint64_t bytes) {
     yoke_status status = queue_begin(queue);
     if (status)
         return status;
@@ -60,7 +59,7 @@ static void record_regions(recorder *into, const yoke_plugin_rect *rect) {
     }
 }
 
-yoke_status copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
+yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
     VkPipeline copier = VK_NULL_HANDLE;
     yoke_status status =
         rows_suit(queue->device->adapter, rect) ? rows_pipeline(queue->device, &copier) : YOKE_OK;
@@ -117,8 +116,8 @@ static void fill_by_doubling(recorder *into, const yoke_plugin_memory *to, uint6
         record_copy(into, to, offset + done, to, offset, smaller(done, bytes - done));
 }
 
-yoke_status copy_pattern(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
-                         uint64_t bytes, const void *pattern, size_t pattern_size) {
+yoke_status queue_fill(yoke_plugin_queue *queue, yoke_plugin_memory *to, uint64_t offset,
+                       uint64_t bytes, const void *pattern, size_t pattern_size) {
     yoke_status status = queue_begin(queue);
     if (status)
         return status;

@@ -39,9 +39,6 @@ struct yoke_plugin_device {
     _Atomic uint64_t allocations, heap_bytes, submissions, barriers;
 };
 
-yoke_status device_open(yoke_plugin_backend *backend, size_t index, yoke_plugin_device **device);
-void device_close(yoke_plugin_device *device);
-
 /* What a shader is given for an empty buffer. */
 VkDescriptorBufferInfo device_empty_buffer(const yoke_plugin_device *device);
 

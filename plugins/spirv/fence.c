@@ -177,7 +177,7 @@ yoke_status fence_time(yoke_plugin_device *device, yoke_plugin_fence *fence, uin
 
 /* On the queue's own lane, the fence was submitted earlier than the next batch will be, and every
  * batch starts with a barrier. Only a fence made with no batch in between has to be told. */
-yoke_status fence_hold_queue(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
+yoke_status queue_wait(yoke_plugin_queue *queue, yoke_plugin_fence *fence) {
     uint64_t *wait = fence->lane == queue->lane ? &queue->value
                                                 : &queue->waits[fence->lane - queue->device->lanes];
     *wait = larger(*wait, fence->value);

@@ -13,8 +13,6 @@ typedef struct image {
     bool has_layout; /* a command has taken it out of its first, undefined layout */
 } image;
 
-yoke_status image_create(yoke_plugin_device *device, const yoke_plugin_image *format,
-                         yoke_plugin_memory **memory);
 /* Frees all but the memory's block. `self` may be NULL. */
 void image_destroy(yoke_plugin_device *device, image *self);
 

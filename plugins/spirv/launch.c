@@ -1,5 +1,4 @@
-#include "launch.h"
-
+/* Launches, one at a time or recorded as a graph. */
 #include "device.h"
 #include "image.h"
 #include "kernel.h"
@@ -246,7 +245,7 @@ static bool may_print(const yoke_plugin_kernel *kernel) {
                               : kernel_prints(kernel);
 }
 
-yoke_status launch_kernel(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
+yoke_status queue_launch(yoke_plugin_queue *queue, const yoke_plugin_launch *launch) {
     uint64_t weight = 0;
     bool prints = may_print(launch->kernel);
     if (prints && !queue->printout && !(queue->printout = calloc(1, sizeof *queue->printout)))

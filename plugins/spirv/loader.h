@@ -4,6 +4,7 @@
 
 #define VK_NO_PROTOTYPES
 #include "common/failure.h"
+#include "common/operations.h"
 #include "common/words.h"
 
 #include <vulkan/vulkan_core.h>

@@ -6,12 +6,12 @@ plugin_LTLIBRARIES += plugins/spirv.la
 plugins_spirv_la_SOURCES = \
 	plugins/spirv/adapter.c plugins/spirv/adapter.h \
 	plugins/spirv/alarm.c plugins/spirv/alarm.h \
-	plugins/spirv/attributes.c plugins/spirv/attributes.h \
+	plugins/spirv/attributes.c \
 	plugins/spirv/backend.c plugins/spirv/backend.h \
 	plugins/spirv/block.c plugins/spirv/block.h \
 	plugins/spirv/capabilities.c plugins/spirv/capabilities.h \
 	plugins/spirv/constants.c plugins/spirv/constants.h \
-	plugins/spirv/copy.c plugins/spirv/copy.h \
+	plugins/spirv/copy.c \
 	plugins/spirv/device.c plugins/spirv/device.h \
 	plugins/spirv/extensions.c plugins/spirv/extensions.h \
 	plugins/spirv/fence.c plugins/spirv/fence.h \
@@ -20,7 +20,7 @@ plugins_spirv_la_SOURCES = \
 	plugins/spirv/interface.c plugins/spirv/interface.h \
 	plugins/spirv/kernel.c plugins/spirv/kernel.h \
 	plugins/spirv/lane.c plugins/spirv/lane.h \
-	plugins/spirv/launch.c plugins/spirv/launch.h \
+	plugins/spirv/launch.c \
 	plugins/spirv/lengths.c plugins/spirv/lengths.h \
 	plugins/spirv/loader.c plugins/spirv/loader.h \
 	plugins/spirv/memory.c plugins/spirv/memory.h \
@@ -29,7 +29,7 @@ plugins_spirv_la_SOURCES = \
 	plugins/spirv/plugin.c \
 	plugins/spirv/printer.c plugins/spirv/printer.h \
 	plugins/spirv/printout.c plugins/spirv/printout.h \
-	plugins/spirv/program.c plugins/spirv/program.h \
+	plugins/spirv/program.c \
 	plugins/spirv/queue.c plugins/spirv/queue.h \
 	plugins/spirv/recorder.c plugins/spirv/recorder.h \
 	plugins/spirv/rows.c plugins/spirv/rows.h \

@@ -23,12 +23,4 @@ static inline uint64_t memory_address(const yoke_plugin_memory *memory) {
     return memory->block.address + memory->offset;
 }
 
-yoke_status memory_create(yoke_plugin_device *device, uint64_t bytes, yoke_plugin_memory **memory);
-yoke_status memory_import(yoke_plugin_device *device, void *host, uint64_t bytes,
-                          yoke_access access, yoke_plugin_memory **memory);
-yoke_status memory_create_staging(yoke_plugin_device *device, uint64_t bytes,
-                                  yoke_plugin_memory **memory, void **host);
-void memory_destroy(yoke_plugin_device *device, yoke_plugin_memory *memory);
-yoke_status memory_info(yoke_plugin_device *device, uint64_t *free_bytes, uint64_t *total_bytes);
-
 #endif

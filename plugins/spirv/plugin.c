@@ -1,14 +1,5 @@
 /* The spirv backend: compute shaders on any Vulkan 1.2 device. */
-#include "attributes.h"
-#include "copy.h"
-#include "device.h"
-#include "fence.h"
-#include "image.h"
-#include "launch.h"
-#include "program.h"
-#include "queue.h"
-#include "source.h"
-#include "transfer.h"
+#include "adapter.h"
 
 static const yoke_plugin_ops ops = {
     .struct_size = sizeof ops,
@@ -20,24 +11,24 @@ static const yoke_plugin_ops ops = {
     .unload = program_unload,
     .memory_create = memory_create,
     .memory_destroy = memory_destroy,
-    .upload = transfer_upload,
-    .download = transfer_download,
+    .upload = memory_upload,
+    .download = memory_download,
     .queue_create = queue_create,
     .queue_destroy = queue_destroy,
-    .launch = launch_kernel,
+    .launch = queue_launch,
     .flush = queue_flush,
     .fence_create = fence_create,
     .fence_destroy = fence_destroy,
     .fence_wait = fence_wait,
     .compile = program_compile,
-    .compiler_id = source_compiler_id,
-    .accepts = source_accepts,
-    .translates = source_is_translated,
-    .copy = copy_memory,
+    .compiler_id = program_compiler_id,
+    .accepts = program_accepts,
+    .translates = program_translates,
+    .copy = queue_copy,
     .staging_create = memory_create_staging,
-    .copy_rect = copy_rect,
-    .fill = copy_pattern,
-    .queue_wait = fence_hold_queue,
+    .copy_rect = queue_copy_rect,
+    .fill = queue_fill,
+    .queue_wait = queue_wait,
     .fence_time = fence_time,
     .memory_import = memory_import,
     .memory_info = memory_info,

@@ -1,5 +1,6 @@
-#include "program.h"
-
+/* Compiles and loads programs. A blob holds a list of signatures, a valid SPIR-V module, and the
+ * driver's pipeline cache. The list's `note` is the module's size in bytes. For a shader the list
+ * is empty, since `load` reads the module anyway. */
 #include "capabilities.h"
 #include "common/spirv/tools.h"
 #include "device.h"

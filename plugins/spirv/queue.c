@@ -119,6 +119,7 @@ static bool has_waits(const yoke_plugin_queue *queue) {
     return false;
 }
 
+/* Fails only if the device is lost: the next fence reports any other failure. */
 yoke_status queue_flush(yoke_plugin_queue *queue) {
     VkResult result = VK_SUCCESS;
     if (queue->open)

@@ -24,15 +24,10 @@ struct yoke_plugin_queue {
     struct printout *printout;         /* of the launches since the last fence, or NULL */
 };
 
-yoke_status queue_create(yoke_plugin_device *device, int priority, yoke_plugin_queue **queue);
-void queue_destroy(yoke_plugin_device *device, yoke_plugin_queue *queue);
-
 /* Makes sure of `queue->open`, to whose recorder the caller then adds commands. */
 yoke_status queue_begin(yoke_plugin_queue *queue);
 /* Counts commands just added, and submits once enough have gathered. */
 yoke_status queue_added(yoke_plugin_queue *queue, uint64_t weight);
-/* Fails only if the device is lost: the next fence reports any other failure. */
-yoke_status queue_flush(yoke_plugin_queue *queue);
 
 /* The weight of a command over so many work-items or words. The least is 1. */
 static inline uint64_t weight_of(uint64_t items) {

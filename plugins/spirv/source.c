@@ -12,13 +12,14 @@
 
 #define SPIRV_VERSION(minor) (0x10000U | (uint32_t)(minor) << 8)
 
-const char *source_compiler_id(yoke_plugin_device *device, const char *language) {
+const char *program_compiler_id(yoke_plugin_device *device, const char *language) {
     if (strcmp(language, "glsl") != 0)
         return device->backend->tools.id.text;
     return SIGNATURE_FORMAT ", " GLSL_COMPILER_ID ", SPIRV-Tools " SPIRV_TOOLS_VERSION;
 }
 
-int source_is_translated(const yoke_plugin_source *source) {
+/* Whether it is OpenCL C or Kernel SPIR-V. */
+int program_translates(const yoke_plugin_source *source) {
     if (strcmp(source->language, "opencl") == 0)
         return true;
     if (strcmp(source->language, "spirv-asm") != 0)
@@ -31,8 +32,10 @@ int source_is_translated(const yoke_plugin_source *source) {
     return is_kernel;
 }
 
-int source_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source) {
-    return !target_lack(&backend->adapters[index]) || !source_is_translated(source);
+/* Turns down only the Kernel flavour of SPIR-V, for a device that no translated kernel can run on.
+ * Whatever else is wrong with a source is better told by the build. */
+int program_accepts(yoke_plugin_backend *backend, size_t index, const yoke_plugin_source *source) {
+    return !target_lack(&backend->adapters[index]) || !program_translates(source);
 }
 
 static uint32_t *words_of(const text *code) {

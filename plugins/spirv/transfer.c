@@ -94,8 +94,8 @@ static yoke_status copy_staged(yoke_plugin_device *device, const staged_copy *co
     return status ? status : backend_verdict(device->backend);
 }
 
-yoke_status transfer_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
-                            const void *from, uint64_t bytes, uint32_t flags) {
+yoke_status memory_upload(yoke_plugin_device *device, yoke_plugin_memory *to, uint64_t offset,
+                          const void *from, uint64_t bytes, uint32_t flags) {
     (void)flags;
     if (to->block.mapped) {
         memcpy(to->block.mapped + to->offset + offset, from, bytes);
@@ -108,8 +108,8 @@ yoke_status transfer_upload(yoke_plugin_device *device, yoke_plugin_memory *to, 
                                               .address = to->offset + offset});
 }
 
-yoke_status transfer_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
-                              uint64_t offset, uint64_t bytes, uint32_t flags) {
+yoke_status memory_download(yoke_plugin_device *device, void *to, yoke_plugin_memory *from,
+                            uint64_t offset, uint64_t bytes, uint32_t flags) {
     (void)flags;
     if (from->block.mapped) {
         memcpy(to, from->block.mapped + from->offset + offset, bytes);

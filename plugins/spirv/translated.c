@@ -2,7 +2,6 @@
 
 #include "device.h"
 #include "target.h"
-#include "transfer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -62,7 +61,7 @@ static yoke_status load_tables(yoke_plugin_device *device, translated_kernel *se
     if (status)
         return status;
     shader_place_tables(code, memory_address(self->tables));
-    return transfer_upload(device, self->tables, 0, code->tables, code->table_bytes, 0);
+    return memory_upload(device, self->tables, 0, code->tables, code->table_bytes, 0);
 }
 
 static yoke_status load_kernel(yoke_plugin_device *device, translated_kernel *self) {
