@@ -344,7 +344,6 @@ bool schedule_uses_program(const yoke_plugin_device *device, const yoke_plugin_p
 yoke_status queue_submit(yoke_plugin_queue *queue, command *first);
 /* Queues a list of launches or, on failure, frees it. */
 yoke_status queue_submit_launches(yoke_plugin_queue *queue, command *first);
-void launch_prepare(yoke_plugin_device *device, const yoke_plugin_launch *launch);
 
 /* ---- rect.c ---- */
 

@@ -232,6 +232,23 @@ def test_fma_is_exact_at_every_size(ctx, real, code):
         assert error <= Fraction(float(np.spacing(np.nextafter(abs(got), 0, dtype=code)))) / 2
 
 
+@pytest.mark.parametrize(("real", "code"), [("float", "f4"), ("double", "f8")])
+def test_a_zero_keeps_its_sign(ctx, real, code):
+    unary = """asin asinh asinpi atan atanh atanpi cbrt ceil degrees erf expm1 floor log1p radians
+        rint round sign sin sinh sinpi sqrt tan tanh tanpi trunc"""
+    calls = [f"{name}(x)" for name in unary.split()]
+    calls += [f"{name}(x, (T)3)" for name in ("atan2", "atan2pi", "fmod", "pow", "remainder")]
+    calls += [f"{name}(x, 3)" for name in ("ldexp", "pown", "rootn")]
+    body = "".join(f"out[{2 * n} + i] = {call};" for n, call in enumerate(calls))
+    source = f"""typedef {real} T;
+    kernel void k(global T *out, global T *in) {{
+        int i = get_global_id(0); T x = in[i]; {body}
+    }}"""
+    out, zeros = np.ones((len(calls), 2), code), np.array([0.0, -0.0], code)
+    run(ctx, source, out, zeros, size=2)
+    assert [c for c, got in zip(calls, out, strict=True) if got.tobytes() != zeros.tobytes()] == []
+
+
 @pytest.mark.parametrize(
     ("source", "reason"),
     [

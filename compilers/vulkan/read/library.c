@@ -1,4 +1,5 @@
 /* Calls the maths libraries: yoke's library.cl, and libclc for what that lacks. */
+#include "common/words.h"
 #include "reader.h"
 
 #include <spirv/unified1/OpenCL.std.h>
@@ -106,6 +107,14 @@ typedef struct scalar_call {
     scalar pointee;
 } scalar_call;
 
+/* Whether the result has the sign of the first argument. Some of libclc's lose that of a zero. */
+static bool keeps_sign(const char *name) {
+    static const char *const all[] = {"asin",  "asinh",   "asinpi", "atan", "atanh", "atanpi",
+                                      "atan2", "atan2pi", "cbrt",   "erf",  "expm1", "fmod",
+                                      "log1p", "sinh",    "tanh",   NULL};
+    return words_have(all, name);
+}
+
 static void call_for_lane(reader *r, const scalar_call *call, uint32_t index, value results[2]) {
     bundle args[4];
     uint32_t count = 0, bytes = bytes_of(call->pointee);
@@ -115,8 +124,7 @@ static void call_for_lane(reader *r, const scalar_call *call, uint32_t index, va
     if (second)
         args[count++] = single(r, second);
     results[0] = lane(r, call_library(r, call->name, args, count, call->pointee), 0);
-    /* libclc's loses the sign of a zero. */
-    if (strcmp(call->name, "expm1") == 0)
+    if (keeps_sign(call->name))
         results[0] = float_function(r->u, OpenCLstd_Copysign,
                                     (value[]){results[0], lane(r, call->args[0], index), 0});
     results[1] = second ? load_scalar(r, call->pointee, second, bytes) : 0;
