@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: layout.sh FOLDER
+# Usage: layout.sh FOLDER [OCTAVE-VERSION]
 # Fills FOLDER with the binding's Octave code. Octave wants one file for each method of each class,
 # so this adds to inst/ the methods that classes have in common, and those that methods.txt lists.
 #
@@ -11,9 +11,11 @@ here=$(dirname "$0")
 mkdir -p "$1"
 cp -R "$here/inst/." "$1"
 chmod -R u+w "$1"
-cp "$1"/+yoke/*.m "$1/@yoke"
-sed -n 's/^function \(.*\)/    \1;/p' "$1"/@yoke/*.m |
-    sed -i '/methods (Static)/r /dev/stdin' "$1/@yoke/yoke.m"
+
+# Octave 10 takes a static method's help from inside the class's own file.
+awk '/^##/ { help = help $0 "\n"; next } { print } /^function/ { printf "%s", help; help = "" }' \
+    "$1"/+yoke/*.m "$1/@yoke/load.m" | sed -i '/methods (Static)/r /dev/stdin' "$1/@yoke/yoke.m"
+rm "$1/@yoke/load.m"
 
 for class in context program kernel buffer queue event graph; do
     for file in "$here"/shared/*.m; do
@@ -31,8 +33,11 @@ for class in context program kernel buffer queue event graph; do
         method=$(basename "$file" .m)
         case $method in yoke_* | saveobj) continue ;; esac
         grep -q '^##' "$file" || continue
-        mkdir -p "$1/@yoke.$class" "$1/+yoke/+$class/@$method"
+        mkdir -p "$1/@yoke.$class"
         cp "$file" "$1/@yoke.$class"
+        # In later versions of Octave, the package +CLASS would hide the help of yoke.CLASS itself.
+        case ${2-} in [78].*) ;; *) continue ;; esac
+        mkdir -p "$1/+yoke/+$class/@$method"
         cp "$file" "$1/+yoke/+$class/@$method"
     done
 done

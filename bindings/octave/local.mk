@@ -22,9 +22,9 @@ EXTRA_DIST += bindings/octave/DESCRIPTION.in bindings/octave/inst bindings/octav
 	bindings/octave/src/interpreter.cpp \
 	examples/heat.m examples/conjugate_gradients.m bench/launch.m
 
-# $(octave_layout) FOLDER makes the part of a package that needs no compiler.
+# $(octave_layout) FOLDER [OCTAVE-VERSION] makes the part of a package that needs no compiler.
 octave_layout = layout() { \
-	rm -rf "$$1" && $(octave_code) "$$1/inst" && \
+	rm -rf "$$1" && $(octave_code) "$$1/inst" "$$2" && \
 	cp $(srcdir)/LICENSE "$$1/COPYING" && \
 	sed 's/[@]VERSION@/$(VERSION)/' $(srcdir)/bindings/octave/DESCRIPTION.in > "$$1/DESCRIPTION"; \
 	}; layout
@@ -51,6 +51,7 @@ bindings_octave_libmex_la_CPPFLAGS = $(AM_CPPFLAGS) $(OCTAVE_CPPFLAGS) \
 	-DMX_HAS_INTERLEAVED_COMPLEX=1
 bindings_octave_libmex_la_CFLAGS = $(AM_CFLAGS) -fexceptions
 
+octave_version = $$($(MKOCTFILE) -p OCTAVE_VERSION)
 octave_objects = bindings/octave/libmex.la libyoke.la bindings/octave/interpreter.o
 # At its exit, Octave unloads the file before it frees the last objects, whose code is in it.
 octave_link = $(MKOCTFILE) --mex -R2018a -Wl,-u,mexFunction -Wl,-z,nodelete \
@@ -61,7 +62,8 @@ ALL_LOCAL += octave-code octave/__yoke__.mex
 PHONY += octave-code
 octave-code:
 	@test -e octave/.made && test -z "$$(find $(srcdir)/bindings/octave -newer octave/.made)" || \
-		{ rm -rf octave/[@+]* octave/*.m && $(octave_code) octave && touch octave/.made; }
+		{ rm -rf octave/[@+]* octave/*.m && $(octave_code) octave $(octave_version) && \
+		touch octave/.made; }
 octave/__yoke__.mex: $(octave_objects)
 	$(AM_V_at)$(MKDIR_P) octave
 	$(AM_V_GEN)$(octave_link) -Wl,-rpath,$(abs_builddir)/.libs -o $@
@@ -79,7 +81,7 @@ octave_eval = $(OCTAVE) --no-init-file --no-history --quiet --eval
 INSTALL_LOCAL += install-octave
 install-octave: $(octave_objects)
 	@set -e; stage=$$(mktemp -d); trap 'rm -rf "$$stage"' EXIT; \
-	$(octave_layout) "$$stage/yoke"; \
+	$(octave_layout) "$$stage/yoke" $(octave_version); \
 	$(octave_link) $(octave_runpath) -o "$$stage/yoke/inst/__yoke__.mex"; \
 	if $(octave_is_global); then \
 		(cd "$$stage" && umask 022 && tar czf yoke.tar.gz yoke && \

@@ -132,7 +132,11 @@
 %! for name = [names, {"gpuArray"}]
 %!   assert (numel (get_help_text (name{1})) > 40, "%s has no help", name{1});
 %! endfor
-%! assert (strtok (get_help_text ("yoke.context.load"), "\n"), " prog = ctx.load (file, ...)");
-%! assert (strtok (get_help_text ("yoke.buffer.close"), "\n"), " x.close ()");
+%! title = @(name) strtrim (strtok (get_help_text (name), "\n"));
+%! assert (cellfun (title, {"yoke.context", "yoke.load", "@yoke_buffer/close"}, "UniformOutput", false),
+%!         {"ctx = yoke.context ()", "prog = yoke.load (file, ...)", "x.close ()"});
+%! if (compare_versions (OCTAVE_VERSION, "9", "<"))
+%!   assert (title ("yoke.context.load"), "prog = ctx.load (file, ...)");
+%! endif
 %! assert (methods ("yoke.event"), {"close"; "delete"; "elapsed"; "keep"; "wait"});
 %! assert (regexp (yoke.version (), '^\d+\.\d+\.\d+$'), 1);

@@ -9,7 +9,7 @@
 ##   prog = ctx.load ("saxpy.cl");
 ##   y = prog.saxpy (y, x, 2, "size", numel (x));
 ##
-## Methods, each with help of its own, as in `help yoke.context.load`:
+## Methods, each with help of its own, as in `help @yoke_context/load`:
 ##
 ##   load, program                 build kernels from files or from text
 ##   buffer, zeros                 make data that stays on the device

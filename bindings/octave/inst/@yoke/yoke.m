@@ -8,7 +8,7 @@ classdef yoke
   ##
   ## See also: gpuArray, yoke.context, yoke.kernel, yoke.buffer.
 
-  ## layout.sh copies the functions of the package +yoke to this folder, and declares each below.
+  ## layout.sh copies load.m and the functions of the package +yoke to the list below.
   ## Octave cannot index the result of a package's function, as in yoke.context ().device, but can a
   ## method's.
   methods (Static)
