@@ -82,8 +82,10 @@ conversion argument_convert(PyObject *value, yoke_arg *arg) {
         arg->kind = YOKE_ARG_NULL;
         return CONVERTED;
     }
-    PyObject *type = PyDict_GetItem(scalar_types, (PyObject *)Py_TYPE(value));
-    return type ? convert_scalar(value, (yoke_type)PyLong_AsLong(type), arg) : NEEDS_PYTHON;
+    PyObject *type = PyDict_GetItemWithError(scalar_types, (PyObject *)Py_TYPE(value));
+    if (!type)
+        return PyErr_Occurred() ? CONVERSION_FAILED : NEEDS_PYTHON;
+    return convert_scalar(value, (yoke_type)PyLong_AsLong(type), arg);
 }
 
 PyObject *argument_unmarked(PyObject *value) {

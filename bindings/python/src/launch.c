@@ -90,19 +90,22 @@ static conversion attach_layout(handle *buffer, yoke_arg *arg) {
     return arg->layout ? CONVERTED : CONVERSION_FAILED;
 }
 
-/* `name` is NULL for an argument given by position. */
-static inline conversion add_argument(launch *self, PyObject *name, PyObject *value) {
-    if (self->count == YOKE_MAX_PARAMS)
-        return too_many(self);
-    uint8_t traits = name ? self->object->named_traits : self->object->traits[self->count];
-    yoke_arg *arg = &self->args[self->count++];
+static inline conversion convert(launch *self, uint8_t traits, PyObject *value, yoke_arg *arg) {
     conversion result = argument_convert(value, arg);
     if (result == NEEDS_PYTHON && traits & TAKES_PLAIN_ARRAY && !arg->kind)
-        result = borrow_memory(self, traits, argument_unmarked(value), arg);
-    else if (result == CONVERTED && traits & NEEDS_LAYOUT &&
-             (arg->kind == YOKE_ARG_BUFFER || arg->kind == YOKE_ARG_NDARRAY))
-        result = attach_layout((handle *)argument_unmarked(value), arg);
-    if (result == CONVERTED && name && !(arg->name = PyUnicode_AsUTF8(name)))
+        return borrow_memory(self, traits, argument_unmarked(value), arg);
+    if (result == CONVERTED && traits & NEEDS_LAYOUT &&
+        (arg->kind == YOKE_ARG_BUFFER || arg->kind == YOKE_ARG_NDARRAY))
+        return attach_layout((handle *)argument_unmarked(value), arg);
+    return result;
+}
+
+static conversion add_named(launch *self, PyObject *name, PyObject *value) {
+    if (self->count == YOKE_MAX_PARAMS)
+        return too_many(self);
+    yoke_arg *arg = &self->args[self->count++];
+    conversion result = convert(self, self->object->named_traits, value, arg);
+    if (result == CONVERTED && !(arg->name = PyUnicode_AsUTF8(name)))
         return CONVERSION_FAILED;
     return result;
 }
@@ -117,11 +120,12 @@ static conversion read_call(launch *self, PyObject *const *values, size_t count,
             self->keywords.given[keyword] = values[count + i];
     }
     conversion result = count > YOKE_MAX_PARAMS ? too_many(self) : CONVERTED;
+    self->count = count;
     for (size_t i = 0; i < count && result == CONVERTED; i++)
-        result = add_argument(self, NULL, values[i]);
+        result = convert(self, self->object->traits[i], values[i], &self->args[i]);
     for (size_t i = 0; keywords < named && i < named && result == CONVERTED; i++)
         if (keyword_index(PyTuple_GET_ITEM(names, i), self->hidden_keywords) < 0)
-            result = add_argument(self, PyTuple_GET_ITEM(names, i), values[count + i]);
+            result = add_named(self, PyTuple_GET_ITEM(names, i), values[count + i]);
     return result;
 }
 
