@@ -3,6 +3,8 @@
  * stray write changes a guard or a copy, and never a neighbouring view. */
 #include "mock.h"
 
+#include "common/layout.h"
+
 static const yoke_plugin_backend *backend_of(const frame *self) {
     return self->queue->device->backend;
 }
@@ -66,15 +68,6 @@ static void check_guards(const frame *self) {
     }
 }
 
-static uint64_t component_bytes(yoke_type type) {
-    static const uint8_t sizes[] = {
-        [YOKE_BOOL] = 1,    [YOKE_I8] = 1,     [YOKE_U8] = 1,  [YOKE_I16] = 2,   [YOKE_U16] = 2,
-        [YOKE_I32] = 4,     [YOKE_U32] = 4,    [YOKE_I64] = 8, [YOKE_U64] = 8,   [YOKE_F16] = 2,
-        [YOKE_F32] = 4,     [YOKE_F64] = 8,    [YOKE_C64] = 8, [YOKE_C128] = 16, [YOKE_BF16] = 2,
-        [YOKE_F8_E4M3] = 1, [YOKE_F8_E5M2] = 1};
-    return type < sizeof sizes ? sizes[type] : 0;
-}
-
 /* Walks an `out` argument in parts of which a kernel must write at least one byte each: the
  * components of scalars and vectors, and whole structs, since their padding is not known. */
 typedef struct parts {
@@ -84,7 +77,7 @@ typedef struct parts {
 } parts;
 
 static parts parts_of(const yoke_param *param) {
-    uint64_t component = component_bytes(param->type);
+    uint64_t component = YOKE_IS_STRUCT(param->type) ? 0 : type_size(param->type);
     /* An element of unknown size is taken to have less than 16 bytes of padding in a row. */
     uint64_t element = param->size ? param->size : component ? component : 16;
     if (!component || element % component)

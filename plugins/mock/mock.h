@@ -7,6 +7,7 @@
 #ifndef PLUGINS_MOCK_MOCK_H
 #define PLUGINS_MOCK_MOCK_H
 
+#include "common/arena.h"
 #include "common/operations.h"
 #include "common/sized.h"
 #include "common/text.h"
@@ -159,6 +160,7 @@ struct yoke_plugin_kernel {
 };
 
 struct yoke_plugin_program {
+    arena pool; /* for its kernels and their descriptions */
     yoke_plugin_device *device;
     delegate *delegate; /* NULL for host functions */
     yoke_plugin_program *delegated;

@@ -2,7 +2,6 @@
  * delegate for its language, whose kernels mock then presents as its own. */
 #include "mock.h"
 
-#include "common/arena.h"
 #include "compilers/host/host.h"
 
 static bool is_host(const yoke_plugin_build *build) {
@@ -97,31 +96,19 @@ yoke_status program_global(yoke_plugin_device *device, yoke_plugin_program *prog
     return other->ops.program_global(other->device, program->delegated, name, pointer, bytes);
 }
 
-static void free_kernel(yoke_plugin_kernel *kernel, yoke_plugin_kernel_info *info) {
-    for (size_t i = 0; i < info->param_count; i++) {
-        free((char *)kernel->params[i].name);
-        free((char *)kernel->params[i].type_name);
-    }
-    free(kernel->params);
-    free((char *)info->name);
-}
-
 void program_drop(yoke_plugin_program *program) {
     if (--program->references)
         return;
     if (program->delegated)
         program->delegate->ops.unload(program->delegate->device, program->delegated);
     text_free(&program->oclgrind_sources);
-    for (size_t i = 0; i < program->count; i++)
-        free_kernel(&program->kernels[i], &program->infos[i]);
-    free(program->kernels);
-    free(program->infos);
+    arena_free(&program->pool);
     free(program);
 }
 
 static yoke_status make_room(yoke_plugin_program *program, size_t count) {
-    program->kernels = calloc(count + 1, sizeof *program->kernels);
-    program->infos = calloc(count + 1, sizeof *program->infos);
+    program->kernels = arena_array(&program->pool, count + 1, sizeof *program->kernels);
+    program->infos = arena_array(&program->pool, count + 1, sizeof *program->infos);
     return program->kernels && program->infos ? YOKE_OK : NO_MEMORY(program->device);
 }
 
@@ -131,20 +118,19 @@ static yoke_status add_kernel(yoke_plugin_program *program, yoke_plugin_kernel k
     yoke_plugin_kernel_info *info = &program->infos[program->count];
     kernel.program = program;
     kernel.info = info;
-    kernel.params = calloc(model->param_count + 1, sizeof *kernel.params);
+    kernel.params = arena_array(&program->pool, model->param_count + 1, sizeof *kernel.params);
     *info = *model;
     info->kernel = &program->kernels[program->count++];
     *info->kernel = kernel;
-    info->name = strdup(model->name);
+    info->name = arena_copy(&program->pool, model->name);
     info->params = kernel.params;
-    info->param_count = 0;
     if (!info->name || !kernel.params)
         return NO_MEMORY(program->device);
-    while (info->param_count < model->param_count) {
-        yoke_param *param = &kernel.params[info->param_count];
-        sized_read(param, sizeof *param, model->params, info->param_count++);
-        param->name = strdup(param->name ? param->name : "");
-        param->type_name = strdup(param->type_name ? param->type_name : "");
+    for (size_t i = 0; i < model->param_count; i++) {
+        yoke_param *param = &kernel.params[i];
+        sized_read(param, sizeof *param, model->params, i);
+        param->name = arena_copy(&program->pool, param->name ? param->name : "");
+        param->type_name = arena_copy(&program->pool, param->type_name ? param->type_name : "");
         if (!param->name || !param->type_name)
             return NO_MEMORY(program->device);
     }
