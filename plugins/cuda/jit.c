@@ -12,12 +12,12 @@ static void add_cure(phrase *cure, const yoke_plugin_device *device, CUresult re
     if (result != CUDA_ERROR_NO_BINARY_FOR_GPU && result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
         return;
     const yoke_plugin_backend *backend = device->backend;
-    int nvrtc = backend->nvrtc.version;
-    if (linked && is_language(linked, "cuda") && nvrtc > backend->version)
+    int version = backend->nvrtc.version;
+    if (linked && is_language(linked, "cuda") && version > backend->version)
         phrase_add(cure,
                    "; NVRTC %d.%d is newer than the driver, which links only code of %s or older: "
                    "update the driver, or set `nvrtc` in [cuda] to an older one",
-                   nvrtc / 1000, nvrtc % 1000 / 10, backend->driver);
+                   version / 1000, version % 1000 / 10, backend->driver);
     else if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
         phrase_add(cure, "; update the driver, or use an older toolkit");
     else
