@@ -22,6 +22,7 @@ compilers_vulkan_libvulkan_compiler_la_SOURCES = \
 	compilers/vulkan/read/work_items.c compilers/vulkan/passes/arrays.c \
 	compilers/vulkan/passes/barriers.c compilers/vulkan/passes/emit.c \
 	compilers/vulkan/passes/flow.c compilers/vulkan/passes/flow.h compilers/vulkan/passes/forward.c \
+	compilers/vulkan/passes/gathers.c \
 	compilers/vulkan/passes/inputs.c compilers/vulkan/passes/loops.c \
 	compilers/vulkan/passes/mask.c compilers/vulkan/passes/passes.h \
 	compilers/vulkan/passes/promote.c compilers/vulkan/passes/simplify.c \

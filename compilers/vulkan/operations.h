@@ -73,6 +73,7 @@
     X(LOCAL_ID, "the dimension")                                                                   \
     X(GROUP_ID, "the dimension")                                                                   \
     X(GROUP_SIZE, "the dimension")                                                                 \
+    X(LANE_ID, "; the item's number in its subgroup")                                              \
     X(LOAD, "the alignment")                                                                       \
     X(STORE, "the alignment")                                                                      \
     X(ATOMIC, "the SpvOp")                                                                         \

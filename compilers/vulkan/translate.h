@@ -45,10 +45,11 @@ typedef struct vulkan_floats {
 typedef struct vulkan_device {
     bool has[FEATURE_COUNT];
     vulkan_floats floats, doubles;
-    uint32_t push_bytes;    /* maxPushConstantsSize */
-    uint32_t local_bytes;   /* maxComputeSharedMemorySize */
-    bool cuts_loops;        /* the driver ends a loop early, in silence, after many iterations */
-    bool breaks_byte_swaps; /* see passes/swaps.c */
+    uint32_t push_bytes;       /* maxPushConstantsSize */
+    uint32_t local_bytes;      /* maxComputeSharedMemorySize */
+    bool cuts_loops;           /* the driver ends a loop early, in silence, after many iterations */
+    bool breaks_byte_swaps;    /* see passes/swaps.c */
+    bool loads_for_idle_items; /* see passes/gathers.c */
     /* It gets the comparison of a constant with an int that was extended to a long wrong. */
     bool miscompares_extended;
 } vulkan_device;

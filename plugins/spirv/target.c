@@ -18,7 +18,7 @@ static void add_known_traits(const adapter *from, vulkan_device *device) {
     case VK_DRIVER_ID_MESA_LLVMPIPE:
         device->floats.divides_exactly = device->doubles.divides_exactly = true;
         device->floats.roots_exactly = device->doubles.roots_exactly = true;
-        device->cuts_loops = device->miscompares_extended = true;
+        device->cuts_loops = device->miscompares_extended = device->loads_for_idle_items = true;
         break;
     default:
         break;

@@ -215,6 +215,17 @@ static void swaps_hide_only_shifts_by_a_byte(void **state) {
     assert_int_equal(count("XOR"), 1);
 }
 
+static void gathers_change_only_loads_of_global_memory(void **state) {
+    (void)state;
+    device.loads_for_idle_items = true;
+    output(load(T_I32, unit_constant(u, T_I64, 8)));
+    output(load(T_I32, variable(T_LOCAL, 4)));
+    run(pass_arrays);
+    run(pass_gathers);
+    assert_int_equal(count("LANE_ID"), 1);
+    assert_int_equal(count("LOAD r"), 1);
+}
+
 /* A loop with a barrier, and one way back or two. */
 static void build_barrier_loop(bool has_two_ways_back) {
     block_id head = unit_block(u), rest = unit_block(u);
@@ -402,6 +413,7 @@ int main(void) {
         TEST(arrays_must_fit_the_device),
         TEST(tables_hold_only_what_is_reached),
         TEST(swaps_hide_only_shifts_by_a_byte),
+        TEST(gathers_change_only_loads_of_global_memory),
         TEST(barriers_stay_in_a_plain_loop),
         TEST(barriers_become_one_where_items_can_drift),
         TEST(loops_and_structure_keep_the_way_through_any_blocks),

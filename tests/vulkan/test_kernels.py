@@ -18,6 +18,16 @@ def run(ctx, source, *args, size=1, **geometry):
     ctx.program(source)["k"](*args, size=size, **geometry)
 
 
+def cuts_loops(ctx):
+    """Whether the driver ends a loop of 100,000 iterations early, as a shader shows."""
+    shader = """#version 450
+    layout(binding = 0) buffer B { uint p[]; };
+    void main() { for (uint n = p[1]; n > 0; n--) p[0] = p[0] * 3 + 1; }"""
+    words = np.array([0, 100_000], "u4")
+    ctx.program(shader, language="glsl")["main"](words, size=1)
+    return words[0] != (3**100_000 - 1) // 2 % 2**32
+
+
 def test_pointers_are_cast_compared_and_kept_in_memory(ctx):
     source = """
     typedef struct __attribute__((packed)) { uchar tag; uint number; ushort rest; } odd;
@@ -166,11 +176,11 @@ def test_a_long_loop_is_right_or_fails(ctx):
         for (int i = 0; i < n; i++) x = x * 3 + 1;
         *out = x;
     }""")["k"]
-    out = ctx.zeros(1, "uint32")
+    out, is_limited = ctx.zeros(1, "uint32"), cuts_loops(ctx)
     for n in (100_000, 60_000):
         out.fill(0)
         k(out, n, size=1)
-        if n > 65_535 and "llvmpipe" in ctx.device.name:
+        if n > 65_535 and is_limited:
             with pytest.raises(yoke.Error, match="lavapipe stops a work-item after 65,535"):
                 ctx.finish()
         else:
@@ -196,7 +206,7 @@ def test_nested_loops_are_right_or_fail_wherever_they_are_cut(ctx):
             continue
         assert np.asarray(out).tolist() == [(pow(3, first + 6, 2**33) - 1) // 2] * 3
         outcomes.add("right")
-    assert outcomes == ({"right", "cut"} if "llvmpipe" in ctx.device.name else {"right"})
+    assert outcomes == ({"right", "cut"} if cuts_loops(ctx) else {"right"})
 
 
 def test_items_keep_the_values_with_which_they_left_a_loop(ctx):

@@ -156,11 +156,13 @@ static uint32_t emit_input(emitter *e, const instruction *at) {
 }
 
 static uint32_t emit_built_in(emitter *e, const instruction *at, SpvBuiltIn which) {
-    uint32_t *variable = &e->built_ins[at->op];
+    uint32_t *variable = &e->built_ins[at->op], lanes = at->op == OP_LANE_ID ? 1 : 3;
     if (!*variable) {
-        *variable = writer_variable(&e->w, SpvStorageClassInput, writer_type(&e->w, T_I32, 3));
+        *variable = writer_variable(&e->w, SpvStorageClassInput, writer_type(&e->w, T_I32, lanes));
         DECORATE(e, *variable, SpvDecorationBuiltIn, which);
     }
+    if (lanes == 1)
+        return MAKE(e, SpvOpLoad, type_id(e, at->result), *variable);
     return load_member(e, SpvStorageClassInput, *variable, at->detail, at->result);
 }
 
@@ -335,6 +337,9 @@ static uint32_t emit(emitter *e, instruction *at) {
         return emit_built_in(e, at, SpvBuiltInLocalInvocationId);
     case OP_GROUP_ID:
         return emit_built_in(e, at, SpvBuiltInWorkgroupId);
+    case OP_LANE_ID:
+        e->w.uses_subgroups = true;
+        return emit_built_in(e, at, SpvBuiltInSubgroupLocalInvocationId);
     case OP_GROUP_SIZE:
         return e->w.group_size[at->detail];
     case OP_LOAD:

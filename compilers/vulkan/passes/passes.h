@@ -23,6 +23,8 @@ void pass_arrays(unit *u);
 void pass_tables(unit *u);
 /* Hides swaps of two bytes from a driver that gets them wrong. */
 void pass_swaps(unit *u);
+/* Keeps a driver from loading global memory for items that do not take a branch. */
+void pass_gathers(unit *u);
 /* If items might reach a barrier in different iterations of a loop, makes all barriers one. */
 void pass_barriers(unit *u);
 /* Gives each loop a single entry. */

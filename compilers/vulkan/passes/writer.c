@@ -126,6 +126,8 @@ void writer_start(writer *w) {
 
 static void put_capabilities(writer *w, word_list *head) {
     writer_put(w, head, SpvOpCapability, WORDS(SpvCapabilityShader));
+    if (w->uses_subgroups)
+        writer_put(w, head, SpvOpCapability, WORDS(SpvCapabilityGroupNonUniform));
     for (int i = 0; i < FEATURE_COUNT; i++)
         if (w->needs[i])
             writer_put(w, head, SpvOpCapability, WORDS(features[i].capability));

@@ -16,6 +16,7 @@ typedef struct writer {
     uint32_t glsl; /* the id of GLSL.std.450 */
     uint32_t group_size[3];
     bool needs[FEATURE_COUNT];
+    bool uses_subgroups;
     struct declaration **declared;
 } writer;
 
