@@ -55,3 +55,9 @@ if(BUILD_EXAMPLES AND BUILD_CUDA)
     example(${program} cuda ${right} LABELS gpu ENV YOKE_BACKEND=cuda)
   endforeach()
 endif()
+
+if(BUILD_OCTAVE AND BUILD_SPIRV)
+  yoke_test(example-heat.m-spirv ENV YOKE_BACKEND=spirv YOKE_DEVICE=cpu
+    COMMAND bash ${SRC}/tests/examples/expect.sh "^27\\.2791"
+      ${OCTAVE} --norc --no-history --quiet --path ${BUILD}/octave ${SRC}/examples/heat.m)
+endif()
