@@ -30,13 +30,14 @@ static const struct {
     {"-cl-opt-disable", 0},
     {"-cl-kernel-arg-info", 0},
     {"-cl-uniform-work-group-size", 0},
-    {"-cl-nv-verbose", 0},
     {"-g", 0},
     {"-v", 0},
 };
 
-/* The cuda plugin gives options that start like these to the driver's compiler. */
-static const char *const for_the_driver[] = {"-O", "-maxrregcount=", "-dlcm=", "-lineinfo"};
+/* Options that start like these are hints for NVIDIA's compilers. The cuda plugin passes on those
+ * that the driver's takes. */
+static const char *const for_the_driver[] = {"-O", "-maxrregcount=", "-dlcm=", "-lineinfo",
+                                             "-cl-nv-"};
 
 static bool is_warning(const char *option) {
     return text_starts(option, "-W") && text_is_name(option + 2, "-=#");
@@ -101,17 +102,47 @@ static void write_source(workspace *space, const yoke_plugin_source *source) {
     workspace_write(space, "source.cl", &whole);
 }
 
-static void run_clang(workspace *space, const clang_program *clang, text *command,
-                      unsigned effects) {
-    /* This is faster than the whole header, but in clang 14 lacks vload_half and vstore_half.
-     * That version's header cannot be read as OpenCL C 3.0 without images. */
-    if (clang->version > 14 || (effects & OPENCL_VERSION_3))
-        COMMAND_ADD(command, "-fdeclare-opencl-builtins");
-    COMMAND_ADD(command, "-emit-llvm", "-cl-kernel-arg-info", "-debug-info-kind=standalone",
+/* Makes `read->module`. clang can declare each built-in when it is first used, which is faster than
+ * reading its `whole_header`. */
+static bool run_clang(workspace *space, const clang_program *clang, const text *start,
+                      bool whole_header, opencl_c_source *read) {
+    text command = {.failed = start->failed};
+    text_append(&command, start->data, start->size);
+    /* The faster way lacks vload_half and vstore_half in clang 14, but that version's header cannot
+     * be read as OpenCL C 3.0 without images. */
+    if (clang->version > 14 ? !whole_header : read->effects & OPENCL_VERSION_3)
+        COMMAND_ADD(&command, "-fdeclare-opencl-builtins");
+    else if (read->effects & OPENCL_VERSION_3) /* for SPIR, the header assumes every feature */
+        COMMAND_ADD(&command, "-U__SPIR__");
+    COMMAND_ADD(&command, "-emit-llvm", "-cl-kernel-arg-info", "-debug-info-kind=standalone",
                 "-fdebug-compilation-dir=/", "-ferror-limit", "20", "-Wno-format",
                 "-header-include-file", workspace_path(space, "headers").path, "-o",
                 workspace_path(space, "source.ll").path, WORKSPACE_INPUT);
-    workspace_run(space, command, "source.cl", "source.ll", WORKSPACE_USER_CODE);
+    workspace_run(space, &command, "source.cl", "source.ll", WORKSPACE_USER_CODE);
+    char *ir = workspace_string(space, "source.ll");
+    read->module = (ir_module){0};
+    return workspace_check_memory(space, ir && ir_read(&read->module, &space->pool, ir));
+}
+
+static bool defines_overloads(const ir_module *module) {
+    for (const ir_symbol *at = module->symbols; at < module->symbols + module->symbol_count; at++)
+        if (at->kind == IR_FUNCTION && ir_plain_name(at->name).length != at->name.length)
+            return true;
+    return false;
+}
+
+/* Without the whole header, an overload hides the built-ins of its name: after the source's own
+ * sqrt(int), sqrt(2.5f) would call that. An included file's overloads show only in the IR. */
+static bool read_module(workspace *space, const clang_program *clang, const text *command,
+                        const yoke_plugin_source *source, opencl_c_source *read) {
+    bool overloads = !read->is_library &&
+                     memmem(source->data, source->size, "overloadable", strlen("overloadable"));
+    if (!run_clang(space, clang, command, overloads, read))
+        return false;
+    if (overloads || read->is_library || !defines_overloads(&read->module))
+        return true;
+    text_free(space->log); /* its warnings come again */
+    return run_clang(space, clang, command, true, read);
 }
 
 /* clang lists one path a line, with a backslash before each backslash and quote. */
@@ -143,10 +174,10 @@ bool opencl_c_read(workspace *space, const clang_program *clang, text *command,
                              "#include them instead",
                              source->name, space->section);
     write_source(space, source);
-    run_clang(space, clang, command, read->effects);
+    bool is_read = read_module(space, clang, command, source, read);
+    text_free(command);
     read_dependencies(space, &output->dependencies);
-    char *ir = workspace_string(space, "source.ll");
-    return workspace_check_memory(space, ir && ir_read(&read->module, &space->pool, ir) &&
+    return workspace_check_memory(space, is_read &&
                                              ir_read_signatures(&read->module, &output->kernels) &&
                                              find_texel_types(build, &output->kernels));
 }

@@ -52,8 +52,7 @@ static text start_opencl_command(const compilation *work, bool is_version_3) {
     text command = start_command(work);
     opencl_c_add_language(&command);
     if (is_version_3)
-        COMMAND_ADD(&command, "-cl-std=CL3.0", "-D__opencl_c_atomic_scope_device",
-                    "-cl-ext=+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst");
+        COMMAND_ADD(&command, "-cl-std=CL3.0", CLANG_PLAIN_ATOMICS);
     return command;
 }
 

@@ -22,6 +22,8 @@ static bool read_source(workspace *space, const opencl_spirv_target *target,
     opencl_c_add_language(&command);
     /* By C99's rules, unoptimised code would lack the body of a function that is just `inline`. */
     COMMAND_ADD(&command, "-disable-O0-optnone", "-fgnu89-inline");
+    if (words_have(build->sources[0]->options, "-cl-std=CL3.0"))
+        COMMAND_ADD(&command, CLANG_PLAIN_ATOMICS);
     if (!target->has_doubles)
         COMMAND_ADD(&command, "-cl-ext=-cl_khr_fp64,-__opencl_c_fp64");
     if (!target->has_long_atomics)
@@ -58,11 +60,12 @@ static yoke_status check_instructions(const workspace *space, const opencl_spirv
     return YOKE_OK;
 }
 
-static void write_plain_ir(workspace *space, const opencl_spirv_target *target) {
+static void write_plain_ir(workspace *space, const opencl_spirv_target *target,
+                           const ir_module *module) {
     const char *ir = workspace_string(space, "source.ll");
     text mended = {0};
     if (ir)
-        opencl_spirv_mend(ir, target->imports_float_exchanges, &mended);
+        opencl_spirv_mend(ir, module, target->imports_float_exchanges, &mended);
     workspace_write(space, "plain.ll", &mended);
 }
 
@@ -93,11 +96,11 @@ yoke_status opencl_spirv_compile(const yoke_host *host, const opencl_spirv_targe
                        .seconds = tools->seconds,
                        .log = &output->log};
     workspace_open(&space);
-    opencl_c_source read = {0};
+    opencl_c_source read = {.is_library = target->is_library};
     if (read_source(&space, target, build, &read, output))
         space.status = check_instructions(&space, target, &read.module);
     output->kernels.note = read.effects;
-    write_plain_ir(&space, target);
+    write_plain_ir(&space, target, &read.module);
     write_module(&space, tools);
     workspace_read(&space, "plain.spv", &output->code);
     if (!space.status)

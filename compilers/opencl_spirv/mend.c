@@ -57,8 +57,19 @@ bool opencl_spirv_exchanges_floats(span name) {
            (span_find(name, "U7_Atomicf") || span_find(name, "U7_Atomicd"));
 }
 
-void opencl_spirv_mend(const char *ir, bool imports_float_exchanges, text *mended) {
-    bool in_string = false;
+/* What goes before a mangled name, to keep the writers from taking it for a built-in. */
+static const char *prefix_of(const ir_module *module, span name, bool imports_float_exchanges) {
+    const ir_symbol *symbol = ir_find(module, name);
+    if (symbol && symbol->kind == IR_FUNCTION)
+        return OPENCL_SPIRV_OVERLOAD;
+    return imports_float_exchanges && opencl_spirv_exchanges_floats(name)
+               ? OPENCL_SPIRV_FLOAT_EXCHANGE
+               : "";
+}
+
+void opencl_spirv_mend(const char *ir, const ir_module *module, bool imports_float_exchanges,
+                       text *mended) {
+    bool in_string = false, has_sampler_type = strstr(ir, "\n%opencl.sampler_t = type");
     for (const char *at = ir; *at;) {
         size_t plain = 1 + strcspn(at + 1, "\"<!@\n");
         in_string = *at != '\n' && in_string != (*at == '"');
@@ -69,9 +80,13 @@ void opencl_spirv_mend(const char *ir, bool imports_float_exchanges, text *mende
             text_put(mended, "!\"unused\"");
             end = at + strlen("!\"Debug Info Version\"");
         }
-        if (!in_string && imports_float_exchanges && text_starts(at, "@_Z") &&
-            opencl_spirv_exchanges_floats(span_between(at, at + strcspn(at, "( \n")))) {
-            text_put(mended, "@" OPENCL_SPIRV_FLOAT_EXCHANGE);
+        /* llvm-spirv would give a kernel's sampler a second type, and crash where the two meet. */
+        if (!in_string && has_sampler_type && text_starts(at, "!\"sampler_t\"")) {
+            text_put(mended, "!\"sampler\"");
+            end = at + strlen("!\"sampler_t\"");
+        }
+        if (!in_string && text_starts(at, "@_Z")) {
+            text_add(mended, "@%s", prefix_of(module, ir_next_name(at), imports_float_exchanges));
             end = at + 1;
         }
         if (end == at)
@@ -81,9 +96,10 @@ void opencl_spirv_mend(const char *ir, bool imports_float_exchanges, text *mende
 }
 
 /* llvm-spirv gives the functions that it adds, as for a memory order that is no constant, a type of
- * linkage that SPIR-V does not have. */
+ * linkage that SPIR-V does not have. It does likewise for a sampler that names no filter. */
 void opencl_spirv_mend_module(text *code) {
     enum { HEADER_WORDS = 5, DECORATE = 71, LINKAGE = 41, EXPORT = 0, INTERNAL = 0x7ffffffe };
+    enum { CONSTANT_SAMPLER = 45, FILTER_WORD = 5, NEAREST = 0, LINEAR = 1 };
     uint32_t *words = (uint32_t *)(void *)code->data;
     size_t total = code->size / sizeof *words;
     for (size_t at = HEADER_WORDS, count; at < total; at += count) {
@@ -93,5 +109,8 @@ void opencl_spirv_mend_module(text *code) {
         if ((words[at] & 0xffff) == DECORATE && count > 4 && words[at + 2] == LINKAGE &&
             words[at + count - 1] == INTERNAL)
             words[at + count - 1] = EXPORT;
+        if ((words[at] & 0xffff) == CONSTANT_SAMPLER && count > FILTER_WORD &&
+            words[at + FILTER_WORD] != LINEAR)
+            words[at + FILTER_WORD] = NEAREST;
     }
 }

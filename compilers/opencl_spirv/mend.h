@@ -3,11 +3,11 @@
 #ifndef COMPILERS_OPENCL_SPIRV_MEND_H
 #define COMPILERS_OPENCL_SPIRV_MEND_H
 
-#include "common/span.h"
-#include "common/text.h"
+#include "compilers/clang/ir.h"
 
-/* See opencl_spirv_target for `imports_float_exchanges`. */
-void opencl_spirv_mend(const char *ir, bool imports_float_exchanges, text *mended);
+/* `module` is `ir`, as read. See opencl_spirv_target for `imports_float_exchanges`. */
+void opencl_spirv_mend(const char *ir, const ir_module *module, bool imports_float_exchanges,
+                       text *mended);
 void opencl_spirv_mend_module(text *code);
 /* Whether the symbol is that of an atomic_compare_exchange of a float or a double. */
 bool opencl_spirv_exchanges_floats(span name);

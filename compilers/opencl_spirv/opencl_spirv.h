@@ -25,6 +25,9 @@ typedef struct opencl_spirv_tools {
 bool opencl_spirv_find_tools(opencl_spirv_tools *tools, const char *clang, const char *section,
                              int seconds);
 
+/* The symbol of a function that the source overloads starts with this. Both writers would otherwise
+ * take it for the built-in of its name. */
+#define OPENCL_SPIRV_OVERLOAD "yoke.overload."
 #define OPENCL_SPIRV_FLOAT_EXCHANGE "yoke.exchange."
 
 typedef struct opencl_spirv_target {
@@ -33,6 +36,7 @@ typedef struct opencl_spirv_target {
     /* SPIR-V has no atomic_compare_exchange of floats. With this, each is left as a call of an
      * imported function, whose name starts with OPENCL_SPIRV_FLOAT_EXCHANGE. */
     bool imports_float_exchanges;
+    bool is_library; /* see opencl_c_source */
 } opencl_spirv_target;
 
 /* See compiler.h; it makes no listing. The signatures are those of the source, and their entries

@@ -45,8 +45,9 @@ static yoke_status opencl_compile(const yoke_host *host, const yoke_plugin_build
                                   uint32_t features) {
     if (!build || !build->source_count || strcmp(build->sources[0]->language, "opencl") != 0)
         return host->fail(YOKE_ERROR_ARGUMENT, 0, "opencl_compile: the build is not of OpenCL C");
-    opencl_spirv_target target = {tools_of(host), features & YOKE_OPENCL_DOUBLES,
-                                  features & YOKE_OPENCL_LONG_ATOMICS, false};
+    opencl_spirv_target target = {.tools = tools_of(host),
+                                  .has_doubles = features & YOKE_OPENCL_DOUBLES,
+                                  .has_long_atomics = features & YOKE_OPENCL_LONG_ATOMICS};
     if (!target.tools)
         return host_out_of_memory(host);
     compiler_output output = {0};

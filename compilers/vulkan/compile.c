@@ -83,8 +83,10 @@ yoke_status vulkan_compile(const yoke_host *host, const vulkan_target *target,
                            const yoke_plugin_build *build, compiler_output *output) {
     const char *name = build->sources[0]->name;
     const bool *has = target->device.has;
-    opencl_spirv_target front = {&target->tools->front, has[FEATURE_FLOAT64],
-                                 has[FEATURE_GLOBAL_ATOMICS64], true};
+    opencl_spirv_target front = {.tools = &target->tools->front,
+                                 .has_doubles = has[FEATURE_FLOAT64],
+                                 .has_long_atomics = has[FEATURE_GLOBAL_ATOMICS64],
+                                 .imports_float_exchanges = true};
     yoke_status status = opencl_spirv_compile(host, &front, build, output);
     if (status)
         return status;

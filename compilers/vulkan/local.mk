@@ -21,6 +21,7 @@ compilers_vulkan_libvulkan_compiler_la_SOURCES = \
 	compilers/vulkan/read/types.c compilers/vulkan/read/variables.c \
 	compilers/vulkan/read/work_items.c compilers/vulkan/passes/arrays.c \
 	compilers/vulkan/passes/barriers.c compilers/vulkan/passes/emit.c \
+	compilers/vulkan/passes/fences.c \
 	compilers/vulkan/passes/flow.c compilers/vulkan/passes/flow.h compilers/vulkan/passes/forward.c \
 	compilers/vulkan/passes/gathers.c \
 	compilers/vulkan/passes/inputs.c compilers/vulkan/passes/loops.c \

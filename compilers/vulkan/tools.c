@@ -7,7 +7,7 @@
 #define LIBCLC_FILE "spirv64-mesa3d-.spv"
 
 /* Change it when the translator's output or the stored form does, so that the cache misses. */
-#define TRANSLATOR_FORMAT "translator 6"
+#define TRANSLATOR_FORMAT "translator 9"
 
 /* library.cl, followed by a NUL. */
 extern const unsigned char vulkan_library_source[];
@@ -45,7 +45,7 @@ static yoke_status compile_library(const yoke_host *host, const vulkan_tools *to
     const yoke_plugin_build build = {.sources = (const yoke_plugin_source *const[]){&source},
                                      .source_count = 1};
     compiler_output output = {0};
-    opencl_spirv_target target = {.tools = &tools->front, .has_doubles = true};
+    opencl_spirv_target target = {.tools = &tools->front, .has_doubles = true, .is_library = true};
     yoke_status status = opencl_spirv_compile(host, &target, &build, &output);
     if (status == YOKE_ERROR_BUILD)
         status = yoke_plugin_fail(host, status, 0, "%s\n%s", host->last_error(),

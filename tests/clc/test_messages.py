@@ -73,9 +73,16 @@ def test_the_standard_options_and_macros(tmp_path):
     options = """-DN=4 -DGONE -UGONE -cl-std=CL1.1 -cl-single-precision-constant -cl-mad-enable
         -cl-denorms-are-zero -cl-fp32-correctly-rounded-divide-sqrt -cl-opt-disable
         -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only
-        -cl-fast-relaxed-math -cl-kernel-arg-info -cl-strict-aliasing -O3 -maxrregcount=32"""
+        -cl-fast-relaxed-math -cl-kernel-arg-info -cl-strict-aliasing -O3 -maxrregcount=32
+        -cl-nv-verbose -cl-nv-maxrregcount=32 -cl-nv-opt-level=3"""
     ptx = Built(tmp_path, source, *options.split()).assembled().ptx
     assert "sin.approx" in ptx and ".f64" not in ptx
+
+
+def test_an_overload_leaves_the_built_ins_of_its_name(tmp_path):
+    source = """__attribute__((overloadable)) int sqrt(int x) { return x / 2; }
+    kernel void k(global float *x, int n) { *x = sqrt(*x) + sqrt(n); }"""
+    assert "sqrt.rn.f32" in Built(tmp_path, source).assembled().ptx
 
 
 def test_maths_is_exact_unless_relaxed(tmp_path):

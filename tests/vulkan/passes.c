@@ -226,6 +226,26 @@ static void gathers_change_only_loads_of_global_memory(void **state) {
     assert_int_equal(count("LOAD r"), 1);
 }
 
+static void fences_widen_the_barriers_that_a_global_write_reaches(void **state) {
+    (void)state;
+    block_id head = unit_block(u), end = unit_block(u);
+    store(variable(T_LOCAL, 4), load(T_I32, unit_constant(u, T_I64, 8)));
+    barrier();
+    const instruction *before = BLOCK(u, u->current).last;
+    build_jump(u, head);
+    u->current = head;
+    barrier();
+    const instruction *inside = BLOCK(u, head).last;
+    output(number(1));
+    build_branch(u, op2k(u, OP_EQ, argument(0), 0), head, end);
+    u->current = end;
+    barrier();
+    run(pass_fences);
+    assert_int_equal(before->detail, 0);
+    assert_int_equal(inside->detail, SpvMemorySemanticsUniformMemoryMask);
+    assert_int_equal(BLOCK(u, end).last->detail, SpvMemorySemanticsUniformMemoryMask);
+}
+
 /* A loop with a barrier, and one way back or two. */
 static void build_barrier_loop(bool has_two_ways_back) {
     block_id head = unit_block(u), rest = unit_block(u);
@@ -414,6 +434,7 @@ int main(void) {
         TEST(tables_hold_only_what_is_reached),
         TEST(swaps_hide_only_shifts_by_a_byte),
         TEST(gathers_change_only_loads_of_global_memory),
+        TEST(fences_widen_the_barriers_that_a_global_write_reaches),
         TEST(barriers_stay_in_a_plain_loop),
         TEST(barriers_become_one_where_items_can_drift),
         TEST(loops_and_structure_keep_the_way_through_any_blocks),

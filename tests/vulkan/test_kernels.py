@@ -135,6 +135,61 @@ def test_barriers_in_a_tangle_of_gotos(ctx, name):
     assert out.tolist() == want.tolist()
 
 
+def test_a_local_barrier_also_shows_global_writes(ctx):
+    source = """kernel void k(global int *turn, global int *sums, int n) {
+        int i = get_local_id(0), sum = 0;
+        for (int step = 0; step < n; step++) {
+            if (i == *turn * 37 % 256) turn[1] = *turn + 1;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (i == 0) *turn = turn[1];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            sum += *turn;
+        }
+        sums[i] = sum;
+    }"""
+    sums = np.zeros(256, "i4")
+    run(ctx, source, np.zeros(2, "i4"), sums, 20, size=256, group=256)
+    assert sums.tolist() == [210] * 256
+
+
+def test_an_overload_is_not_taken_for_the_built_in_of_its_name(ctx):
+    source = """#define OWN __attribute__((overloadable))
+    OWN int sqrt(int x) { return x / 2; }
+    OWN int dot(int2 a, int2 b) { return a.x * b.x + a.y * b.y; }
+    OWN void atomic_add(volatile global float *to, float x) { *to += x; }
+    OWN int get_global_id(float x) { return 7; }
+    kernel void k(global float *x, int n) {
+        x[0] = sqrt(n) + sqrt(x[0]);
+        x[1] = dot((int2)(n, 1), (int2)(2, 3));
+        atomic_add(x + 2, 0.5f);
+        x[3] = get_global_id(x[3]);
+    }"""
+    x = np.full(4, 16, "f4")
+    run(ctx, source, x, 100)
+    assert x.tolist() == [54, 203, 16.5, 7]
+
+
+@pytest.mark.parametrize("version", ["1.2", "3.0"])
+def test_an_included_overload_hides_no_built_in(ctx, tmp_path, version):
+    (tmp_path / "own.h").write_text("__attribute__((overloadable)) int fabs(int x) { return 7; }")
+    source = '#include "own.h"\nkernel void k(global float *x) { *x = fabs(*x) + fabs(1); }'
+    x = np.full(1, -2.5, "f4")
+    ctx.program(source, options=[f"-I{tmp_path}", f"-cl-std=CL{version}"])["k"](x, size=1)
+    assert x[0] == 9.5
+
+
+def test_a_sampler_parameter_beside_other_samplers(ctx):
+    source = """constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE;
+    float outside(image2d_t in, sampler_t how) { return read_imagef(in, how, (int2)(-1, 0)).x; }
+    kernel void k(global float *out, image2d_t in, sampler_t given) {
+        out[0] = outside(in, given);
+        out[1] = outside(in, edge);
+    }"""
+    out = np.ones(2, "f4")
+    run(ctx, source, out, np.full((2, 2), 5, "f4"), yoke.sampler("nearest", "border"))
+    assert out.tolist() == [0, 5]
+
+
 def test_branches_nested_deeper_than_a_driver_takes(ctx):
     tests = "".join(f"if (i == {n}) {{ out[i] = {n * n}; return; }}" for n in range(100))
     out = np.zeros(101, "i4")

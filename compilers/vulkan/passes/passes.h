@@ -14,6 +14,8 @@ void pass_simplify(unit *u);
 void pass_promote(unit *u);
 /* Within a block, gives a load of local memory the value that the item has just stored there. */
 void pass_forward(unit *u);
+/* Makes a barrier order global memory too, if the item may have written some before it. */
+void pass_fences(unit *u);
 /* Sets the kernel's flags. If it cannot tell what group it is in, lets it run in any group, by
  * ending the items past the launch's size at once. */
 void pass_mask(unit *u);

@@ -1,5 +1,6 @@
 /* Calls the maths libraries: yoke's library.cl, and libclc for what that lacks. */
 #include "common/words.h"
+#include "compilers/opencl_spirv/opencl_spirv.h"
 #include "reader.h"
 
 #include <spirv/unified1/OpenCL.std.h>
@@ -89,8 +90,10 @@ static void mangle(reader *r, char *symbol, const char *prefix, const char *name
 bundle call_library(reader *r, const char *name, const bundle *args, uint32_t count,
                     scalar pointee) {
     for (int which = 0; which < LIBRARY_COUNT; which++) {
-        char symbol[NAME_BYTES];
-        mangle(r, symbol, which == LIBRARY_YOKE ? OWN_PREFIX : "", name, args, count, pointee);
+        char symbol[NAME_BYTES] = OPENCL_SPIRV_OVERLOAD;
+        bool is_own = which == LIBRARY_YOKE;
+        mangle(r, symbol + (is_own ? strlen(symbol) : 0), is_own ? OWN_PREFIX : "", name, args,
+               count, pointee);
         reader *library = opened(r, which);
         spirv function = exported(library, symbol);
         if (function)
