@@ -148,6 +148,9 @@ static const char *import_obstacle(const yoke_plugin_device *device, uintptr_t a
     const adapter *from = device->adapter;
     if (!from->import_alignment)
         return "spirv: the device cannot work on host memory in place";
+    /* A kernel that overruns a few bytes then hits the rest of a slot, and not the host's heap. */
+    if (bytes < SLOT_ALIGNMENT && from->info.kind == YOKE_DEVICE_CPU)
+        return "spirv: memory this small is copied";
     if (address % from->info.offset_alignment)
         return "spirv: the address does not meet minStorageBufferOffsetAlignment";
     if (bytes > from->info.max_allocation_bytes - 2 * from->import_alignment)

@@ -216,10 +216,13 @@ static void memory_is_imported_from_inside_a_page(void **state) {
     static _Alignas(256) uint8_t bytes[9000];
     const uint8_t seven = 7;
     yoke_plugin_memory *memory = NULL;
-    assert_int_equal(ops->memory_import(device, bytes + 1, 10, YOKE_READ_WRITE, &memory),
+    assert_int_equal(ops->memory_import(device, bytes + 1, 1000, YOKE_READ_WRITE, &memory),
                      YOKE_ERROR_UNSUPPORTED);
     if (!(info->flags & YOKE_DEVICE_SHARES_HOST_MEMORY))
         return;
+    if (info->kind == YOKE_DEVICE_CPU)
+        assert_int_equal(ops->memory_import(device, bytes, 255, YOKE_READ_WRITE, &memory),
+                         YOKE_ERROR_UNSUPPORTED);
     assert_done(ops->memory_import(device, bytes + 256, 5001, YOKE_READ_WRITE, &memory));
     assert_done(ops->fill(queue, memory, 0, 5001, &seven, 1));
     assert_done(finish());
