@@ -469,6 +469,28 @@ def test_kernel_assembly_takes_specialization_constants(ctx):
         ctx.program(KERNEL_ASSEMBLY.replace("Physical64", "Physical32"), language="spirv-asm")
 
 
+def test_a_constant_address_as_clang_22_writes_it(ctx):
+    """Its index of 4 counts bytes, though the array is one of words."""
+    declarations = """%byte = OpTypeInt 8 0
+    %ulong = OpTypeInt 64 0
+    %zero = OpConstant %uint 0
+    %two = OpConstant %uint 2
+    %four = OpConstant %ulong 4
+    %pair = OpTypeArray %uint %two
+    %to_pair = OpTypePointer UniformConstant %pair
+    %to_byte = OpTypePointer UniformConstant %byte
+    %both = OpConstantComposite %pair %two %number
+    %table = OpVariable %to_pair UniformConstant %both
+    %second = OpSpecConstantOp %to_byte InBoundsPtrAccessChain %table %zero %four
+    %k = OpFunction"""
+    body = "%low = OpLoad %byte %second\n%wide = OpUConvert %uint %low\nOpStore %out %wide"
+    text = KERNEL_ASSEMBLY.replace("%k = OpFunction", declarations)
+    text = "OpCapability Int8" + text.replace("OpStore %out %number", body)
+    out = np.zeros(1, "u4")
+    ctx.program(text, language="spirv-asm")["k"](out, size=1)
+    assert out[0] == 7
+
+
 @pytest.mark.parametrize(("name", "code"), [("int", "i4"), ("uint", "u4"), ("short", "i2")])
 def test_a_widened_number_is_compared_rightly(ctx, name, code):
     limits = np.iinfo(code)

@@ -212,11 +212,23 @@ static value step_by(reader *r, value pointer, value index, uint32_t type) {
     return build_offset(r->u, pointer, within_table(r, pointer, index, stride), stride);
 }
 
+/* In a constant's initial value, clang 22 writes an offset in bytes as one index into the variable,
+ * whatever its type. If that is valid SPIR-V, the variable is an array of bytes anyway. */
+static bool counts_bytes(reader *r, spirv at) {
+    return at->opcode == SpvOpInBoundsPtrAccessChain && at->count == 6 &&
+           type_of(r->u, scalar_operand(r, at, 5)) == T_I64 &&
+           definition(r, pointee_of(r, at->result))->opcode == SpvOpTypeInt &&
+           shape_of(r, pointee_of(r, at->result))->bytes == 1;
+}
+
 bundle read_access_chain(reader *r, spirv at) {
     value pointer = scalar_operand(r, at, 3);
     uint32_t type = pointee_of(r, at->words[3]), next = 4;
     if (at->opcode == SpvOpPtrAccessChain || at->opcode == SpvOpInBoundsPtrAccessChain)
         pointer = step_by(r, pointer, scalar_operand(r, at, next++), type);
+    if (counts_bytes(r, at))
+        return single(r,
+                      step_by(r, pointer, scalar_operand(r, at, next), pointee_of(r, at->result)));
     for (; next < at->count; next++) {
         value index = scalar_operand(r, at, next);
         bool is_struct = definition(r, type)->opcode == SpvOpTypeStruct;
