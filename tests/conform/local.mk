@@ -1,6 +1,6 @@
 EXTRA_DIST += tests/conform/tests.cmake tests/conform/broken.sh tests/conform/outside.sh \
 	tests/conform/abi/check.sh tests/conform/abi/take_baseline.py \
-	tests/conform/abi/1.0.0 \
+	tests/conform/abi/1.0.0 tests/conform/abi/1.1.0 \
 	examples/plugin/Makefile
 
 check_LTLIBRARIES += tests/conform/plugins/example.la tests/conform/broken/broken.la
