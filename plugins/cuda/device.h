@@ -56,8 +56,9 @@ struct yoke_plugin_memory {
 struct yoke_plugin_queue {
     yoke_plugin_device *device;
     CUstream stream;
-    bool borrowed;  /* the stream is another library's */
-    CUevent bridge; /* orders it with other libraries' streams; made on first use */
+    bool borrowed;           /* the stream is another library's */
+    CUevent bridge;          /* orders it with other libraries' streams; made on first use */
+    bool after_large_upload; /* a queued one, since the last queued download */
 };
 
 struct yoke_plugin_kernel {

@@ -5,7 +5,7 @@
  * fills in a graph, whose nodes are then all kernels. */
 #include "device.h"
 
-enum { BLOCK_THREADS = 256, MOST_BLOCKS = 1 << 16, KERNEL_DOWNLOAD_BYTES = 4 << 10 };
+enum { BLOCK_THREADS = 256, MOST_BLOCKS = 1 << 16, LARGE_UPLOAD_BYTES = 16 << 10 };
 
 /* Each thread moves units of `unit` bytes (1, 4 or 16), numbered along rows and then slices. With
  * no source, it stores `word` in units of 4. */
@@ -106,18 +106,22 @@ static CUresult copy_by_rows(const yoke_plugin_queue *queue, const yoke_plugin_r
     return result;
 }
 
-/* The driver gives all but the smallest downloads to a copy engine, and passing the stream to that
- * and back takes several microseconds longer than the kernel does. */
-static bool kernel_is_quicker(const yoke_plugin_rect *rect) {
+/* The driver downloads a row 2 µs sooner than the kernel does, except after a large upload, as in a
+ * call on plain arrays: then it takes up to 10 µs longer. Measured on an H200. */
+static bool kernel_is_quicker(const yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
     return rect->rows > 1 || rect->slices > 1 ||
-           (rect->to.memory->staging && rect->row_bytes >= KERNEL_DOWNLOAD_BYTES &&
+           (rect->to.memory->staging && queue->after_large_upload &&
             (rect->from.offset | rect->row_bytes) % 4 == 0);
 }
 
 /* The copy kernel is missing if the driver's compiler is turned off; each row is then a copy of its
  * own. */
 yoke_status queue_copy_rect(yoke_plugin_queue *queue, const yoke_plugin_rect *rect) {
-    bool by_rows = !queue->device->copy_kernel || !kernel_is_quicker(rect);
+    bool by_rows = !queue->device->copy_kernel || !kernel_is_quicker(queue, rect);
+    if (rect->to.memory->staging)
+        queue->after_large_upload = false;
+    else if (rect->from.memory->staging && rect->row_bytes >= LARGE_UPLOAD_BYTES)
+        queue->after_large_upload = true;
     CUcontext previous = device_enter(queue->device);
     CUresult result = by_rows ? copy_by_rows(queue, rect) : copy_by_kernel(queue, rect);
     return device_done(queue->device, previous, result, "copy a rectangle");

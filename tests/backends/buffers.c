@@ -28,9 +28,13 @@ static void a_read_behind_a_launch_is_right_at_any_size(void **state) {
     tracked y = track(32771), x = track(32771);
     for (size_t i = 0; i < 2 * COUNT_OF(counts); i++) {
         size_t start = i % 2 * 3, count = counts[i / 2];
-        affine(NULL, y, x, 3);
-        assert_ok(yoke_buffer_read(y.buffer, start, count, found));
-        assert_memory_equal(found, y.model + start, count * sizeof *found);
+        for (int with_upload = 0; with_upload < 2; with_upload++) {
+            if (with_upload)
+                assert_ok(yoke_buffer_write(x.buffer, 0, 8192, x.model));
+            affine(NULL, y, x, 3);
+            assert_ok(yoke_buffer_read(y.buffer, start, count, found));
+            assert_memory_equal(found, y.model + start, count * sizeof *found);
+        }
     }
     check(y);
 }
