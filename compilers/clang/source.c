@@ -72,7 +72,7 @@ static yoke_status add_options(const workspace *space, const yoke_plugin_source 
     /* Newer versions of clang make errors of these, but kernels in the wild have them. */
     if (!words_have(source->options, "-Werror"))
         COMMAND_ADD(command, "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
-                    "-Wno-error=implicit-int");
+                    "-Wno-error=implicit-int", "-Wno-error=parentheses");
     if (*all & OPENCL_FLUSHES)
         COMMAND_ADD(command, CLANG_FLUSH_FLOATS);
     /* OpenCL C fuses a multiplication with an addition only within one expression. */

@@ -6,6 +6,9 @@
 
 /* The last version in which llvm-spirv needs pointers with types. */
 enum { LAST_WITH_TYPED_POINTERS = 15 };
+/* From this version on, clang's own target asks for an extension for a printf that is not in the
+ * last function. The code that it writes does not use it. */
+enum { FIRST_WITH_PRINTF_EXTENSION = 22 };
 
 static void start_command(text *command, const opencl_spirv_tools *tools) {
     COMMAND_ADD(command, tools->clang.path, "-cc1", "-triple",
@@ -75,6 +78,8 @@ static void write_module(workspace *space, const opencl_spirv_tools *tools) {
     start_command(&command, tools);
     COMMAND_ADD(&command, "-x", "ir", "-w", tools->llvm_spirv[0] ? "-emit-llvm-bc" : "-emit-obj",
                 "-disable-llvm-passes", "-o", workspace_path(space, made).path, WORKSPACE_INPUT);
+    if (!tools->llvm_spirv[0] && tools->clang.version >= FIRST_WITH_PRINTF_EXTENSION)
+        COMMAND_ADD(&command, "-mllvm", "-spirv-ext=+SPV_EXT_relaxed_printf_string_address_space");
     workspace_run(space, &command, "plain.ll", made, WORKSPACE_OWN_CODE);
     if (!tools->llvm_spirv[0])
         return;

@@ -79,6 +79,11 @@ def test_the_standard_options_and_macros(tmp_path):
     assert "sin.approx" in ptx and ".f64" not in ptx
 
 
+def test_a_chained_comparison_is_no_error(tmp_path):
+    source = "kernel void k(global int *x) { *x = 0 < *x <= 9; }"
+    assert "error" not in Built(tmp_path, source).assembled().log
+
+
 def test_an_overload_leaves_the_built_ins_of_its_name(tmp_path):
     source = """__attribute__((overloadable)) int sqrt(int x) { return x / 2; }
     kernel void k(global float *x, int n) { *x = sqrt(*x) + sqrt(n); }"""

@@ -178,6 +178,12 @@ def test_an_included_overload_hides_no_built_in(ctx, tmp_path, version):
     assert x[0] == 9.5
 
 
+def test_printf_in_a_kernel_before_the_last(ctx, capfd):
+    run(ctx, 'kernel void k(int n) { printf("n is %d\\n", n); } kernel void last() {}', 5)
+    ctx.finish()
+    assert capfd.readouterr().out == "n is 5\n"
+
+
 def test_a_sampler_parameter_beside_other_samplers(ctx):
     source = """constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE;
     float outside(image2d_t in, sampler_t how) { return read_imagef(in, how, (int2)(-1, 0)).x; }
