@@ -152,6 +152,25 @@ def test_a_local_barrier_also_shows_global_writes(ctx):
     assert sums.tolist() == [210] * 256
 
 
+@pytest.mark.parametrize("space", ["local", "global"])
+def test_volatile_accesses_keep_their_order(ctx, space):
+    """Every device here runs four neighbouring items in step."""
+    source = f"""kernel void k(global int *x, volatile {space} int *s) {{
+        int i = get_local_id(0);
+        s[i] = x[i];
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        if (i < 4) {{
+            s[i] += s[i + 4];
+            s[i] += s[i + 2];
+            s[i] += s[i + 1];
+        }}
+        if (i == 0) x[0] = s[0];
+    }}"""
+    x = 2 ** np.arange(8, dtype="i4")
+    run(ctx, source, x, yoke.local(32) if space == "local" else np.zeros(8, "i4"), size=8, group=8)
+    assert x[0] == 255
+
+
 def test_an_overload_is_not_taken_for_the_built_in_of_its_name(ctx):
     source = """#define OWN __attribute__((overloadable))
     OWN int sqrt(int x) { return x / 2; }

@@ -258,6 +258,12 @@ static void emit_store(emitter *e, const instruction *at) {
         operands[1] = writer_make(&e->w, &e->w.code, SpvOpCompositeConstruct, type, parts, lanes);
     uint32_t count = add_access(e, at, operands, 2);
     writer_put(&e->w, &e->w.code, SpvOpStore, operands, count);
+    /* Vulkan lets a volatile load pass a volatile store to another address, and C does not. Code
+     * that counts on a warp's items running in step needs that order. */
+    if (at->is_volatile && storage_of(e, at->array) != SpvStorageClassFunction)
+        PUT(e, SpvOpMemoryBarrier, number(e, SpvScopeWorkgroup),
+            number(e, ORDERS_ALL | (at->array ? SpvMemorySemanticsWorkgroupMemoryMask
+                                              : SpvMemorySemanticsUniformMemoryMask)));
 }
 
 static uint32_t emit_atomic(emitter *e, const instruction *at) {
