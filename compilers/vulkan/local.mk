@@ -26,7 +26,7 @@ compilers_vulkan_libvulkan_compiler_la_SOURCES = \
 	compilers/vulkan/passes/gathers.c \
 	compilers/vulkan/passes/inputs.c compilers/vulkan/passes/loops.c \
 	compilers/vulkan/passes/mask.c compilers/vulkan/passes/passes.h \
-	compilers/vulkan/passes/promote.c compilers/vulkan/passes/simplify.c \
+	compilers/vulkan/passes/promote.c compilers/vulkan/passes/simplify.c compilers/vulkan/passes/steps.c \
 	compilers/vulkan/passes/structure.c compilers/vulkan/passes/swaps.c compilers/vulkan/passes/tables.c \
 	compilers/vulkan/passes/writer.c compilers/vulkan/passes/writer.h
 nodist_compilers_vulkan_libvulkan_compiler_la_SOURCES = compilers/vulkan/library_source.c

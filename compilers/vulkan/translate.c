@@ -4,9 +4,9 @@
 #include "passes/passes.h"
 
 static void (*const passes[])(unit *u) = {
-    pass_simplify, pass_promote, pass_forward,   pass_fences, pass_mask,
-    pass_arrays,   pass_tables,  pass_simplify,  pass_swaps,  pass_gathers,
-    pass_barriers, pass_loops,   pass_structure, pass_inputs, pass_emit};
+    pass_simplify,  pass_promote,  pass_forward, pass_fences,  pass_mask,     pass_arrays,
+    pass_tables,    pass_simplify, pass_swaps,   pass_gathers, pass_barriers, pass_loops,
+    pass_structure, pass_steps,    pass_inputs,  pass_emit};
 
 static void validate(unit *u) {
     phrase reason = {0};

@@ -386,6 +386,34 @@ static void structure_needs_no_test_for_a_plain_loop(void **state) {
     assert_int_equal(count("EQ"), 0);
 }
 
+static void store_in_a_branch(value pointer) {
+    block_id taken = unit_block(u), after = unit_block(u);
+    build_branch(u, op2k(u, OP_EQ, argument(0), 0), taken, after);
+    u->current = taken;
+    store(pointer, number(1));
+    build_jump(u, after);
+    u->current = after;
+}
+
+static void steps_fence_only_a_load_that_follows_a_branch_with_a_store(void **state) {
+    (void)state;
+    value shared = variable(T_LOCAL, 8);
+    store(shared, number(0));
+    store_in_a_branch(unit_constant(u, T_I64, 8));
+    output(load(T_I32, shared));
+    store_in_a_branch(shared);
+    barrier();
+    output(load(T_I32, shared));
+    store_in_a_branch(shared);
+    output(load(T_I32, shared));
+    output(load(T_I32, shared));
+    run(pass_arrays);
+    run(pass_structure);
+    run(pass_steps);
+    assert_int_equal(count("FENCE"), 1);
+    assert_true(strstr(text_string(&printed), "FENCE") > strstr(text_string(&printed), "BARRIER"));
+}
+
 static void inputs_spill_past_the_push_constants(void **state) {
     (void)state;
     for (uint32_t i = 0; i < 33; i++)
@@ -439,6 +467,7 @@ int main(void) {
         TEST(barriers_become_one_where_items_can_drift),
         TEST(loops_and_structure_keep_the_way_through_any_blocks),
         TEST(structure_needs_no_test_for_a_plain_loop),
+        TEST(steps_fence_only_a_load_that_follows_a_branch_with_a_store),
         TEST(inputs_spill_past_the_push_constants),
         TEST(emit_writes_a_valid_shader),
         TEST(emit_names_a_missing_feature),

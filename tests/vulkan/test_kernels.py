@@ -152,22 +152,25 @@ def test_a_local_barrier_also_shows_global_writes(ctx):
     assert sums.tolist() == [210] * 256
 
 
-@pytest.mark.parametrize("space", ["local", "global"])
-def test_volatile_accesses_keep_their_order(ctx, space):
+ONE_BRANCH = "if (i < 4) { s[i] += s[i + 4]; s[i] += s[i + 2]; s[i] += s[i + 1]; }"
+THREE_BRANCHES = " ".join(f"if (i < {n}) s[i] += s[i + {n}];" for n in (4, 2, 1))
+
+
+@pytest.mark.parametrize(
+    ("space", "steps"),
+    [("volatile local", ONE_BRANCH), ("volatile global", ONE_BRANCH), ("local", THREE_BRANCHES)],
+)
+def test_the_steps_of_a_reduction_within_a_warp_keep_their_order(ctx, space, steps):
     """Every device here runs four neighbouring items in step."""
-    source = f"""kernel void k(global int *x, volatile {space} int *s) {{
+    source = f"""kernel void k(global int *x, {space} int *s) {{
         int i = get_local_id(0);
         s[i] = x[i];
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        if (i < 4) {{
-            s[i] += s[i + 4];
-            s[i] += s[i + 2];
-            s[i] += s[i + 1];
-        }}
+        {steps}
         if (i == 0) x[0] = s[0];
     }}"""
     x = 2 ** np.arange(8, dtype="i4")
-    run(ctx, source, x, yoke.local(32) if space == "local" else np.zeros(8, "i4"), size=8, group=8)
+    run(ctx, source, x, yoke.local(32) if "local" in space else np.zeros(8, "i4"), size=8, group=8)
     assert x[0] == 255
 
 

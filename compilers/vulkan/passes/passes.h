@@ -33,6 +33,8 @@ void pass_barriers(unit *u);
 void pass_loops(unit *u);
 /* Makes the blocks one, in which control flow is nested IF and LOOP instructions. */
 void pass_structure(unit *u);
+/* Keeps the steps of a reduction within a warp in order, though they have no barriers. */
+void pass_steps(unit *u);
 /* Gives each input a place among the push constants, or in memory if they are full. */
 void pass_inputs(unit *u);
 /* Writes the shader's words. */
