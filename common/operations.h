@@ -1,10 +1,33 @@
 /* The functions that fill a yoke_plugin_ops, under the names that they have in every plugin here.
- * yoke/plugin.h has their contracts. A plugin defines those that it supports, and lists them in its
- * plugin.c. */
+ * yoke/plugin.h has their contracts. A plugin defines those that it supports, and lists the
+ * optional ones in its plugin.c. */
 #ifndef COMMON_OPERATIONS_H
 #define COMMON_OPERATIONS_H
 
 #include <yoke/plugin.h>
+
+/* Starts a yoke_plugin_ops with what every plugin must have. */
+// clang-format off
+#define REQUIRED_OPERATIONS \
+    .struct_size = sizeof(yoke_plugin_ops), \
+    .open = backend_open, \
+    .close = backend_close, \
+    .device_open = device_open, \
+    .device_close = device_close, \
+    .load = program_load, \
+    .unload = program_unload, \
+    .memory_create = memory_create, \
+    .memory_destroy = memory_destroy, \
+    .upload = memory_upload, \
+    .download = memory_download, \
+    .queue_create = queue_create, \
+    .queue_destroy = queue_destroy, \
+    .launch = queue_launch, \
+    .flush = queue_flush, \
+    .fence_create = fence_create, \
+    .fence_destroy = fence_destroy, \
+    .fence_wait = fence_wait
+// clang-format on
 
 /* ---- Backends and devices ---- */
 
