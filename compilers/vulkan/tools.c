@@ -7,7 +7,7 @@
 #define LIBCLC_FILE "spirv64-mesa3d-.spv"
 
 /* Change it when the translator's output or the stored form does, so that the cache misses. */
-#define TRANSLATOR_FORMAT "translator 11"
+#define TRANSLATOR_FORMAT "translator 12"
 
 /* library.cl, followed by a NUL. */
 extern const unsigned char vulkan_library_source[];

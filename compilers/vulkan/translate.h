@@ -52,6 +52,8 @@ typedef struct vulkan_device {
     bool loads_for_idle_items; /* see passes/gathers.c */
     /* It gets the comparison of a constant with an int that was extended to a long wrong. */
     bool miscompares_extended;
+    /* It takes a fence for the group alone to be a barrier, which only some items may reach. */
+    bool waits_at_group_fences;
 } vulkan_device;
 
 /* The modules that define the maths functions, in the order in which they are searched. */

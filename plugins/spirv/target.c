@@ -19,6 +19,7 @@ static void add_known_traits(const adapter *from, vulkan_device *device) {
         device->floats.divides_exactly = device->doubles.divides_exactly = true;
         device->floats.roots_exactly = device->doubles.roots_exactly = true;
         device->cuts_loops = device->miscompares_extended = device->loads_for_idle_items = true;
+        device->waits_at_group_fences = true;
         break;
     default:
         break;

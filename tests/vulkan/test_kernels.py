@@ -152,6 +152,26 @@ def test_a_local_barrier_also_shows_global_writes(ctx):
     assert sums.tolist() == [210] * 256
 
 
+@pytest.mark.parametrize("memory", ["LOCAL", "GLOBAL"])
+def test_a_fence_that_only_some_items_reach_is_no_barrier(ctx, memory):
+    source = f"""kernel void k(global int *x, int n) {{
+        local int s[64];
+        int i = get_local_id(0);
+        s[i] = -1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int j = 0; j < (i >= 32 ? n : 0); j++) {{
+            x[i] += j;
+            mem_fence(CLK_{memory}_MEM_FENCE);
+        }}
+        s[i] = i;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        x[i] = s[63 - i];
+    }}"""
+    x = np.zeros(64, "i4")
+    run(ctx, source, x, 5, size=64, group=64)
+    assert x.tolist() == list(range(63, -1, -1))
+
+
 ONE_BRANCH = "if (i < 4) { s[i] += s[i + 4]; s[i] += s[i + 2]; s[i] += s[i + 1]; }"
 THREE_BRANCHES = " ".join(f"if (i < {n}) s[i] += s[i + {n}];" for n in (4, 2, 1))
 

@@ -248,6 +248,13 @@ static void emit_load(emitter *e, const instruction *at) {
                             : MAKE(e, SpvOpCompositeExtract, type_id(e, at->result), loaded, i));
 }
 
+/* Orders the item's accesses to `memory`, as its group sees them or as all items do. */
+static void emit_fence(emitter *e, uint32_t memory, bool for_all) {
+    for_all |= e->w.u->device->waits_at_group_fences;
+    PUT(e, SpvOpMemoryBarrier, number(e, for_all ? SpvScopeQueueFamily : SpvScopeWorkgroup),
+        number(e, memory | ORDERS_ALL));
+}
+
 static void emit_store(emitter *e, const instruction *at) {
     uint32_t parts[MAX_LANES] = {0}, lanes = 0;
     for (; lanes < MAX_LANES && at->args[1 + lanes]; lanes++)
@@ -261,9 +268,10 @@ static void emit_store(emitter *e, const instruction *at) {
     /* Vulkan lets a volatile load pass a volatile store to another address, and C does not. Code
      * that counts on a warp's items running in step needs that order. */
     if (at->is_volatile && storage_of(e, at->array) != SpvStorageClassFunction)
-        PUT(e, SpvOpMemoryBarrier, number(e, SpvScopeWorkgroup),
-            number(e, ORDERS_ALL | (at->array ? SpvMemorySemanticsWorkgroupMemoryMask
-                                              : SpvMemorySemanticsUniformMemoryMask)));
+        emit_fence(e,
+                   at->array ? SpvMemorySemanticsWorkgroupMemoryMask
+                             : SpvMemorySemanticsUniformMemoryMask,
+                   false);
 }
 
 static uint32_t emit_atomic(emitter *e, const instruction *at) {
@@ -360,12 +368,9 @@ static uint32_t emit(emitter *e, instruction *at) {
         PUT(e, SpvOpControlBarrier, number(e, SpvScopeWorkgroup), number(e, SpvScopeWorkgroup),
             number(e, at->detail | ORDERS_ALL));
         return 0;
-    case OP_FENCE: {
-        bool is_global = at->detail & SpvMemorySemanticsUniformMemoryMask;
-        PUT(e, SpvOpMemoryBarrier, number(e, is_global ? SpvScopeQueueFamily : SpvScopeWorkgroup),
-            number(e, at->detail | ORDERS_ALL));
+    case OP_FENCE:
+        emit_fence(e, at->detail, at->detail & SpvMemorySemanticsUniformMemoryMask);
         return 0;
-    }
     case OP_IF:
     case OP_LOOP:
         open_construct(e, at);
